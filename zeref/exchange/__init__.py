@@ -1,0 +1,1 @@
+"""Memory in and out: handoffs, importers, exports and the report."""

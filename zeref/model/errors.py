@@ -1,0 +1,28 @@
+"""One family of errors. Each names its cause and, as `hint`, its remedy."""
+
+
+class ZerefError(Exception):
+    """Something failed, and the memory is as it was."""
+
+    exit_code = 1
+
+    def __init__(self, message: str, hint: str = "") -> None:
+        super().__init__(f"{message} {hint}".rstrip())
+        self.message = message
+        self.hint = hint
+
+
+class InputError(ZerefError):
+    """Wrong usage, malformed input, or an id that is unknown or ambiguous."""
+
+    exit_code = 2
+
+
+class PersonRequiredError(ZerefError):
+    """Only a person may do this, and none was named."""
+
+    exit_code = 3
+
+
+class BusyError(ZerefError):
+    """The answer would have to wait for another process, or for a rebuild."""

@@ -1,0 +1,3 @@
+"""The events of the history."""
+
+FORMAT = 1

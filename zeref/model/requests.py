@@ -1,0 +1,114 @@
+"""What callers ask for, checked once for every entry point."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from zeref.model.claims import GRADES, KINDS, PRIVACIES, SEVERITIES
+from zeref.model.errors import InputError
+from zeref.model.results import COVERAGES
+from zeref.model.times import instant
+
+_CHOICES = {"kind": KINDS, "grade": GRADES, "privacy": PRIVACIES, "severity": SEVERITIES, "minimum_coverage": COVERAGES}
+_LISTS = ("evidence", "compatible")
+_FLAGS = ("compare",)
+_COUNTS = {"limit": 1, "max_tokens": 1, "reserve_tokens": 0}
+_MOST = 10**9
+_TIMES = {"at": False, "expires": True, "as_of": True}  # Whether a bare date means the end of that day.
+
+
+class Proposal(NamedTuple):
+    """A claim that has not passed the guards yet."""
+
+    text: str
+    kind: str = "decision"
+    why: str | None = None
+    topic: str | None = None
+    owner: str | None = None
+    severity: str | None = None
+    expires: str | None = None
+    evidence: tuple[str, ...] = ()
+    grade: str | None = None
+    privacy: str = "private"
+    by: str | None = None
+    at: str | None = None
+    session: str | None = None
+    branch: str | None = None
+    supersedes: str | None = None
+    compare: bool = False
+    contradicts: str | None = None
+    compatible: tuple[str, ...] = ()
+
+
+class Query(NamedTuple):
+    query: str = ""
+    limit: int = 10
+    max_tokens: int | None = None
+    reserve_tokens: int = 0
+    minimum_coverage: str = "none"
+    as_of: str | None = None
+    kind: str | None = None
+    topic: str | None = None
+    file: str | None = None
+
+
+def parse_proposal(fields: Mapping[str, object]) -> Proposal:
+    text = fields.get("text")
+    if text is None or (isinstance(text, str) and not _visible(text)):
+        raise InputError('The claim has no "text", or it is blank.', 'Say what to remember: {"text": "..."}.')
+    return Proposal(**_checked(fields, Proposal._fields))  # type: ignore[arg-type]
+
+
+def parse_query(fields: Mapping[str, object]) -> Query:
+    if fields.get("query") is None and not fields.get("file"):
+        raise InputError('There is no "query".', 'Say what to look for, {"query": "..."}, or name a "file".')
+    return Query(**_checked(fields, Query._fields))  # type: ignore[arg-type]
+
+
+def choice(name: str, value: str, allowed: Collection[str]) -> str:
+    """One of `allowed`, in whatever letter case it was typed."""
+    if value.strip().lower() not in allowed:
+        raise InputError(f'"{name}" has a value that Zeref does not know.', f"Use one of: {', '.join(allowed)}.")
+    return value.strip().lower()
+
+
+def clean(text: str) -> str:
+    """Text that can be stored: plain line ends, no byte-order mark, and no half of a character."""
+    if not text.isascii():
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").lstrip("\ufeff")
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "\ufffd").strip()
+
+
+def _visible(text: str) -> bool:
+    return any(character.isprintable() and not character.isspace() for character in text)
+
+
+def _checked(fields: Mapping[str, object], known: Collection[str]) -> dict[str, object]:
+    # A message names a field and never its value, which may be a credential.
+    for name in fields:
+        if name not in known:
+            shown = f'"{name}"' if str(name).isidentifier() and len(name) < 20 else "One key"
+            raise InputError(f"{shown} is not a field.", f"The fields are: {', '.join(known)}.")
+    values = ((name, _value(name, value)) for name, value in fields.items() if value is not None)
+    return {name: value for name, value in values if value != ""}
+
+
+def _value(name: str, value: object) -> object:
+    if name in _LISTS:
+        items = [value] if isinstance(value, str) else value
+        if not isinstance(items, list | tuple) or not all(isinstance(item, str) for item in items):
+            raise InputError(f'"{name}" must be a list of strings.', 'Write it as ["...", "..."].')
+        return tuple(dict.fromkeys(filter(None, map(clean, items))))
+    if name in _FLAGS:
+        if not isinstance(value, bool):
+            raise InputError(f'"{name}" must be true or false.', "Write it without quotes.")
+        return value
+    if name in _COUNTS:
+        if type(value) is not int or not _COUNTS[name] <= value <= _MOST:
+            raise InputError(f'"{name}" must be a whole number.', f"Give one from {_COUNTS[name]} to {_MOST:,}.")
+        return value
+    if not isinstance(value, str):
+        raise InputError(f'"{name}" must be a string.', "Put it in double quotes.")
+    text = clean(value)
+    if text and name in _CHOICES:
+        return choice(name, text, _CHOICES[name])
+    return instant(text, name, end_of_day=_TIMES[name]) if text and name in _TIMES else text

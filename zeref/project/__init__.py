@@ -1,0 +1,1 @@
+"""The host project: where its memory is, its settings, its git repository and its files."""

@@ -1,0 +1,57 @@
+"""What Zeref needs from git. The common questions are answered from its files, which costs no process."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Repository(NamedTuple):
+    top: Path
+    """The root of the working tree."""
+    private: Path
+    """This worktree's own git directory."""
+    common: Path
+    """The git directory that all worktrees share."""
+
+
+def repository(start: Path) -> Repository | None:
+    for top in (start, *start.parents):
+        marker = top / ".git"
+        if marker.is_dir():
+            return Repository(top, marker, marker)
+        if marker.is_file():
+            private = (top / _line(marker).removeprefix("gitdir:").strip()).resolve()
+            return Repository(top, private, (private / _line(private / "commondir")).resolve())
+    return None
+
+
+def branch(start: Path) -> str | None:
+    """The branch that is checked out; None outside a repository and on a detached head."""
+    found = repository(start)
+    head = _line(found.private / "HEAD") if found else ""
+    if head.endswith("/.invalid"):  # The reftable format keeps HEAD elsewhere.
+        return (run(start, "branch", "--show-current") or b"").decode(errors="replace").strip() or None
+    return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else None
+
+
+def user_name(start: Path) -> str | None:
+    name = os.environ.get("GIT_AUTHOR_NAME") or (run(start, "config", "user.name") or b"").decode(errors="replace")
+    return name.strip() or None
+
+
+def run(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
+    """The output of a git command; None if it fails, or git is not installed."""
+    import subprocess
+
+    try:
+        done = subprocess.run(["git", *arguments], cwd=folder, input=stdin, capture_output=True, check=False)
+    except (OSError, ValueError):
+        return None
+    return done.stdout if done.returncode == 0 else None
+
+
+def _line(path: Path) -> str:
+    try:
+        return path.read_text("utf-8", "replace").strip()
+    except OSError:
+        return ""

@@ -1,0 +1,31 @@
+"""One user's own settings for one memory. They live outside the repository, so that no commit can set them."""
+
+import json
+import os
+import zlib
+from pathlib import Path
+
+from zeref.model.claims import Json
+from zeref.project.files import write_atomic
+from zeref.project.locate import Place
+
+
+def settings_path(place: Place) -> Path:
+    base = os.environ.get("XDG_CONFIG_HOME") or os.environ.get("APPDATA") or os.path.expanduser("~/.config")
+    return Path(base, "zeref", f"{place.root.name[:40]}-{zlib.crc32(os.fsencode(place.folder)):08x}.json")
+
+
+def load_settings(place: Place) -> Json:
+    """A file that is missing, damaged or about another memory allows nothing."""
+    try:
+        settings = json.loads(settings_path(place).read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return settings if isinstance(settings, dict) and settings.get("memory") == str(place.folder) else {}
+
+
+def save_settings(place: Place, **changes: object) -> None:
+    """Set some settings; None removes one."""
+    settings = load_settings(place) | changes | {"memory": str(place.folder)}
+    kept = {name: value for name, value in settings.items() if value is not None}
+    write_atomic(settings_path(place), json.dumps(kept, indent=2).encode() + b"\n")

@@ -1,0 +1,1 @@
+"""Finding claims: the index, ranking and packing."""

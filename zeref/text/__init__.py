@@ -1,0 +1,1 @@
+"""Reading text as people write it: encodings, words, dates and the lexicon."""

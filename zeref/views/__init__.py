@@ -1,0 +1,1 @@
+"""Markdown out; ticks and hand edits in."""

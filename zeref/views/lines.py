@@ -1,0 +1,52 @@
+"""One claim as one line of Markdown. Stored text stays text: it never becomes structure, HTML or an escape."""
+
+import re
+
+from zeref.model.claims import Claim
+
+# Controls, and the characters that break a line or reorder one.
+_CONTROL = re.compile("[\0-\x08\x0e-\x1b\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# An underscore inside a word, `<` before a space and `&` outside an entity mean nothing, and stay as typed.
+_MARKUP = re.compile(r"[\\`*\[\]~]|<(?=\S)|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
+
+
+def plain(text: str) -> str:
+    """Text on one line, safe for a terminal."""
+    return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", " ".join(text.split()))
+
+
+def escape(text: str) -> str:
+    """Text on one line, safe inside a Markdown line that something else begins."""
+    return _MARKUP.sub(r"\\\g<0>", plain(text))
+
+
+def claim_line(claim: Claim, *, brief: bool = False) -> str:
+    return f"- `{claim.id}` {describe(claim, brief=brief)}"
+
+
+def describe(claim: Claim, *, brief: bool = False) -> str:
+    """The text, the reason and the provenance. A `brief` line, under a heading that gives its kind, has less."""
+    why = f" Why: {escape(claim.why)}" if claim.why else ""
+    notes = [*([] if brief else _provenance(claim)), *_warnings(claim)]
+    stop = "." if why and claim.text[-1].isalnum() else ""
+    return f"{escape(claim.text)}{stop}{why}" + (f" ({escape(', '.join(notes))})" if notes else "")
+
+
+def _provenance(claim: Claim) -> list[str]:
+    author = [f"by {claim.by}"] if claim.by and not claim.binding else []
+    return [claim.kind, claim.grade, claim.at[:10], *author, *(item.ref for item in claim.evidence)]
+
+
+def _warnings(claim: Claim) -> list[str]:
+    ended = f"superseded by {claim.superseded_by}" if claim.superseded_by else claim.status
+    notes = [
+        claim.severity,
+        claim.owner and f"owner {claim.owner}",
+        claim.kind == "progress" and claim.branch and f"on {claim.branch}",
+        claim.expires and f"expires {claim.expires[:10]}",
+        claim.privacy == "local" and "local",
+        claim.status != "current" and ended,
+        claim.disputed and "DISPUTED",
+        claim.stale and "STALE",
+    ]
+    return [note for note in notes if note]
