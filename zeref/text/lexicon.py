@@ -1,0 +1,136 @@
+"""General engineering knowledge: which products do the same job, and which words agree or are opposed.
+
+The words are in `data/`, one group a line. Loading only notes which lines name each word; a line is parsed when a text
+first needs it, since every recall and hook pays for the loading. The data is English.
+"""
+
+import os
+import re
+from binascii import crc32
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+KINDS = ("alternatives", "scopes", "opposites", "synonyms", "related")
+LONGEST_PHRASE = 4
+WORD = r"[^\W_]+[+#]*"
+_ENDINGS = (("ies", "y"), ("ied", "y"), ("s", ""), ("es", ""), ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", ""))
+_MOST_REMEMBERED = 200_000
+
+
+class Sense(NamedTuple):
+    """One place where the lexicon lists a word."""
+
+    kind: str
+    group: str
+    member: str | None
+    """The first spelling of what the word names in the group; None for the name of the group's job."""
+    topic: str | None
+    tags: tuple[str, ...]
+
+
+class Lexicon:
+    def __init__(self, extra: Mapping[str, Sequence[Sequence[str]]]) -> None:
+        self._lines: list[tuple[str, str | None, str]] = []
+        self._lines_naming: dict[str, tuple[int, ...]] = {}
+        self._senses: dict[str, tuple[Sense, ...]] = {}
+        for kind in KINDS:
+            own = [" ".join("-".join(words(name.lower())) for name in group) for group in extra.get(kind, ())]
+            self._add(kind, own + data_lines(kind))
+        self._phrase_starts = {name.partition("-")[0] for name in self._lines_naming if "-" in name}
+
+    def concepts(self, text: str) -> list[str]:
+        """Opaque tags for the groups that the text names. Texts that share one are likely to share a subject."""
+        return list(dict.fromkeys([tag for sense in self._senses_in(text) for tag in sense.tags]))
+
+    def topic(self, text: str) -> str | None:
+        """The broad topic that most of the text's words belong to; the earliest wins a tie."""
+        topics = [sense.topic for sense in self._senses_in(text) if sense.topic]
+        return max(dict.fromkeys(topics), key=topics.count, default=None)
+
+    def match(self, found: Sequence[str], start: int) -> tuple[int, tuple[Sense, ...]]:
+        """The length and senses of the longest listed phrase at `found[start]`, or else of that one word."""
+        if found[start].lower() in self._phrase_starts:
+            for length in range(min(LONGEST_PHRASE, len(found) - start), 1, -1):
+                if senses := self.senses("-".join(found[start : start + length])):
+                    return length, senses
+        return 1, self.senses(found[start])
+
+    def senses(self, word: str) -> tuple[Sense, ...]:
+        """Where the word is listed, as written or without its English ending."""
+        known = self._senses.get(word)
+        if known is None:
+            if len(self._senses) > _MOST_REMEMBERED:
+                self._senses.clear()
+            names = [name for name in dict.fromkeys(_forms(word)) if name in self._lines_naming]
+            known = tuple(self._sense(name, line) for name in names for line in self._lines_naming[name])
+            known = self._senses[word] = tuple(dict.fromkeys(known))
+        return known
+
+    def _senses_in(self, text: str) -> list[Sense]:
+        found, position = words(text), 0
+        senses: list[Sense] = []
+        while position < len(found):
+            length, matched = self.match(found, position)
+            senses += matched
+            position += length
+        return senses
+
+    def _add(self, kind: str, lines: list[str]) -> None:
+        topic, naming = None, self._lines_naming
+        for line in lines:
+            if line.startswith("["):
+                topic = line.strip("[]")
+                continue
+            here = (len(self._lines),)
+            self._lines.append((kind, topic, line))
+            for name in line.replace("|", " ").replace(":", "").split():
+                naming[name] = naming[name] + here if name in naming else here
+
+    def _sense(self, name: str, number: int) -> Sense:
+        kind, topic, line = self._lines[number]
+        members = [member.split("|") for member in line.rpartition(":")[2].split()]
+        spellings = next((member for member in members if name in member), [])
+        member = members[0][0] if kind == "synonyms" else spellings[0].lower() if spellings else None
+        group = _tag(line)
+        # Staging is no answer to a question about production, so a scope is tagged only as itself.
+        tags = () if kind == "scopes" else (group,)
+        if member and len(spellings) > 1 and kind != "opposites":
+            tags += (_tag(member),)
+        return Sense(kind, group, member, topic, tags)
+
+
+def load(extra: Mapping[str, Sequence[Sequence[str]]] = {}) -> Lexicon:
+    """The built-in lexicon, with a project's own groups from `config.yaml`."""
+    return Lexicon(extra) if any(extra.values()) else _built_in()
+
+
+def words(text: str) -> list[str]:
+    return re.findall(WORD, text)
+
+
+def data_lines(name: str) -> list[str]:
+    """The lines of a data file, without its comments."""
+    with open(os.path.join(os.path.dirname(__file__), "data", f"{name}.txt"), encoding="utf-8") as file:
+        return [line for line in file.read().splitlines() if line and line[0] != "#"]
+
+
+@cache
+def _built_in() -> Lexicon:
+    return Lexicon({})
+
+
+def _tag(text: str) -> str:
+    return f"zx{crc32(text.encode()):08x}"
+
+
+def _forms(word: str) -> Iterator[str]:
+    yield word
+    word = word.lower()
+    yield word
+    for ending, replacement in (*_ENDINGS, ("ly", "")):
+        if word.endswith(ending) and len(word) > len(ending) + 2:
+            base = word.removesuffix(ending)
+            yield base + replacement
+            if base[-1] == base[-2] and ending in ("ed", "ing"):
+                yield base[:-1]
