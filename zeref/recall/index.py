@@ -9,13 +9,12 @@ import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from zeref.model.claims import KINDS, Claim, target_of
 from zeref.store.state import State
 from zeref.text.analysis import MINOR, terms, tokens
-
-Lexicon = Any
+from zeref.text.lexicon import Lexicon
 
 CONCEPT, AUTHOR, TOPIC = "=", "@", "%"
 """What begins a token that is not a word of the claim."""
@@ -91,7 +90,7 @@ def _analysed(claim: Claim, lexicon: Lexicon) -> tuple[int, str]:
     words = [token for token in found if token[0] != MINOR]
     marks = [
         *(token for token in found if token[0] == MINOR),
-        *(CONCEPT + concept.lower() for concept in lexicon.concepts(said)),
+        *(CONCEPT + concept for concept in lexicon.concepts(said)),
         *(AUTHOR + name for name in terms(claim.by or "")),
         topic_token(claim.topic),
     ]

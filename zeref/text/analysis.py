@@ -4,12 +4,13 @@ Stemming and stop words are English. Other languages match word for word, withou
 are written without spaces match by pairs of characters.
 """
 
-import os
 import re
 import unicodedata
 from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import pairwise
+
+from zeref.text.lexicon import data_lines
 
 MINOR = "_"
 """Marks a stop word among the tokens."""
@@ -89,7 +90,6 @@ def _stemmer() -> Callable[[str], str]:
 
 @cache
 def _english() -> dict[str, str]:
-    with open(os.path.join(os.path.dirname(__file__), "english.txt"), encoding="utf-8") as file:
-        entries = [entry.partition(":") for line in file if line[0] != "#" for entry in line.split()]
+    entries = [entry.partition(":") for line in data_lines("english") for entry in line.split()]
     minor = {word: MINOR + word.replace("'", "") for word, _, forms in entries if not forms}
     return minor | {form: _stemmer()(base) for base, _, forms in entries if forms for form in forms.split(",")}
