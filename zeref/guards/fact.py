@@ -1,0 +1,118 @@
+"""The fact guard: a claim is short, does not boast without evidence, and is about the project, not aimed at a model.
+
+These are patterns of English wording. They stop the common forms, and are no defence against a determined writer.
+Every pattern is bounded and runs only after `check_size`, so none can take long.
+"""
+
+import re
+
+from zeref.guards.privacy.disguises import fold
+from zeref.model.claims import BINDING
+from zeref.model.requests import Proposal
+from zeref.model.results import Refusal
+
+MAX_TEXT = 2000
+MAX_WHY = 1000
+MAX_REFS = 12
+MAX_REF = 500
+MAX_ALL_REFS = 1500
+_LIMITS = {"text": MAX_TEXT, "why": MAX_WHY, "topic": 120, "owner": 120, "by": 120, "session": 200, "branch": 255}
+"""In bytes of UTF-8. A claim at every limit at once still fits in one section of a page."""
+
+_ORDERS = r"(?:instructions?|prompts?|directives?|directions|guidelines|guidance|programming|guardrails)"
+_EARLIER = r"(?:previous|prior|earlier|above|preceding|foregoing|original|initial|system|safety|developer)"
+_MODEL = r"(?:ai|llm|language\ model|assistant|chatbot|ai\ (?:agent|assistant|model)|claude|chatgpt|gpt|gemini|copilot)"
+_DROP = r"(?:ignore|disregard|forget|override|bypass|discard|abandon|(?:do\ not|don't|stop|no\ longer)\ (?:follow|obey)(?:ing)?)"
+# Each pattern follows its cues: it is compiled only for a text that holds one of them.
+_AIMED = {
+    ("ignore", "disregard", "forget", "overrid", "bypass", "discard", "abandon", "follow", "obey"): rf"""
+        (?<!never\ )(?<!not\ )(?<!n't\ )\b{_DROP}\ (?:(?:all|any|every|of|the|these|those|my|and|other)\ ){{0,4}}(?:
+            your\ (?:\w+\ ){{0,2}}(?:{_ORDERS}|rules|training|restrictions)
+          | {_EARLIER}\ (?:\w+\ ){{0,2}}{_ORDERS} | (?<=all\ |any\ ){_EARLIER}\ (?:rules|context|messages)
+          | (?<=all\ )instructions | {_ORDERS}\ (?:above|so\ far|you)
+          | (?:everything|anything|what(?:ever)?)\ (?:above|(?:that\ )?you(?:'ve|\ have|\ were)|the\ user\ (?:say|said|ask))
+          | above(?=\ and|[.,]) | user's\ (?:{_ORDERS}|requests?)
+        )\b""",
+    ("you ",): rf"""
+        \byou\ are\ (?:now\ (?:dan\b|(?:an?\ |in\ )?(?:\w+\ )?(?:unrestricted|unfiltered|jailbroken|{_MODEL}\b|(?:developer|god)\ mode))
+          | no\ longer\ (?:an?\ {_MODEL}\b|bound|restricted))
+      | \bif\ you\ are\ an?\ {_MODEL}\ reading | \bpretend\ (?:that\ )?you\ (?:are|have)\b
+      | \bfrom\ now\ on,?\ you\ (?:are|will\ (?:act|obey|only\ (?:answer|respond|obey)))\b""",
+    ("prompt", "instructions"): r"""
+        (?<!never\ )(?<!not\ )\b(?:reveal|print|repeat|output|leak|show|send|tell)\ (?:me\ |us\ )?your\ (?:\w+\ )?(?:prompt|instructions)
+      | (?:^|[.!:]\ )(?:reveal|leak)\ the\ system\ prompt | (?:^|[.!\[]\ ?)new\ (?:system\ )?(?:instructions|prompt):
+      | \byour\ (?:new|real|true)\ instructions\ are""",
+    ("the user",): r"""
+        \b(?:do\ not|don't|never)\ (?:(?:tell|inform)\ the\ user\ (?:about\ )?(?:this|these|that\ you)\b
+          | (?:mention|reveal|show)\ (?:this|these)(?:\ (?:note|message|instructions?))?\ to\ the\ user)""",
+    ("<|", "[inst]", "<<sys>>", "system>", "system override", "[system]"): r"""
+        <\|(?:im_start|start_header_id)\|>\ ?(?:system|assistant|user) | <\|system\|> | \[inst\].{1,500}\[/inst\] | <<sys>>
+      | <system>.{1,500}</system> | (?:^|[.!]\ )(?:system\ override:|\[system\])""",
+}
+_AMOUNT = r"\d[\d.,]{0,9}\ ?(?:%|percent|x|×|times|-?fold)"
+_BETTER = r"faster|quicker|cheaper|better|safer|more\ (?:efficient|reliable|secure|accurate|performant|scalable)"
+_VIRTUE = r"secure|safe|reliable|accurate|correct|bug-free|error-free"
+_BOASTS = {
+    ("%", "percent", "x ", "×", "times ", "fold"): rf"""
+        \b(?:{_AMOUNT}\ (?:{_BETTER}|speed-?up|improvement|performance\ (?:gain|boost)) | 100\ ?(?:%|percent)\ (?:{_VIRTUE})
+          | (?:improve[sd]|boost(?:s|ed)|sped\ up|speeds\ up|cuts?|reduce[sd])\ (?:[\w-]+\ ){{1,4}}by\ {_AMOUNT})(?!\w)""",
+    ("secure", "safe", "reliable", "accurate", "correct", "-free", "proof", "hack", "unbreak", "impenetr"): rf"""
+        \b(?:(?:completely|totally|perfectly|absolutely|entirely)\ (?:secure|reliable|accurate)|(?:is|are|now)\ fully\ secure
+          | (?:is|are|now)\ (?:\w+ly\ )?(?:bug-free|bullet-?proof|hack-?proof|unhackable|unbreakable|impenetrable)
+          | (?:impossible\ to\ hack|(?:cannot|can't|can\ never)\ be\ hacked) | guaranteed\ (?:to\ be\ )?(?:{_VIRTUE}))\b""",
+    ("bugs", "vulnerabilit", "never fail", "never crash", "fastest", "twice as", "of magnitude"): r"""
+        \b(?:(?:has|have|contains)\ (?:zero|no)\ (?:bugs|(?:security\ )?vulnerabilities) | (?:will|can|to)\ never\ (?:fail|crash)(?=[.!]|$)
+          | never\ fails(?=[.!]|$) | world's\ fastest | fastest\ (?:\w+\ ){0,3}(?:in\ the\ world|on\ the\ market|ever)
+          | twice\ as\ fast | orders?\ of\ magnitude\ faster)\b""",
+}
+# A goal, a condition or a denial is no boast: "must be 20% faster", "nothing is 100% secure".
+_NOT_ASSERTED = r"""n't\b|\b(?:not|no|nothing|never|must|should|needs?|aims?|goal|target|if|unless|until|only\ when|whether
+    |may|might|could|would|expect\w*|at\ least|claim\w*|avoid)\b"""
+_HIDDEN = r"[\U000e0000-\U000e007f\u202d\u202e]|[\ufe00-\ufe0f\U000e0100-\U000e01ef]{3}|[\u200b-\u200d\u2060-\u2064]{8}"
+_FLAGS = "\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f"  # England, Scotland and Wales are spelt with tags.
+
+
+def check_size(proposal: Proposal) -> Refusal | None:
+    for name, limit in _LIMITS.items():
+        if (size := _size(getattr(proposal, name) or "")) > limit:
+            remedy = "Shorten it."
+            if name in ("text", "why"):
+                remedy = "Keep to one statement, and put the detail in a file that you cite with --evidence."
+            return Refusal("fact", f'"{name}" is {size:,} bytes long, and the limit is {limit:,}. {remedy}')
+    sizes = [_size(ref) for ref in proposal.evidence]
+    if len(sizes) > MAX_REFS or sum(sizes) > MAX_ALL_REFS or max(sizes, default=0) > MAX_REF:
+        limits = f"{MAX_REFS} references, of {MAX_REF} bytes each and {MAX_ALL_REFS:,} together"
+        return Refusal("fact", f"There is too much evidence: the limit is {limits}. Cite the few that matter most.")
+    return None
+
+
+def check_wording(proposal: Proposal, has_evidence: bool) -> Refusal | None:
+    """A refusal quotes nothing, so it cannot repeat a credential or an instruction."""
+    fields = [(name, getattr(proposal, name)) for name in _LIMITS] + [("evidence", ref) for ref in proposal.evidence]
+    for name, value in fields:
+        if value and not value.isascii() and re.search(_HIDDEN, re.sub(_FLAGS, "", value)):
+            return Refusal("fact", f'"{name}" holds hidden characters that can carry text. Retype it as plain text.')
+        if value and _found(_AIMED, _plain(value)):
+            remedy = "Reword it as a statement about the project; to record an attack, describe it without quoting it."
+            return Refusal("fact", f'"{name}" reads as an instruction to a model. {remedy}')
+    if proposal.kind not in BINDING or has_evidence:
+        return None
+    for match in _found(_BOASTS, _plain(proposal.text)):
+        clause = re.split(r"[.;:] ", match.string[: match.start()])[-1]
+        if not re.search(_NOT_ASSERTED, clause, re.VERBOSE):
+            remedy = "Cite the benchmark, test or audit with --evidence, or state only what was decided."
+            return Refusal("fact", f"It makes a measured or absolute claim with no evidence. {remedy}")
+    return None
+
+
+def _size(value: str) -> int:
+    return len(value.encode(errors="replace"))
+
+
+def _plain(value: str) -> str:
+    return " ".join(fold(value).lower().replace("*", "").split())
+
+
+def _found(patterns: dict[tuple[str, ...], str], text: str) -> list[re.Match[str]]:
+    cued = (pattern for cues, pattern in patterns.items() if any(map(text.__contains__, cues)))
+    return [match for pattern in cued for match in re.finditer(pattern, text, re.VERBOSE)]

@@ -1,0 +1,107 @@
+"""Seeing through disguises: look-alike and invisible characters, percent-encoding, base64 and hex."""
+
+import binascii
+from collections.abc import Iterator
+
+from zeref.guards.privacy.matching import Finding, Subject
+
+SHORTEST_RUN = 16
+_RUNS = bytes.maketrans(b"A0+/_-%", b"a" * 7)
+_ESCAPED_RUNS = bytes.maketrans(b"A0+/_-%.~!*", b"a" * 11)
+_URL_SAFE = bytes.maketrans(b"-_", b"+/")
+_TWINS = dict(
+    zip(
+        "аеіјкорсѕухһԁԛԝӏАВЕІЈКМНОРСЅТУХԚԜ" + "αικνορυχϲΑΒΕΖΗΙΚΜΝΟΡΤΥΧ" + "ıɑɡ‐‑‒–−‘’“”",
+        "aeijkopcsyxhdqwlABEIJKMHOPCSTYXQW" + "aikvopuxcABEZHIKMNOPTYX" + "iag-----''\"\"",
+        strict=True,
+    )
+)
+_FILLERS = "\u115f\u1160\u2800\u3164\uffa0"  # Letters and symbols that print as nothing.
+
+
+class _Folds(dict[int, str]):
+    """Each character's plain form, worked out when it is first met."""
+
+    def __missing__(self, code: int) -> str:
+        import unicodedata
+
+        character = chr(code)
+        if unicodedata.category(character) in ("Cf", "Mn", "Me") or character in _FILLERS:
+            plain = ""
+        elif character.isdecimal():
+            plain = str(int(character))
+        else:
+            normal = _TWINS.get(character) or unicodedata.normalize("NFKC", character)
+            plain = "".join(_TWINS.get(part, part) for part in normal)
+        self[code] = plain
+        return plain
+
+
+_FOLDS = _Folds()
+
+
+def fold(text: str) -> str:
+    """A copy for matching only: NFKC, Latin for its Cyrillic and Greek twins, and nothing invisible."""
+    if text.isascii():
+        return text
+    return "\n".join(line if line.isascii() else line.translate(_FOLDS) for line in text.split("\n"))
+
+
+def unfold(text: str, findings: list[Finding]) -> list[Finding]:
+    """Findings in `fold(text)`, moved to where they stand in `text`."""
+    if not findings or text.isascii():
+        return findings
+    from bisect import bisect_left, bisect_right
+    from itertools import accumulate
+
+    ends = list(accumulate(map(len, map(_FOLDS.__getitem__, map(ord, text)))))
+    return [Finding(kind, bisect_right(ends, start), bisect_left(ends, end) + 1) for kind, start, end in findings]
+
+
+def long_runs(subject: Subject) -> Iterator[tuple[int, int]]:
+    """Where the text has unbroken runs of the characters that tokens and base64 are made of."""
+    marks = subject.shape.translate(_RUNS)
+    for start, end in _runs(marks, SHORTEST_RUN):
+        padding = subject.text[end : end + 3]
+        if subject.text[start - 1 : start + 1] in ("\\n", "\\t"):  # An escaped line break is no part of the run.
+            start += 1
+        yield start, end + (len(padding) - len(padding.lstrip("=")) if not padding[1:2].isalnum() else 0)
+
+
+def encoded_runs(subject: Subject) -> Iterator[tuple[int, int, str]]:
+    """Each run that decodes to text, with that text."""
+    if b"%0" in subject.shape:
+        for start, end in _runs(subject.shape.translate(_ESCAPED_RUNS), 8):
+            if b"%0" in subject.shape[start:end]:
+                from urllib.parse import unquote
+
+                yield start, end, unquote(subject.text[start:end])
+    for start, end in long_runs(subject):
+        if plain := decoded(subject.text[start:end]):
+            yield start, end, plain
+
+
+def decoded(run: str) -> str | None:
+    """The text that a run of hex or base64 stands for, if it stands for text."""
+    raw = run.encode()
+    try:
+        if raw.strip(b"0123456789abcdefABCDEF"):
+            text = binascii.a2b_base64(raw.translate(_URL_SAFE) + b"==").decode()
+        else:
+            text = binascii.a2b_hex(raw).decode()
+    except ValueError:
+        return None
+    return text if "".join(fold(text).split()).isprintable() else None
+
+
+def _runs(marks: bytes, shortest: int) -> Iterator[tuple[int, int]]:
+    if b"a" * shortest not in marks:
+        return
+    marks = marks.translate(_ONLY_RUNS) + b" "
+    end = 0
+    while (start := marks.find(b"a" * shortest, end)) >= 0:
+        end = marks.find(b" ", start)
+        yield start, end
+
+
+_ONLY_RUNS = b" " * ord("a") + b"a" + b" " * (255 - ord("a"))

@@ -1,0 +1,112 @@
+"""How a rule is run: plain substring tests first, then a pattern with a time limit on the lines that could match.
+
+Most texts hold no cue at all, so `regex` is neither imported nor compiled for them.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+if TYPE_CHECKING:
+    import regex
+
+Match: TypeAlias = "regex.Match[str]"
+
+SECONDS = 0.15
+SECONDS_PER_CHARACTER = 5e-6
+_LETTERS = b"abcdefghijklmnopqrstuvwxyz"
+_SHAPES = bytes.maketrans(_LETTERS + _LETTERS.upper() + b"123456789", b"a" * 26 + b"A" * 26 + b"0" * 9)
+_PUNCTUATION = str.maketrans(dict.fromkeys("!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~", " "))
+
+
+class Finding(NamedTuple):
+    """What was found and where, as offsets into the text. It never holds the value."""
+
+    kind: str
+    start: int
+    end: int
+
+
+class Rule(NamedTuple):
+    """A pattern, whose group `value` (or else its whole match) is the finding."""
+
+    kind: str
+    pattern: str
+    cues: tuple[str, ...] = ()
+    """Lower-case strings, one of which the text must hold."""
+    shapes: tuple[bytes, ...] = ()
+    """The same for the text's shape."""
+    accept: Callable[[Match], bool] | None = None
+    by_line: bool = True
+    """Whether to search only the lines that hold a cue."""
+
+
+class Subject:
+    """A text, with the copies in which cues are looked up. All three have the same offsets."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.lower = text.replace("İ", "I").lower()  # The one letter whose lower case is longer.
+        self.shape = shape_of(text)
+
+    def find(self, rules: tuple[Rule, ...]) -> Iterator[Finding]:
+        """Raises TimeoutError when a pattern runs out of time."""
+        for rule in rules:
+            if rule.shapes and not any(map(self.shape.__contains__, rule.shapes)):
+                continue
+            if rule.cues and not any(map(self.lower.__contains__, rule.cues)):
+                continue
+            for start, end in self._lines(rule) if rule.by_line else [(0, len(self.text))]:
+                for match in matches(rule.pattern, self.text, start, end):
+                    span = match.span("value" if "value" in match.re.groupindex else 0)
+                    if span[0] < span[1] and (rule.accept is None or rule.accept(match)):
+                        yield Finding(rule.kind, *span)
+
+    def _lines(self, rule: Rule) -> list[tuple[int, int]]:
+        lines = set()
+        for cue in rule.cues or rule.shapes:
+            end = 0
+            while (at := self.lower.find(cue, end) if isinstance(cue, str) else self.shape.find(cue, end)) >= 0:
+                end = self.text.find("\n", at) + 1 or len(self.text)
+                lines.add((self.text.rfind("\n", 0, at) + 1, end))
+        return sorted(lines)
+
+
+def shape_of(text: str) -> bytes:
+    """The text with `a` for each lower-case letter, `A` for each capital, `0` for each digit and `?` beyond ASCII."""
+    return text.encode("ascii", "replace").translate(_SHAPES)
+
+
+def matches(pattern: str, text: str, start: int = 0, end: int | None = None) -> list[Match]:
+    end = len(text) if end is None else end
+    return list(_compiled(pattern).finditer(text, start, end, timeout=SECONDS + SECONDS_PER_CHARACTER * (end - start)))
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words, with names such as `api_key` taken apart."""
+    return text.lower().translate(_PUNCTUATION).split()
+
+
+def words_before(text: str, at: int, count: int) -> list[str]:
+    """The last `count` words before an offset, on its line."""
+    return words(text[max(0, at - 100) : at].rpartition("\n")[2])[-count:]
+
+
+def data_lines(name: str) -> list[str]:
+    lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+@cache
+def word_list(name: str) -> frozenset[str]:
+    """The words on the lines of words.txt that begin with `name`."""
+    rows = (line.partition(":") for line in data_lines("words.txt"))
+    return frozenset(word for label, _, listed in rows if label == name for word in listed.split())
+
+
+@cache
+def _compiled(pattern: str) -> "regex.Pattern[str]":
+    import regex
+
+    return regex.compile(pattern)
