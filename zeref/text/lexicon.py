@@ -62,7 +62,7 @@ class Lexicon:
         if known is None:
             if len(self._senses) > _MOST_REMEMBERED:
                 self._senses.clear()
-            names = [name for name in dict.fromkeys(_forms(word)) if name in self._lines_naming]
+            names = [name for name in dict.fromkeys(base_forms(word)) if name in self._lines_naming]
             known = tuple(self._sense(name, line) for name in names for line in self._lines_naming[name])
             known = self._senses[word] = tuple(dict.fromkeys(known))
         return known
@@ -124,7 +124,8 @@ def _tag(text: str) -> str:
     return f"zx{crc32(text.encode()):08x}"
 
 
-def _forms(word: str) -> Iterator[str]:
+def base_forms(word: str) -> Iterator[str]:
+    """The word, and what it might be without an English ending."""
     yield word
     word = word.lower()
     yield word

@@ -1,0 +1,75 @@
+"""Whether two texts say the same. A wrong yes loses a claim, so every word that could matter must have its match."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from zeref.guards.contradiction import english, quantities
+from zeref.guards.contradiction.tokens import Token, split, tokenize
+from zeref.text.lexicon import Lexicon
+
+_SILENT = frozenset({"the", "a", "an", "our", "we", "please", "do", "does", "currently"})
+_EMPHASIS = frozenset({"all", "every", "always"})
+_SAME = {"never": "not", "should": "must", "shall": "must", "has-to": "must", "have-to": "must", "have": "has"}
+_SIGNS_OF_ENGLISH = frozenset({"the", "is", "are", "must", "be", "we", "with", "for", "never", "use", "every", "not"})
+_BE = " be "
+
+Wording = tuple[str, ...]
+
+
+def say_the_same(first: str, second: str, lexicon: Lexicon) -> bool:
+    if _spelling(first) == _spelling(second):
+        return True
+    english_text = not _SIGNS_OF_ENGLISH.isdisjoint(_spelling(first) + _spelling(second))
+    return english_text and not _wordings(first, lexicon).isdisjoint(_wordings(second, lexicon))
+
+
+@lru_cache(maxsize=4096)
+def _spelling(text: str) -> Wording:
+    """The text without its spacing, final stop and capitals. Case counts in code, and in Mb against MB."""
+    words = split(text)
+    while words and words[-1] in ".!":
+        words.pop()
+    return tuple(word if _case_counts(word) else word.lower() for word in words) or (text.strip(),)
+
+
+def _case_counts(word: str) -> bool:
+    unit = word.lstrip("0123456789")
+    return (
+        word[0] == "-" or not set(word).isdisjoint("/_.`=%") or quantities.unit(unit) != quantities.unit(unit.lower())
+    )
+
+
+@lru_cache(maxsize=4096)
+def _wordings(text: str, lexicon: Lexicon) -> frozenset[Wording]:
+    """The text's words in order, and in each other order that English allows for the same meaning."""
+    tokens = [token for token in tokenize(text, lexicon) if token.text not in _SILENT and token.text not in ".,;!"]
+    if not any(token.has("negation", "ban", "condition") for token in tokens):
+        tokens = [token for token in tokens if token.text not in _EMPHASIS]
+    keys = tuple(map(_key, tokens))
+    if len(keys) < 2:
+        return frozenset()
+    single = keys.count(_BE) == 1 and not any(token.has("stop") for token in tokenize(text, lexicon)[:-1])
+    return frozenset({keys, *(_reordered(tokens, keys) if single else ())})
+
+
+def _key(token: Token) -> str:
+    if token.has("copula"):
+        return _BE
+    if token.has("name") and not token.senses:
+        return token.text.lower()
+    if token.has("negation", "must", "auxiliary", "preposition", "past", "change", "removal"):
+        return _SAME.get(word := token.text.lower().replace(" ", "-"), word)
+    return token.key
+
+
+def _reordered(tokens: Sequence[Token], keys: Wording) -> list[Wording]:
+    at = keys.index(_BE)
+    subject, rest = keys[:at], keys[at + 1 :]
+    if not subject or not rest or any(t.has("negation", "must", "may", "condition", "conjunction") for t in tokens):
+        return []
+    verb = tokens[at + 1].text
+    if not (verb.endswith("ed") or verb in english.listed()["participle"]):
+        return [(*rest, _BE, *subject)]  # gp3 is the default
+    if rest[1:2] == ("by",):
+        return [(*rest[2:], rest[0], *subject)]  # Finance owns billing
+    return [(rest[0], *subject, *rest[1:])]  # Store times in UTC

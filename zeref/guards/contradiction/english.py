@@ -1,0 +1,60 @@
+"""Word classes and word endings. The words themselves are in `zeref/text/data/grammar.txt`."""
+
+from functools import cache, lru_cache
+
+from zeref.text.lexicon import base_forms, data_lines
+
+_INFLECTED = frozenset({"need", "permit", "ban", "most", "above", "empty", "light", "sole", "storing", "many"}) | {
+    "owning",
+    "team",
+    "setting",
+    "verb",
+    "period",
+}
+
+
+@cache
+def listed() -> dict[str, list[str]]:
+    """The words of each class, in the file's order."""
+    members: dict[str, list[str]] = {}
+    for line in data_lines("grammar"):
+        name, _, words = line.partition(":")
+        members.setdefault(name, []).extend(words.split())
+    return members
+
+
+@cache
+def _index() -> dict[str, set[str]]:
+    index: dict[str, set[str]] = {}
+    for name, words in listed().items():
+        for word in words:
+            index.setdefault(word, set()).add(name)
+    return index
+
+
+def is_phrase(words: str) -> bool:
+    return words in _index()
+
+
+@lru_cache(maxsize=50_000)
+def classes(word: str) -> frozenset[str]:
+    """The classes of a lower-case word. Only verbs and nouns are recognised under an ending."""
+    index = _index()
+    inherited = {name for form in base_forms(word) for name in index.get(form, ()) if name in _INFLECTED}
+    return frozenset(inherited.union(index.get(word, ())))
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    """The word without plural or tense. Milder than a search stemmer, which would merge "general" and "generic"."""
+    if word.endswith(("ies", "ied")) and len(word) > 4:
+        return word[:-3] + "y"
+    if word.endswith("s") and not word.endswith(("ss", "us", "is")) and len(word) > 3:
+        word = word[:-1]
+    for ending in ("ing", "ed"):
+        base = word.removesuffix(ending)
+        if base != word and len(base) > 1 and set(base) & set("aeiouy") and not word.endswith("eed"):
+            word = base
+            break
+    word = word.removesuffix("e") if len(word) > 2 else word
+    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word

@@ -1,0 +1,103 @@
+"""Text as a list of words, phrases, quantities, names and code."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+from zeref.guards.contradiction import english, quantities
+from zeref.guards.contradiction.quantities import Quantity
+from zeref.text.lexicon import Lexicon, Sense
+
+_OPENING, _CLOSING = "([\"'“‘*", ".,;:!?)]\"'”*"
+_STOPS = frozenset(".,;:!?()—–")
+_SHORT_FORMS = {"can't": "can not", "cannot": "can not", "won't": "will not", "it's": "it is", "that's": "that is"}
+_SHORT_ENDINGS = {"n't": " not", "'re": " are", "'ll": " will", "'ve": " have"}
+_LONGEST = 4
+
+
+class Token(NamedTuple):
+    text: str
+    key: str
+    """Equal for tokens that mean the same."""
+    classes: frozenset[str] = frozenset()
+    """Those of the grammar file, and `stop`, `name`, `code`, `path` and `quantity`."""
+    senses: tuple[Sense, ...] = ()
+    quantity: Quantity | None = None
+
+    def has(self, *classes: str) -> bool:
+        return not self.classes.isdisjoint(classes)
+
+    def members(self, kind: str) -> dict[str, str]:
+        """What the token is in each lexicon group of one kind."""
+        return {sense.group: sense.member for sense in self.senses if sense.kind == kind and sense.member}
+
+
+def split(text: str) -> list[str]:
+    """Words and punctuation. Paths, flags, addresses and text in backticks stay whole."""
+    words: list[str] = []
+    for chunk in re.findall(r"`[^`\n]{1,80}`|\S+", unicodedata.normalize("NFC", text).replace("’", "'")):
+        opened = chunk.lstrip(_OPENING)
+        core = opened.rstrip(_CLOSING)
+        if not core and not _STOPS.intersection(chunk):
+            core = opened = chunk
+        lower = core.lower()
+        words += ["("] if "(" in chunk[: len(chunk) - len(opened)] else []
+        if lower in _SHORT_FORMS:
+            words += _SHORT_FORMS[lower].split()
+        elif lower[-3:] in _SHORT_ENDINGS:
+            words += (core[:-3] + _SHORT_ENDINGS[lower[-3:]]).split()
+        elif core:
+            words.append(core)
+        if lower not in ("e.g", "i.e", "vs"):
+            words += [mark for mark in opened[len(core) :] if mark in _STOPS and (mark != ")" or "(" not in core)]
+    return words
+
+
+@lru_cache(maxsize=4096)
+def tokenize(text: str, lexicon: Lexicon) -> tuple[Token, ...]:
+    words, position = split(text), 0
+    shouting = text.isupper() or (len(words) > 4 and not any(word[0].islower() for word in words))
+    tokens: list[Token] = []
+    while position < len(words):
+        opens = not tokens or tokens[-1].text in ".!?"
+        length, token = _next(words[position : position + _LONGEST], opens or shouting, lexicon)
+        tokens.append(token)
+        position += length
+    return tuple(tokens)
+
+
+def _next(words: list[str], any_case: bool, lexicon: Lexicon) -> tuple[int, Token]:
+    """The token that these words begin with. With `any_case`, a capital letter is no sign of a name."""
+    if words[0] in _STOPS or words[0] in ("-", "--"):
+        return 1, Token(words[0], words[0], frozenset({"stop"}))
+    for length in (3, 2):
+        phrase = "-".join(words[:length]).lower()
+        if len(words) >= length and english.is_phrase(phrase):
+            return length, Token(" ".join(words[:length]), phrase, english.classes(phrase))
+    word = words[0].strip("`").removesuffix("'s") or words[0]
+    if any_case and english.classes(word.lower()):
+        word = word.lower()
+    length, senses = lexicon.match([word, *words[1:]], 0)
+    if length == 1 and not senses and (found := quantities.read(words)):
+        length, quantity = found
+        return length, Token(" ".join(words[:length]), quantity.key, frozenset({"quantity"}), (), quantity)
+    if not senses and not word.isalpha():
+        senses = lexicon.senses(re.sub(r"(?<=\w)[./ ](?=\w)", "-", word))
+    text = " ".join([word, *words[1:length]])
+    return length, _word(text, senses, any_case, quoted=words[0].startswith("`"))
+
+
+def _word(text: str, senses: tuple[Sense, ...], any_case: bool, quoted: bool) -> Token:
+    lower = text.lower().replace(" ", "-")
+    plain = lower.replace("-", "").isalpha() and lower[0] != "-" and not quoted
+    if not plain and not senses:
+        return Token(text, text, frozenset({"code", "path"} if "/" in text or "." in text else {"code"}))
+    named = (text[1:] != text[1:].lower() and not (any_case and text.isupper())) or (
+        text != text.lower() and not any_case
+    )
+    classes = english.classes(lower)
+    if named and not (text.isupper() and classes & {"negation", "must", "universal", "may"}) and text != "I":
+        classes = frozenset({"name"}) | (classes & {"team"})
+    same = next((s.member for s in senses if s.member and s.kind in ("synonyms", "alternatives", "scopes")), None)
+    return Token(text, english.stem((same or lower).replace("-", "")), classes, senses)
