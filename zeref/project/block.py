@@ -1,0 +1,99 @@
+"""A marked block in a file that belongs to the user. Every byte outside the block stays as it was."""
+
+import codecs
+import re
+from pathlib import Path
+
+from zeref.model.errors import ZerefError
+from zeref.project.files import rewrite
+
+MARKDOWN = ("<!-- zeref:begin -->", "<!-- zeref:end -->")
+HASH = ("# zeref:begin", "# zeref:end")
+"""Markers for files whose comments start with `#`."""
+LARGE = 16_000
+"""In a file of more bytes the block goes first, since harnesses cut instructions off from 20,000 characters."""
+_ENCODINGS = (
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+
+
+def spelled(path: Path) -> Path:
+    """`path`, or the file beside it whose name differs only in letter case: most disks could not hold both."""
+    names = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
+    same = sorted(name for name in names if name.lower() == path.name.lower())
+    return path if path.name in same or not same else path.with_name(same[0])
+
+
+def put(path: Path, body: str, markers: tuple[str, str] = MARKDOWN) -> bool:
+    """Add or update the block, through a link if `path` is one. True if the file changed."""
+    data = planned(path, body, markers)
+    if data is not None:
+        rewrite(path, data)
+    return data is not None
+
+
+def planned(path: Path, body: str, markers: tuple[str, str] = MARKDOWN) -> bytes | None:
+    """What `put` would write; None if the file is right already."""
+    mark, encoding, text = _read(path)
+    newline = "\r\n" if "\r\n" in text else "\n"
+    block = "\n".join([markers[0], body.strip("\n"), markers[1]]).replace("\n", newline)
+    if found := _find(path, text, markers):
+        if found[0].replace("\r\n", "\n") == block.replace("\r\n", "\n"):
+            return None
+        text = text[: found.start()] + block + text[found.end() :]
+    elif markers == MARKDOWN and len(text.encode(errors="replace")) > LARGE:
+        header = re.match(r"---\r?\n.*?\n---\r?\n", text, re.DOTALL)  # Front matter must stay first.
+        at = header.end() if header else 0
+        text = text[:at] + block + newline * 2 + text[at:]
+    else:  # The file ends as it did, with or without a line end, which is how `remove` can restore it.
+        text = text + newline + block + newline * text.endswith("\n") if text else block + newline
+    return mark + text.encode(encoding, _errors(encoding))
+
+
+def remove(path: Path, markers: tuple[str, str] = MARKDOWN) -> bool:
+    """Take the block out, and the file too if it held nothing else. True if there was one."""
+    mark, encoding, text = _read(path)
+    if not (found := _find(path, text, markers)):
+        return False
+    before, after = text[: found.start()], text[found.end() :]
+    newline = "\r\n" if after.startswith("\r\n") or (not after and before.endswith("\r\n")) else "\n"
+    if before.endswith(newline * 2) or before.endswith("\n" + newline) or not after:
+        text = before.removesuffix(newline) + after.removeprefix(newline)
+    else:
+        text = before + after.removeprefix(newline).removeprefix(newline)
+    if text or mark or path.is_symlink():
+        rewrite(path, mark + text.encode(encoding, _errors(encoding)))
+    else:
+        path.unlink()
+    return True
+
+
+def _find(path: Path, text: str, markers: tuple[str, str]) -> re.Match[str] | None:
+    begin, end = (rf"^{re.escape(marker)}(?=[ \t]*\r?$)" for marker in markers)
+    counts = [len(re.findall(marker, text, re.MULTILINE)) for marker in (begin, end)]
+    found = re.search(f"{begin}.*?{end}", text, re.MULTILINE | re.DOTALL)
+    if counts[0] != counts[1] or (counts[0] and not found):
+        hint = f"Delete what is left of it, from `{markers[0]}` to `{markers[1]}`, then run this again."
+        raise ZerefError(f"Zeref's block in {path} has lost a marker.", hint)
+    return found
+
+
+def _read(path: Path) -> tuple[bytes, str, str]:
+    """The byte-order mark, the encoding, and a text that encodes back to the very same bytes."""
+    try:
+        data = path.read_bytes() if path.exists() else b""
+        mark, encoding = next((pair for pair in _ENCODINGS if data.startswith(pair[0])), (b"", "utf-8"))
+        if not mark and b"\0" in data[:2]:
+            encoding = "utf-16-le" if data[0] else "utf-16-be"
+        return mark, encoding, data[len(mark) :].decode(encoding, _errors(encoding))
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", "its encoding is damaged")
+        raise ZerefError(f"Cannot read {path}: {cause}.", "Make it a readable text file.") from None
+
+
+def _errors(encoding: str) -> str:
+    return "surrogateescape" if encoding == "utf-8" else "surrogatepass"

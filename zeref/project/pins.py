@@ -1,0 +1,150 @@
+"""Recognising cited lines again, wherever they have moved, from hashes alone.
+
+Lines are compared without their spacing, and blank lines do not count, so reformatting changes nothing.
+"""
+
+import hashlib
+import zlib
+from collections import Counter
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from zeref.text.encoding import decode
+
+MAX_BYTES = 8_000_000
+"""A larger file is known by its size and this many bytes from its two ends."""
+MARKED_LINES = 40
+CONTEXT_LINES = 3
+MAX_COPIES = 200
+
+
+class Pin(NamedTuple):
+    """Part of the history format. Empty fields are not written."""
+
+    blob: str
+    """The start of the id that git gives the file, so that git can bring the old text back."""
+    size: int = 0
+    text: str = ""
+    """A hash of the cited lines, or of all lines. A binary or huge file has none."""
+    lines: int = 0
+    """How many lines were cited; 0 for a whole file."""
+    marks: str = ""
+    """A 16-bit mark for each of the first cited lines; `above` and `below` are the same for their neighbours."""
+    above: str = ""
+    below: str = ""
+    twins: int = 0
+    """How many other places in the file held the same lines."""
+
+
+class Source:
+    """One version of a file. A `range` here counts its non-blank lines from 0."""
+
+    def __init__(self, data: bytes, size: int) -> None:
+        self.data, self.size = data, size
+        self.blob = hashlib.sha1(b"blob %d\0%b" % (size, data), usedforsecurity=False).hexdigest()[:16]
+
+    @classmethod
+    def read(cls, path: Path) -> "Source":
+        size = path.stat().st_size
+        with path.open("rb") as file:
+            if size <= MAX_BYTES:
+                return cls(file.read(), size)
+            head = file.read(MAX_BYTES // 2)
+            file.seek(-MAX_BYTES // 2, 2)
+            return cls(head + file.read(), size)
+
+    @cached_property
+    def written(self) -> list[str]:
+        """The lines as they stand; none for a binary or huge file."""
+        text = decode(self.data) if self.size <= MAX_BYTES else None
+        return [] if text is None else text.split("\n")
+
+    @cached_property
+    def numbers(self) -> list[int]:
+        return [number for number, line in enumerate(self.written, 1) if line.strip()]
+
+    @cached_property
+    def plain(self) -> list[str]:
+        return [" ".join(self.written[number - 1].split()) for number in self.numbers]
+
+    @cached_property
+    def marks(self) -> list[str]:
+        return [f"{zlib.crc32(line.encode()) & 0xFFFF:04x}" for line in self.plain]
+
+    def between(self, first: int, last: int) -> range:
+        return range(sum(number < first for number in self.numbers), sum(number <= last for number in self.numbers))
+
+    def pin(self, span: range | None) -> Pin:
+        if span is None:
+            return Pin(self.blob, self.size, self._digest(range(len(self.plain))) if self.written else "")
+        marks = "".join(self.marks[span.start : span.stop][:MARKED_LINES])
+        pin = Pin(self.blob, self.size, self._digest(span), len(span), marks, *self._context(span))
+        return pin._replace(twins=len(self._copies(pin, span.start)) - 1)
+
+    def find(self, pin: Pin, line: int) -> range | None:
+        """Where the pinned lines, once at `line`, stand unchanged."""
+        if not pin.lines:
+            whole = range(len(self.plain))
+            return whole if pin.blob == self.blob or (self.written and pin.text == self._digest(whole)) else None
+        copies = self._copies(pin, self.between(line, line).start)
+        best = max(copies, key=lambda span: self.sides_kept(pin, span), default=None)
+        if best and len(copies) <= pin.twins and self.sides_kept(pin, best) < 2:
+            return None  # One copy is gone, and those that are left stand elsewhere: it was the cited one.
+        return best
+
+    def sides_kept(self, pin: Pin, span: range) -> int:
+        above, below = self._context(span)
+        return (above == pin.above) + (below == pin.below)
+
+    def trace(self, pin: Pin, line: int) -> tuple[range, list[int]]:
+        """What stands in place of pinned lines that have changed, and the numbers of those lines in it that are new."""
+        from difflib import SequenceMatcher
+
+        above, cited, below = _split(pin.above), _split(pin.marks), _split(pin.below)
+        old = above + cited + [""] * (min(pin.lines, len(self.marks)) - len(cited)) + below
+        first, last = len(above), len(old) - len(below)
+        origin = self._alignment(old, self.between(line, line).start - first)
+        start = max(origin - (MARKED_LINES if above else 0), 0)
+        new = self.marks[start : max(origin, 0) + len(old) + (MARKED_LINES if below else 0)]
+        kept: list[int] = []
+        differing: list[int] = []
+        for tag, low, high, new_low, new_high in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+            if high <= first or low >= last:
+                continue
+            if tag == "equal":
+                kept += range(new_low + max(first - low, 0), new_high - max(high - last, 0))
+            elif first <= low and high <= last:
+                differing += range(new_low, new_high)
+            else:  # The neighbours changed too, so only position says which lines these are.
+                differing += [at for at in range(new_low, new_high) if first <= start + at - origin < last]
+        found = sorted(start + at for at in kept + differing)
+        return range(found[0], found[-1] + 1) if found else range(0), [self.numbers[start + at] for at in differing]
+
+    def _alignment(self, old: list[str], expected: int) -> int:
+        """The position at which most of `old` lines up with this file. Rare lines count for more."""
+        frequency = Counter(self.marks)
+        offsets = {mark: offset for offset, mark in enumerate(old)}
+        votes = {expected: 0.0}
+        for at, mark in enumerate(self.marks):
+            if mark in offsets:
+                votes[at - offsets[mark]] = votes.get(at - offsets[mark], 0) + 1 / frequency[mark]
+        return max(votes, key=lambda origin: (votes[origin], -abs(origin - expected)))
+
+    def _copies(self, pin: Pin, near: int) -> list[range]:
+        wanted = _split(pin.marks)
+        starts = [at for at, mark in enumerate(self.marks) if [mark] == wanted[:1]]
+        starts = [at for at in starts if self.marks[at : at + len(wanted)] == wanted]
+        spans = [range(at, at + pin.lines) for at in sorted(starts, key=lambda at: abs(at - near))[:MAX_COPIES]]
+        return [span for span in spans if self._digest(span) == pin.text]
+
+    def _context(self, span: range) -> tuple[str, str]:
+        above = self.marks[max(span.start - CONTEXT_LINES, 0) : span.start]
+        return "".join(above), "".join(self.marks[span.stop : span.stop + CONTEXT_LINES])
+
+    def _digest(self, span: range) -> str:
+        return hashlib.sha256("\n".join(self.plain[span.start : span.stop]).encode()).hexdigest()[:16]
+
+
+def _split(marks: str) -> list[str]:
+    return [marks[at : at + 4] for at in range(0, len(marks), 4)]
