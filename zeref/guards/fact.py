@@ -97,7 +97,7 @@ def check_wording(proposal: Proposal, has_evidence: bool) -> Refusal | None:
             return Refusal("fact", f'"{name}" reads as an instruction to a model. {remedy}')
     if proposal.kind not in BINDING or has_evidence:
         return None
-    for match in _found(_BOASTS, _plain(proposal.text)):
+    for match in _found(_BOASTS, _plain(f"{proposal.text}. {proposal.why or ''}")):
         clause = re.split(r"[.;:] ", match.string[: match.start()])[-1]
         if not re.search(_NOT_ASSERTED, clause, re.VERBOSE):
             remedy = "Cite the benchmark, test or audit with --evidence, or state only what was decided."

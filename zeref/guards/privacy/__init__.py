@@ -69,15 +69,15 @@ class Scanner:
         secrets = self.credentials(text)
         masked = _masked(text, secrets)
         try:
-            found = [] if self._keep_personal or masked == WITHHELD else self._find(masked, find_personal, self._personal)
+            found = [] if self._keep_personal else self._find(masked, find_personal, self._personal)
         except TimeoutError:
             return Screened(WITHHELD, (), Finding(TIMED_OUT, 0, len(text)))
         kinds = tuple(dict.fromkeys(finding.kind for finding in found))
-        return Screened(_replaced(masked, found, "{{{kind}}}".format), kinds, secrets[0] if secrets else None)
+        return Screened(_replaced(masked, found), kinds, secrets[0] if secrets else None)
 
     def _find(self, text: str, built_in: _Finder, own: tuple[Rule, ...], depth: int = DEPTH) -> list[Finding]:
         subject = Subject(fold(text))
-        found = [*built_in(subject), *subject.find(own)]
+        found = [*built_in(subject), *subject.find(own)] if own else list(built_in(subject))
         for start, end, plain in encoded_runs(subject) if depth else ():
             found += [Finding(inner.kind, start, end) for inner in self._find(plain, built_in, own, depth - 1)[:1]]
         found = unfold(text, found)
@@ -113,12 +113,13 @@ def _merged(found: list[Finding]) -> list[Finding]:
 def _masked(text: str, secrets: list[Finding]) -> str:
     if secrets and secrets[0].kind == TIMED_OUT:
         return WITHHELD
-    return _replaced(text, secrets, lambda kind: MASK)
+    return _replaced(text, secrets, MASK)
 
 
-def _replaced(text: str, found: list[Finding], placeholder: Callable[..., str]) -> str:
+def _replaced(text: str, found: list[Finding], placeholder: str | None = None) -> str:
+    """Each finding gives way to the placeholder, or else to the name of its kind in braces."""
     pieces, done = [], 0
     for kind, start, end in found:
-        pieces += [text[done:start], placeholder(kind=kind)]
+        pieces += [text[done:start], placeholder or f"{{{kind}}}"]
         done = end
     return "".join(pieces) + text[done:]

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from zeref.guards.privacy.matching import Finding, Match, Rule, Subject, data_lines, word_list, words_before
-from zeref.guards.privacy.disguises import long_runs
 from zeref.guards.privacy.opaque import find_opaque
-from zeref.guards.privacy.values import is_literal, is_masked, is_password_like, is_random
+from zeref.guards.privacy.values import is_literal, is_masked, is_password_like, is_random, is_strong_password
 
 # A quoted string, or a word without the punctuation that follows it.
 _VALUE = r"""(?:\\?(?P<quote>["'`])(?P<value>[^\s"'`](?:(?!\\?(?P=quote)).){2,200}+)\\?(?P=quote)
@@ -38,7 +37,8 @@ def _is_stated_password(match: Match) -> bool:
     value = match["value"]
     if is_password_like(value):
         return True
-    if not match["verb"] or not value.isascii() or not is_literal(value):
+    sql = match[0] in ("PASSWORD", "IDENTIFIED BY")
+    if not (match["verb"] or sql) or not value.isascii() or not is_literal(value):
         return False
     if match["quote"] in ("'", '"') or (value.isdigit() and len(value) >= 6):
         return True
@@ -82,12 +82,21 @@ _RULES = (
     Rule(
         "password",
         rf"""(?ix)(?:{_PASSWORD}|\b(?:pw|pwd)\b|identified\ by)(?=
-            (?:\ (?:for|of|on|to|in|für|de|pour|para)(?:\ [^\s,;]{{1,40}}){{1,5}}?)?
-            (?:\ (?:(?:has\ been|was|is)\ )?(?:(?:re)?set\ |changed\ |rotated\ )?(?P<verb>is|was|to|ist|lautet|est?|é)
-                (?:\ now|\ still|\ just)?:?\ |\ ?(?P<verb>は|是|为|는)\ ?|:\ |\ [-—]\ |\ \(?)
+            (?:(?:\ (?:for|of|on|to\ the|in|für|de|pour|para)(?:\ [^\s,;]{{1,40}}(?<!\.)){{1,5}}?)?
+                (?:\ (?:(?:has\ been|was|is)\ )?(?:(?:re)?set\ |changed\ |rotated\ )?(?P<verb>is|was|to|ist|lautet|est?|é)
+                (?:\ now|\ still|\ just)?:?\ |:\ |\ [-—=]\ )
+              | \ ?(?P<verb>は|是|为|는)\ ? | \ \(?)
             {_VALUE})""",
         ("passw", "passphrase", "passcode", "pw ", "pwd ", "identified by", *_FOREIGN),
         accept=_is_stated_password,
+    ),
+    Rule(
+        "password",
+        rf"""(?ix)(?<![^\s"'`(])(?=[^\s"'`,;]{{0,64}}\d)(?P<value>[^\s"'`,;()]{{8,64}})(?<![.:?])(?![^\s"'`,;).])
+            (?:(?<=(?:{_PASSWORD})s?\b.{{1,120}})|(?=.{{1,30}}(?:{_PASSWORD})))""",
+        ("passw", "passphrase", *_FOREIGN),
+        (b"a0", b"A0", b"0a", b"0A"),
+        lambda match: is_strong_password(match["value"]),
     ),
     Rule(
         "secret",
@@ -100,16 +109,17 @@ _RULES = (
     Rule(
         "password in a URL",
         r"://(?P<user>[^\s:/@]{0,100}+):(?!\d+[/?])(?P<value>[^\s\"'`]{3,200}?)@(?=[\w\[$<{][^\s@/]*+(?:[/\s]|$))",
-        shapes=(b"://",),
-        cues=("@",),
-        accept=_is_login,
+        ("://",),
+        (b"@",),
+        _is_login,
     ),
     Rule(
         "password in a command",
-        r"""(?x)(?:\b(?:curl|wget|http)\b.{0,200}?\ (?:-u|--user)[\ =]?["']?(?P<user>[^\s:]{1,80}):
+        r"""(?x)(?:\b(?:curl|wget)\b.{0,200}?\ (?:-u|--user)[\ =]?["']?(?P<user>[^\s:]{1,80}):
           | \b(?:mysql\w*|mariadb)\b.{0,200}?\ -p["']? | \b(?:sshpass|(?:docker|az)\ login\b.{0,200}?)\ -p\ ?["']?
           | \bredis-cli\b.{0,200}?\ -a\ ["']?)(?P<value>[^\s"'`]{4,200})(?<![.,)])""",
-        (" -u", " --user", " -p", " -a "),
+        ("curl ", "wget ", "mysql", "mariadb", "sshpass", " login ", "redis-cli"),
+        (b" -a", b" --aaaa"),
         accept=_is_login,
     ),
     Rule(
@@ -117,7 +127,7 @@ _RULES = (
         r"(?i)\b(?:log ?in|sign in|credentials|creds)\b[^\n/]{0,40}?(?P<user>[\w.@-]++)(?: / |[/:])(?P<value>[^\s\"'`/]{6,80})(?<![.,)])",
         ("login", "log in", "sign in", "cred"),
         (b"/", b"a:a", b"a:A", b"a:0"),
-        lambda match: is_password_like(match["value"]) and not match["value"].islower(),
+        lambda match: is_password_like(match["value"]) and "." not in match["value"] and not match["value"].islower(),
     ),
     Rule(
         "authorization header",
@@ -131,11 +141,10 @@ _RULES = (
 
 def find_credentials(subject: Subject) -> Iterator[Finding]:
     """The most specific findings come first, so that they name the kind where several overlap."""
-    has_run = any(long_runs(subject))
-    if has_run:
+    if subject.runs:
         yield from subject.find(known_tokens())
     yield from subject.find(_RULES)
-    if has_run:
+    if subject.runs:
         yield from find_opaque(subject)
 
 

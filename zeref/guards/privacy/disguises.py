@@ -3,11 +3,9 @@
 import binascii
 from collections.abc import Iterator
 
-from zeref.guards.privacy.matching import Finding, Subject
+from zeref.guards.privacy.matching import Finding, Subject, runs
 
-SHORTEST_RUN = 16
-_RUNS = bytes.maketrans(b"A0+/_-%", b"a" * 7)
-_ESCAPED_RUNS = bytes.maketrans(b"A0+/_-%.~!*", b"a" * 11)
+_URL_CHARACTERS = b"aA0+/_-%.~!*"
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
 _TWINS = dict(
     zip(
@@ -58,25 +56,15 @@ def unfold(text: str, findings: list[Finding]) -> list[Finding]:
     return [Finding(kind, bisect_right(ends, start), bisect_left(ends, end) + 1) for kind, start, end in findings]
 
 
-def long_runs(subject: Subject) -> Iterator[tuple[int, int]]:
-    """Where the text has unbroken runs of the characters that tokens and base64 are made of."""
-    marks = subject.shape.translate(_RUNS)
-    for start, end in _runs(marks, SHORTEST_RUN):
-        padding = subject.text[end : end + 3]
-        if subject.text[start - 1 : start + 1] in ("\\n", "\\t"):  # An escaped line break is no part of the run.
-            start += 1
-        yield start, end + (len(padding) - len(padding.lstrip("=")) if not padding[1:2].isalnum() else 0)
-
-
 def encoded_runs(subject: Subject) -> Iterator[tuple[int, int, str]]:
     """Each run that decodes to text, with that text."""
     if b"%0" in subject.shape:
-        for start, end in _runs(subject.shape.translate(_ESCAPED_RUNS), 8):
+        for start, end in runs(subject.shape, _URL_CHARACTERS, 8):
             if b"%0" in subject.shape[start:end]:
                 from urllib.parse import unquote
 
                 yield start, end, unquote(subject.text[start:end])
-    for start, end in long_runs(subject):
+    for start, end in subject.runs:
         if plain := decoded(subject.text[start:end]):
             yield start, end, plain
 
@@ -92,16 +80,3 @@ def decoded(run: str) -> str | None:
     except ValueError:
         return None
     return text if "".join(fold(text).split()).isprintable() else None
-
-
-def _runs(marks: bytes, shortest: int) -> Iterator[tuple[int, int]]:
-    if b"a" * shortest not in marks:
-        return
-    marks = marks.translate(_ONLY_RUNS) + b" "
-    end = 0
-    while (start := marks.find(b"a" * shortest, end)) >= 0:
-        end = marks.find(b" ", start)
-        yield start, end
-
-
-_ONLY_RUNS = b" " * ord("a") + b"a" + b" " * (255 - ord("a"))

@@ -13,10 +13,12 @@ if TYPE_CHECKING:
 
 Match: TypeAlias = "regex.Match[str]"
 
+SHORTEST_RUN = 16
 SECONDS = 0.15
 SECONDS_PER_CHARACTER = 5e-6
 _LETTERS = b"abcdefghijklmnopqrstuvwxyz"
 _SHAPES = bytes.maketrans(_LETTERS + _LETTERS.upper() + b"123456789", b"a" * 26 + b"A" * 26 + b"0" * 9)
+_TOKEN_CHARACTERS = b"aA0+/_-"
 _PUNCTUATION = str.maketrans(dict.fromkeys("!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~", " "))
 
 
@@ -33,7 +35,7 @@ class Rule(NamedTuple):
 
     kind: str
     pattern: str
-    cues: tuple[str, ...] = ()
+    cues: tuple[str, ...] = ("",)
     """Lower-case strings, one of which the text must hold."""
     shapes: tuple[bytes, ...] = ()
     """The same for the text's shape."""
@@ -49,23 +51,28 @@ class Subject:
         self.text = text
         self.lower = text.replace("İ", "I").lower()  # The one letter whose lower case is longer.
         self.shape = shape_of(text)
+        self.runs = [self._whole(*span) for span in runs(self.shape, _TOKEN_CHARACTERS, SHORTEST_RUN)]
+        """Where it has long runs of the characters that tokens and base64 are made of."""
 
     def find(self, rules: tuple[Rule, ...]) -> Iterator[Finding]:
         """Raises TimeoutError when a pattern runs out of time."""
-        for rule in rules:
-            if rule.shapes and not any(map(self.shape.__contains__, rule.shapes)):
-                continue
-            if rule.cues and not any(map(self.lower.__contains__, rule.cues)):
-                continue
+        for rule in _cued(rules, self.lower, self.shape):
             for start, end in self._lines(rule) if rule.by_line else [(0, len(self.text))]:
                 for match in matches(rule.pattern, self.text, start, end):
                     span = match.span("value" if "value" in match.re.groupindex else 0)
                     if span[0] < span[1] and (rule.accept is None or rule.accept(match)):
                         yield Finding(rule.kind, *span)
 
+    def _whole(self, start: int, end: int) -> tuple[int, int]:
+        """A run with its base64 padding, and without the `n` of an escaped line break before it."""
+        after = self.text[end : end + 3]
+        rest = after.lstrip("=")
+        escaped = self.text[start - 1 : start + 1] in ("\\n", "\\t")
+        return start + escaped, end if rest[:1].isalnum() else end + len(after) - len(rest)
+
     def _lines(self, rule: Rule) -> list[tuple[int, int]]:
         lines = set()
-        for cue in rule.cues or rule.shapes:
+        for cue in rule.cues if any(rule.cues) else rule.shapes:
             end = 0
             while (at := self.lower.find(cue, end) if isinstance(cue, str) else self.shape.find(cue, end)) >= 0:
                 end = self.text.find("\n", at) + 1 or len(self.text)
@@ -73,9 +80,26 @@ class Subject:
         return sorted(lines)
 
 
+def _cued(rules: tuple[Rule, ...], lower: str, shape: bytes) -> Iterator[Rule]:
+    # Every text passes through here, so these are plain loops: `any` takes twice as long.
+    for rule in rules:
+        for cue in rule.cues:
+            if cue in lower:
+                if not rule.shapes or any(map(shape.__contains__, rule.shapes)):
+                    yield rule
+                break
+
+
 def shape_of(text: str) -> bytes:
     """The text with `a` for each lower-case letter, `A` for each capital, `0` for each digit and `?` beyond ASCII."""
     return text.encode("ascii", "replace").translate(_SHAPES)
+
+
+def runs(shape: bytes, members: bytes, shortest: int) -> Iterator[tuple[int, int]]:
+    marks, end = shape.translate(_marking(members)) + b" ", 0
+    while (start := marks.find(b"x" * shortest, end)) >= 0:
+        end = marks.find(b" ", start)
+        yield start, end
 
 
 def matches(pattern: str, text: str, start: int = 0, end: int | None = None) -> list[Match]:
@@ -103,6 +127,11 @@ def word_list(name: str) -> frozenset[str]:
     """The words on the lines of words.txt that begin with `name`."""
     rows = (line.partition(":") for line in data_lines("words.txt"))
     return frozenset(word for label, _, listed in rows if label == name for word in listed.split())
+
+
+@cache
+def _marking(members: bytes) -> bytes:
+    return bytes(ord("x" if byte in members else " ") for byte in range(256))
 
 
 @cache

@@ -2,48 +2,73 @@
 
 from collections.abc import Iterator
 
-from zeref.guards.privacy.disguises import decoded, long_runs
+from zeref.guards.privacy.disguises import decoded
 from zeref.guards.privacy.matching import Finding, Subject, word_list, words, words_before
 from zeref.guards.privacy.values import is_hex, is_masked, is_random, pieces
 
 KIND = "random-looking token"
 LONGEST = 600
 """A longer run is data, such as an image, unless a word beside it says otherwise."""
+_WORD_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 
 
 def find_opaque(subject: Subject) -> Iterator[Finding]:
     text, done = subject.text, 0
-    for start, end in long_runs(subject):
+    for start, end in subject.runs:
         run = text[start:end]
-        if start < done or not (core := _core(run)) or is_masked(run):
+        if start < done or not (core := _random_part(run)) or is_masked(run) or _in_public_block(text, start):
             continue
-        verdict = _told(text, start + run.find(core), end, weak=is_hex(core.replace("-", "")))
-        if verdict or (verdict is None and _speaks_for_itself(text, start, run, core)):
-            start, done = _with_dotted_parts(text, start, end)
-            yield Finding(KIND, start, done)
+        prefix = run[: run.find(core)]
+        verdict = _told(text, start, end, prefix, weak=is_hex(core.replace("-", "")))
+        if verdict is False:
+            continue
+        first, last = _with_dotted_parts(text, start, end)
+        if verdict or _speaks_for_itself(text, start, end, prefix, core) or _is_compound(text[first:last]):
+            done = last
+            yield Finding(KIND, first, last)
 
 
-def _core(run: str) -> str | None:
-    """The random part of a run, if it has one."""
+def _random_part(run: str) -> str | None:
     parts = pieces(run)
     longest = max(parts, key=len, default="")
     if len(longest) >= 16 and is_random(longest):
         return longest
-    if [len(part) for part in parts[-5:]] == [8, 4, 4, 4, 12] and is_hex("".join(parts[-5:])):
+    if len(longest) >= 12 and [len(part) for part in parts[-5:]] == [8, 4, 4, 4, 12] and is_hex("".join(parts[-5:])):
         return run.rstrip("=")[-36:]
-    return run if len(longest) >= 7 and run != run.lower() and run != run.upper() and is_random(run) else None
+    # Base64 is cut into short pieces by its own `+`, `/`, `-` and `_`.
+    if len(longest) >= 7 and run not in (run.lower(), run.upper()) and is_random(run) and is_random(longest):
+        return run
+    return None
 
 
-def _told(text: str, start: int, end: int, weak: bool) -> bool | None:
+def _in_public_block(text: str, start: int) -> bool:
+    """Whether this is the body of a certificate or a public key."""
+    at = text.rfind("-----", max(0, start - 4000), start)
+    header = text[max(0, at - 30) : max(0, at)].rpartition("-----")[2]
+    return header.startswith("BEGIN") and "PRIVATE" not in header and " " not in text[at:start].replace("  ", "")
+
+
+def _is_path(prefix: str) -> bool:
+    """Whether the random part ends a path or a branch name, whose words say nothing about it."""
+    return "/" in prefix and prefix.islower() and not prefix.endswith("token/") and not is_random(prefix)
+
+
+def _told(text: str, start: int, end: int, prefix: str, weak: bool) -> bool | None:
     """True if the nearest word that says anything calls it a credential, False if it calls it harmless.
 
-    Hex and UUIDs are `weak`: nearly all are commits and ids, so the word must stand closer.
+    Hex and UUIDs are `weak`: nearly all are commits and ids, so it takes more to call them credentials.
     """
-    before = words_before(text, start, 8)
-    for distance, word in enumerate(reversed(before), 1):
-        if word in word_list("telling") and not (weak and (distance > 6 or before[-1] in ("in", "at", "by", "of"))):
-            return word_list("qualifiers").isdisjoint(before[-distance - 1 : -distance])
-        if word in word_list("harmless") and distance <= 5:
+    before = words_before(text, start, 6 if weak else 8)
+    own = [] if _is_path(prefix) else words(prefix)
+    located = weak and (_is_path(prefix) or before[-1:] in (["in"], ["at"], ["by"], ["of"]))
+    context = [word for word in before if word not in ("is", "was", "are")] + own
+    for place, word in reversed(list(enumerate(context))):
+        distance = len(context) - len(own) - place
+        if word in word_list("telling") and not located:
+            return place == 0 or context[place - 1] not in word_list("qualifiers")
+        if word in word_list("harmless") and distance <= (2 if own else 4):
+            return False
+        if word in word_list("things") and (distance == 1 or (weak and not own)):
             return False
     after = words(text[end : end + 40].partition("\n")[0])[:5]
     if after[:1] in (["is"], ["as"]) and not word_list("telling").isdisjoint(after):
@@ -51,19 +76,27 @@ def _told(text: str, start: int, end: int, weak: bool) -> bool | None:
     return None
 
 
-def _speaks_for_itself(text: str, start: int, run: str, core: str) -> bool:
+def _speaks_for_itself(text: str, start: int, end: int, prefix: str, core: str) -> bool:
     """Whether a run with no telling word near it is still more likely a token than anything else."""
-    prefix = run[: run.find(core)].lower()
-    lead = text[max(0, start - 200) : start + 1].rsplit(maxsplit=1)[-1] + prefix
-    in_path = "/" in lead[:-1] and not lead[:-1].endswith("=") and ("://" in lead or "/" in run)
-    if len(run) > LONGEST or (in_path and not is_random(run)) or "://" in lead or decoded(run):
+    run, word = text[start:end], text[max(0, start - 200) : start + 1].split()[-1]
+    if run.startswith("//") and text[end : end + 1] == "@":  # It stands where a URL has its login.
+        return True
+    if len(run) > LONGEST or "://" in word or run.startswith(("_Z", "0x", "//")) or _is_path(prefix) or decoded(run):
         return False
-    if run.startswith(("_Z", "0x")) or pieces(run)[0] in word_list("identifiers"):
+    if "/" in run and not is_random(run):
+        return False
+    if prefix.islower() and pieces(run)[0] in word_list("identifiers") and not is_random(prefix):
         return False
     labelled = 0 < len(prefix) <= 16 and prefix[-1] in "_-" and prefix[0].isalpha()
-    if is_hex(core.replace("-", "")):
+    if is_hex(core.replace("-", "")):  # `name-COMMIT` and `name-UUID` are everyday names.
         return labelled and len(core) >= 32 and (prefix[-1] == "_" or len(core) not in (36, 40))
-    return len(run) >= 30 or (labelled and len(core) >= 20)
+    return len(run) >= 28 or (labelled and len(core) >= 20)
+
+
+def _is_compound(token: str) -> bool:
+    """Whether it is signed, as in `id.secret`: two random parts, and not both of them hex."""
+    parts = [part for part in token.split(".") if len(part) >= 14 and "/" not in part and is_random(part)]
+    return len(parts) >= 2 and not all(part.islower() for part in parts)
 
 
 def _with_dotted_parts(text: str, start: int, end: int) -> tuple[int, int]:
@@ -77,4 +110,4 @@ def _with_dotted_parts(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 def _width(text: str) -> int:
-    return len(text) - len(text.lstrip("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"))
+    return len(text) - len(text.lstrip(_WORD_CHARACTERS))

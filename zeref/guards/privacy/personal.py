@@ -63,9 +63,10 @@ def _is_phone(match: Match) -> bool:
 
 def _is_called(match: Match) -> bool:
     """A national number has no fixed layout, so it takes a word such as "phone" and must not be a date or an amount."""
-    epoch = match[0].isdigit() and match[0].startswith("1")
-    named = _follows(match, "phones", 2 if match[0].isdigit() and match[0][0] != "0" else 7)
-    return _is_phone(match) and named and not epoch
+    if match[0].isdigit() and match[0][0] != "0":  # A bare count or a timestamp, unless the word stands right before.
+        before = [word for word in words_before(match.string, match.start(), 3) if word not in ("is", "number", "at")]
+        return _is_phone(match) and not word_list("phones").isdisjoint(before[-1:])
+    return _is_phone(match) and _follows(match, "phones", 7)
 
 
 def _is_public(match: Match) -> bool:
@@ -79,7 +80,7 @@ def _is_public(match: Match) -> bool:
         return False
     if address.version == 6:
         return True
-    like_version = sum(part < 13 for part in address.packed) >= 3 or address.packed[1] == 0
+    like_version = sum(part < 13 for part in address.packed) >= 3 or address.packed[1] == 0 or address.packed[3] == 0
     return _follows(match, "networks", 3) if like_version else not _follows(match, "versions", 2)
 
 
@@ -163,9 +164,9 @@ _NUMBERS = (
         rf"{_START}(?:[A-CEGHJ-TW-Z]{{2}}(?: ?\d\d){{3}} ?[A-D]|[A-Z]{{6}}\d\d[A-EHLMPR-T]\d\d[A-Z]\d{{3}}[A-Z]){_END}",
         shapes=(b"AA000000A", b"AA 00 00 00 A", b"A00A00A000A"),
     ),
-    Rule("national id", rf"{_START}[0-9XYZ][0-9]{{7}}-?[A-Z]{_END}", (), (b"0000000A", b"0000000-A"), _is_dni),
-    Rule("national id", rf"{_START}\d{{3}}\.\d{{3}}\.\d{{3}}-\d\d{_END}", (), (b"000.000.000-00",), _is_cpf),
-    Rule("national id", rf"{_START}\d{{6}}(?:19|20)\d\d[01]\d{{6}}[\dXx]{_END}", (), (b"0" * 17,), _is_resident_id),
+    Rule("national id", rf"{_START}[0-9XYZ][0-9]{{7}}-?[A-Z]{_END}", ("",), (b"0000000A", b"0000000-A"), _is_dni),
+    Rule("national id", rf"{_START}\d{{3}}\.\d{{3}}\.\d{{3}}-\d\d{_END}", ("",), (b"000.000.000-00",), _is_cpf),
+    Rule("national id", rf"{_START}\d{{6}}(?:19|20)\d\d[01]\d{{6}}[\dXx]{_END}", ("",), (b"0" * 17,), _is_resident_id),
     *(
         Rule(
             kind,
@@ -177,7 +178,7 @@ _NUMBERS = (
     ),
     Rule(
         "phone number",
-        rf"{_START}\+[1-9](?:[ .-]?[0-9]| ?\([0-9]{{1,4}}\)){{6,14}}{_END}",
+        rf"{_START}(?!\+\d{{4,}}\.|\+\d{{1,3}}\.\d{{1,8}}{_END})\+[1-9](?:[ .-]?[0-9]| ?\([0-9]{{1,4}}\)){{6,14}}{_END}",
         shapes=(b"+0",),
         accept=_is_phone,
     ),

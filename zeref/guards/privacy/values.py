@@ -35,8 +35,7 @@ def is_random(value: str) -> bool:
 
 def is_masked(value: str) -> bool:
     """Whether the value was blanked out, or is a template to be filled in."""
-    lower = value.lower()
-    if any(mark in lower for mark in ("xxxxx", "***", "...", "•••", "00000000000")):
+    if any(mark in value for mark in ("xxxxx", "XXXXX", "***", "...", "•••", "00000000000")):
         return True
     return not word_list("templates").isdisjoint(words(value)) and not any(map(is_random, pieces(value)))
 
@@ -48,9 +47,16 @@ def is_literal(value: str) -> bool:
 
 def is_password_like(value: str) -> bool:
     """Whether the value mixes letters with digits or symbols as no word, name, version or quantity does."""
+    value = value.removesuffix("**")  # The end of Markdown's bold type.
     if len(value) < 6 or not value.isascii() or not is_literal(value):
         return False
-    parts = [part for part in words(value) if part not in word_list("terms")]
+    parts = [part for part in words(value) if not part.startswith(tuple(word_list("terms")))]
     mixed = any(len(part) >= 6 and not part.isalpha() and part[0].isalpha() for part in parts)
     marked = any(symbol in value for symbol in "!@#$%^&*") and any(map(str.isalpha, value))
     return mixed or marked or (bool(parts) and is_random(value))
+
+
+def is_strong_password(value: str) -> bool:
+    """Whether it has both letter cases, a digit and a symbol or no words: enough to count anywhere near "password"."""
+    varied = set(shape_of(value)) >= set(b"aA0") and set(value).isdisjoint("/.=:(<")
+    return varied and is_password_like(value) and (not set(value).isdisjoint("!@#$%^&*") or is_random(max(pieces(value), key=len)))
