@@ -61,6 +61,8 @@ def install(*extras: str) -> None:
     """Bring the environment up to date, with `extras` beside those that it has. Says so once, on stderr."""
     import fcntl
 
+    if sys.version_info < (3, 11):  # noqa: UP036
+        raise InstallError(f"{VENV} was made with a Python older than 3.11. Delete it, then run this again.")
     try:
         with open(f"{VENV}.lock", "w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
@@ -102,7 +104,8 @@ def _fill(requirements: list[str], lock: int) -> None:
     if sound:
         _write(READY, "")
     else:
-        for folder in ("bin", "lib"):
+        # A working interpreter stays, since another process may be about to start it.
+        for folder in ("lib",) if os.path.exists(PYTHON) else ("lib", "bin"):
             shutil.rmtree(os.path.join(VENV, folder), ignore_errors=True)
         venv.create(VENV, symlinks=True)
 

@@ -89,8 +89,8 @@ class Source:
             return whole if pin.blob == self.blob or (self.written and pin.text == self._digest(whole)) else None
         copies = self._copies(pin, self.between(line, line).start)
         best = max(copies, key=lambda span: self.sides_kept(pin, span), default=None)
-        if best and len(copies) <= pin.twins and self.sides_kept(pin, best) < 2:
-            return None  # One copy is gone, and those that are left stand elsewhere: it was the cited one.
+        if best and len(copies) <= pin.twins:  # A copy is gone, and only the neighbours can say which.
+            return best if self.sides_kept(pin, best) and self.trace(pin, line)[0] == best else None
         return best
 
     def sides_kept(self, pin: Pin, span: range) -> int:
