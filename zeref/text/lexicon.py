@@ -25,6 +25,7 @@ class Sense(NamedTuple):
     group: str
     member: str | None
     """The first spelling of what the word names in the group; None for the name of the group's job."""
+    job: str
     topic: str | None
     tags: tuple[str, ...]
 
@@ -89,7 +90,8 @@ class Lexicon:
 
     def _sense(self, name: str, number: int) -> Sense:
         kind, topic, line = self._lines[number]
-        members = [member.split("|") for member in line.rpartition(":")[2].split()]
+        job, _, listed = line.rpartition(":")
+        members = [member.split("|") for member in listed.split()]
         spellings = next((member for member in members if name in member), [])
         member = members[0][0] if kind == "synonyms" else spellings[0].lower() if spellings else None
         group = _tag(line)
@@ -97,7 +99,7 @@ class Lexicon:
         tags = () if kind == "scopes" else (group,)
         if member and len(spellings) > 1 and kind != "opposites":
             tags += (_tag(member),)
-        return Sense(kind, group, member, topic, tags)
+        return Sense(kind, group, member, job.partition("|")[0], topic, tags)
 
 
 def load(extra: Mapping[str, Sequence[Sequence[str]]] = {}) -> Lexicon:

@@ -42,7 +42,9 @@ def _comparable(first: Sequence[Clause], second: Sequence[Clause]) -> Iterator[t
             if a is first[0] and b is second[0]:
                 yield a, b
             elif a is first[0] or b is second[0]:
-                if len(a.keys & b.keys) >= 2 and _scopes(first[0]) <= _scopes(b) | _scopes(a) >= _scopes(second[0]):
+                if len(a.keys & (b.keys | {token.key for token in b.former})) >= 2 and _scopes(first[0]) <= _scopes(
+                    b
+                ) | _scopes(a) >= _scopes(second[0]):
                     yield a, b
             elif first[0].keys == second[0].keys:
                 yield a, b

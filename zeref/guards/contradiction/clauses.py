@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from zeref.guards.contradiction import quantities
+from zeref.guards.contradiction import english, quantities
 from zeref.guards.contradiction.tokens import Token, tokenize
 from zeref.text.lexicon import Lexicon
 
@@ -15,6 +15,7 @@ MOST_CLAUSES = 6
 MOST_TOKENS = 40
 _FINITE = ("copula", "auxiliary", "must", "may", "past")
 _GRAMMAR = (*_FINITE, "article", "filler", "universal", "preposition", "conjunction", "stop", "negation", "about")
+_DENYING = ("negation", "ban", "waiver")
 _BOUNDS = ("most", "least", "above", "below")
 _NOT = Token("not", "not", frozenset({"negation"}))
 
@@ -29,10 +30,16 @@ class Term(NamedTuple):
     """-1 before the clause's verb, 0 for the verb, 1 after it."""
     preposition: str
     conditional: bool
+    listed: bool
+    """It stands next to an "and", an "or" or a comma."""
 
     @property
     def key(self) -> str:
         return self.token.key
+
+    @property
+    def bound(self) -> str:
+        return self.token.quantity.bound if self.token.quantity else ""
 
 
 class Clause(NamedTuple):
@@ -45,7 +52,8 @@ class Clause(NamedTuple):
     passive: bool
     equation: bool
     """It reads "X is the Y", so X may be the answer and Y the subject."""
-    bound: str
+    predicated: bool
+    """False for a heading or a bare name, which states nothing."""
     former: tuple[Token, ...]
     """What it says was given up: the X of "moved from X to Y"."""
     text: str
@@ -81,27 +89,46 @@ def _parts(sentence: list[Token]) -> Iterator[list[Token]]:
     """Split "A is B and is C" and "A goes to B, never to C" in two, and give the second half its subject."""
     verb = _verb_position(sentence)
     for at, token in enumerate(sentence[:-1]):
-        if verb is None or at <= verb or not (token.text == "," or token.has("conjunction", "contrast")):
+        if verb is None or at <= verb + 1 or not (token.text in ",:" or token.has("conjunction", "contrast")):
             continue
         head, rest = sentence[:at], sentence[at + 1 :]
-        if token.has("contrast") or (rest[0].has("negation") and _verb_position(rest[1:]) is None):
-            last = max(
-                (n for n, t in enumerate(head) if n > verb and t.has("preposition", "condition")), default=verb + 1
-            )
-            denied = [t for t in head[:last] if not t.has("negation")] + [t for t in rest if not t.has("negation")]
-            yield from (head, [_NOT, *denied])
-        elif rest[0].has(*_FINITE, "negation") or _is_participle(rest[0]) or (rest[0].has("verb") and len(rest) > 1):
-            yield from (head, [t for t in head[:verb] if not t.has("negation")] + rest)
-        elif any(t.has(*_FINITE) for t in rest[1:5]) and not any(t.has("condition") for t in (head[0], rest[0])):
+        subject = [t for t in head[:verb] if not t.has("negation")]
+        if head[0].has("condition") or rest[0].has("condition"):
+            continue
+        if token.has("contrast") or (rest[0].has("negation") and not _starts_predicate(rest[1:])):
+            yield from (head, _denied(head, verb, rest))
+        elif _starts_predicate(rest) or rest[0].has("negation"):
+            yield from (head, subject + rest)
+        elif (token.text == ":" and _verb_position(rest) is not None) or any(t.has(*_FINITE) for t in rest[1:5]):
             yield from (head, rest)
+        elif token.text == "," and _is_aside(rest):
+            yield head
         else:
             continue
         return
     yield sentence
 
 
+def _starts_predicate(tokens: Sequence[Token]) -> bool:
+    return len(tokens) > 1 and (tokens[0].has(*_FINITE, "verb") or _is_participle(tokens[0]))
+
+
+def _denied(head: Sequence[Token], verb: int, rest: Sequence[Token]) -> list[Token]:
+    """The clause that ", not C" stands for: the head, with C in place of its last phrase."""
+    breaks = [at for at, token in enumerate(head) if at > verb and token.has("preposition", "condition")]
+    parallel = [at for at in breaks if any(head[at].text == token.text for token in rest[:2])]
+    end = max(parallel or breaks, default=verb + 1)
+    return [_NOT, *(token for token in (*head[:end], *rest) if not token.has("negation"))]
+
+
+def _is_aside(tokens: Sequence[Token]) -> bool:
+    """Whether what follows a comma is a remark, rather than more of a list or a limit on what went before."""
+    limiting = tokens[0].text in ("for", "in", "on", "at", "during", "then") or tokens[0].has("conjunction")
+    return len(tokens) > 1 and not limiting and not any(t.has("conjunction", "addition") for t in tokens[1:4])
+
+
 def _is_participle(token: Token) -> bool:
-    return token.has("participle") or (token.text.endswith("ed") and token.text.islower())
+    return english.is_participle(token.text)
 
 
 def _verb_position(tokens: Sequence[Token]) -> int | None:
@@ -114,15 +141,17 @@ def _verb_position(tokens: Sequence[Token]) -> int | None:
         if token.has(*_FINITE):
             guesses.append((0, at))
         elif token.text == ":":
-            guesses.append((4, at))
+            guesses.append((0 if after and after.has("quantity", "name", "code") else 4, at))
         elif before and before.has("article", "preposition"):
             continue
-        elif before and before.text in ("we", "never", "always") and token.text.isalpha():
+        elif not before and token.has("verb", "change", "removal") and not token.text.endswith(("s", "ing")):
+            guesses.append((1 if leads else 2, at))
+        elif before and before.text in ("we", "never", "always", "no longer") and token.text.isalpha():
             guesses.append((0, at))
-        elif token.has("verb", "change", "removal"):
-            guesses.append((1 if leads else 2 if before or not token.text.endswith("s") else 5, at))
+        elif before and token.has("verb", "change", "removal") and not token.text.endswith("ing"):
+            guesses.append((1 if leads or token.has("empty") else 2, at))
         elif leads and after and token.text.islower() and not token.has(*_GRAMMAR, "quantity"):
-            guesses += [(3, at)] if before and token.text.endswith(("s", "ed")) else []
+            guesses += [(3, at)] if before and token.text.split()[0].endswith(("s", "ed")) else []
     return min(guesses)[1] if guesses else None
 
 
@@ -137,16 +166,15 @@ def _without_former(tokens: list[Token]) -> tuple[list[Token], tuple[Token, ...]
         start = 0 if at and tokens[at - 1].has("past", "copula") else at
     end = next((n for n in range(max(start, at), len(tokens)) if tokens[n].has("successor")), len(tokens))
     former = tuple(token for token in tokens[start:end] if not token.has(*_GRAMMAR, "removal"))
-    becomes = Token(tokens[at].text, "", frozenset({"auxiliary", "change"}))
+    becomes = Token(tokens[at].text, "", frozenset({"copula", "change"}))
     kept = [t for t in tokens[:start] + tokens[end + 1 :] if t is not tokens[at] and not t.has("past")]
     position = len(kept) - len(tokens[end + 1 :])
     return ([*kept[:position], becomes, *kept[position:]], former) if former else (tokens, ())
 
 
-def _with_rates(tokens: list[Token]) -> list[Token]:
-    """Fold "per second" into the number before it, and read the time in "the interval is 5 s" as a period."""
+def _with_rates(tokens: Sequence[Token]) -> list[Token]:
+    """Fold "per second" into the number before it."""
     result: list[Token] = []
-    periodic = any(token.has("period") for token in tokens)
     for token in tokens:
         span = quantities.unit(token.text) if result and result[-1].text == "per" else None
         at = max((n for n, earlier in enumerate(result) if earlier.quantity), default=None) if span else None
@@ -155,58 +183,92 @@ def _with_rates(tokens: list[Token]) -> list[Token]:
             rate = quantities.Quantity(dimension, amount.amount / span.amount)
             result[at] = result[at]._replace(text=f"{result[at].text} per {token.text}", key=rate.key, quantity=rate)
             result.pop()
-        elif periodic and token.quantity and token.quantity.dimension == "time":
-            period = token.quantity._replace(dimension="period")
-            result.append(token._replace(key=period.key, quantity=period))
         else:
             result.append(token)
     return result
 
 
+def _with_durations(tokens: list[Token]) -> list[Token]:
+    """Beside a length of time, "kept" and "deleted" mean the same, and "the interval is 5 s" means "every 5 s"."""
+    if not any(token.quantity and token.quantity.dimension == "time" for token in tokens):
+        return tokens
+    periodic = any(token.has("period") for token in tokens)
+    result = []
+    for token in tokens:
+        if meaning := next((name for name in ("retention", "lifetime") if token.has(name)), None):
+            token = token._replace(key=meaning, classes=token.classes & {"verb", meaning}, senses=())
+        elif periodic and token.quantity and token.quantity.dimension == "time":
+            period = token.quantity._replace(dimension="period")
+            token = token._replace(key=period.key, quantity=period)
+        result.append(token)
+    return result
+
+
 def _clause(original: list[Token]) -> Clause:
-    tokens, former = _without_former(_with_rates(original))
+    tokens, former = _without_former(_with_durations(_with_rates(original)))
+    tokens = [_rooted(token) for token in _with_bound(tokens)]
     start = _verb_position(tokens)
     verb = _main_verb(tokens, start)
-    measured = any(token.quantity for token in tokens)
-    terms: list[Term] = []
-    phrase, preposition, conditional, denials, bound = 0, "", False, 0, ""
-    for at, token in enumerate(tokens):
-        previous = tokens[at - 1].text if at else ""
-        if token.text in ("on", "off") and (previous in ("is", "are", "turned", "switched") or at == len(tokens) - 1):
-            following = tokens[at + 1 : at + 2]
-            if not following or following[0].has("preposition"):
-                token = token._replace(classes=frozenset())
-        conditional = (conditional or (token.has("condition") and token.text != "only")) and token.text != ","
-        limit = next((name for name in _BOUNDS if token.has(name)), {"over": "above", "under": "below"}.get(token.text))
-        if token.has("negation", "ban", "waiver") and not conditional and previous not in ("with", "that"):
-            denials += token.text != "nor"
-        elif measured and limit and (not token.has("preposition") or any(t.quantity for t in tokens[at + 1 : at + 2])):
-            bound = limit
-        elif token.has("negation") or not token.has(*_GRAMMAR):
-            side = 0 if at == verb else -1 if start is None or at < start else 1
-            phrase += at == verb
-            terms.append(Term(token, phrase, side, preposition, conditional))
-            phrase += at == verb
-            preposition = "" if at == verb else preposition
-            continue
-        phrase += 1
-        preposition = token.text if token.has("preposition") else "" if token.has(*_FINITE) else preposition
-    if bound in ("above", "below") and denials == 1 and all(t.side > 0 for t in terms if t.token.quantity):
-        if any(token.has(*_FINITE) for token in tokens[1:]) and (verb is None or tokens[verb].has("above")):
-            bound, denials = "most" if bound == "above" else "least", 0
-    linked = start is not None and any(token.has("copula") for token in tokens[start : start + 3])
+    terms = tuple(_terms(tokens, start, verb))
+    denials = [t for t in tokens if t.has(*_DENYING) and t.text != "nor" and all(t is not term.token for term in terms)]
+    link = next((at for at in range(start or 0, len(tokens))[:3] if tokens[at].has("copula")), None)
     return Clause(
-        terms=tuple(terms),
+        terms=terms,
         keys=frozenset(term.key for term in terms),
         classes=frozenset().union(*(token.classes for token in tokens)),
         verb=None if verb is None else tokens[verb],
-        negated=denials % 2 == 1,
-        passive=linked and verb is not None,
-        equation=linked and start is not None and any(t.text in ("the", "our") for t in tokens[start + 1 : start + 2]),
-        bound=bound,
-        former=former,
-        text=" ".join(token.text for token in original),
+        negated=len(denials) % 2 == 1,
+        passive=link is not None and verb is not None,
+        equation=link is not None and any(token.text in ("the", "our") for token in tokens[link + 1 : link + 2]),
+        predicated=start is not None,
+        former=tuple(map(_rooted, former)),
+        text=" ".join(token.text for token in original).replace(" ,", ",").replace(" :", ":"),
     )
+
+
+def _with_bound(tokens: list[Token]) -> list[Token]:
+    """Fold words such as "at most" into the number that they limit. "Must not exceed" is "at most"."""
+    result = list(tokens)
+    numbers = [at for at, token in enumerate(tokens) if token.quantity]
+    for at, token in enumerate(tokens if numbers else ()):
+        bound = next((name for name in _BOUNDS if token.has(name)), None)
+        if not bound or (token.has("preposition") and at + 1 not in numbers):
+            continue
+        result[at] = token._replace(classes=frozenset({"filler"}))
+        denial = next((n for n in range(max(at - 2, 0), at) if tokens[n].has("negation")), None)
+        if denial is not None and bound in ("above", "below"):
+            result[denial], bound = result[at], "most" if bound == "above" else "least"
+        limited = at - 1 if at - 1 in numbers else next((n for n in numbers if n > at), numbers[-1])
+        if quantity := tokens[limited].quantity:
+            result[limited] = tokens[limited]._replace(quantity=quantity._replace(bound=bound))
+    return result
+
+
+def _rooted(token: Token) -> Token:
+    exact = token.has("code", "quantity") or token.members("scopes")
+    return token if exact else token._replace(key=english.root(token.key))
+
+
+def _terms(tokens: Sequence[Token], start: int | None, verb: int | None) -> Iterator[Term]:
+    phrase, preposition, conditional = 0, "", False
+    for at, token in enumerate(tokens):
+        before, after = tokens[max(at - 1, 0)], tokens[min(at + 1, len(tokens) - 1)]
+        conditional = (conditional or (token.has("condition") and token.text != "only")) and token.text != ","
+        switch = token.text in ("on", "off") and (
+            before.text in ("turned", "switched") or (before.has("copula") and after.has("preposition"))
+        )
+        local_denial = token.has(*_DENYING) and (conditional or before.text in ("with", "that"))
+        if switch or local_denial or token.text in ("before", "after") or not token.has(*_GRAMMAR, *_DENYING):
+            side = 0 if at == verb else -1 if start is None or at < start else 1
+            alone = at == verb or token.has("preposition", "condition")
+            joint = tokens[max(at - 2, 0)] if before.has("article") else before
+            listed = joint.text in ("and", "or", ",") or after.text in ("and", "or", ",")
+            yield Term(token, phrase + alone, side, "" if at == verb else preposition, conditional, listed)
+            phrase += 2 * alone
+        else:
+            phrase += 1
+        if token.has("preposition", *_FINITE) or at == verb:
+            preposition = token.text if token.has("preposition") else ""
 
 
 def _main_verb(tokens: Sequence[Token], start: int | None) -> int | None:

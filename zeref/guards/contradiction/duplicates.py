@@ -53,13 +53,15 @@ def _wordings(text: str, lexicon: Lexicon) -> frozenset[Wording]:
 
 
 def _key(token: Token) -> str:
+    word = token.text.lower().replace(" ", "-")
     if token.has("copula"):
         return _BE
-    if token.has("name") and not token.senses:
-        return token.text.lower()
     if token.has("negation", "must", "auxiliary", "preposition", "past", "change", "removal"):
-        return _SAME.get(word := token.text.lower().replace(" ", "-"), word)
-    return token.key
+        return _SAME.get(word, word)
+    # The lexicon files int32 with int64. Only a shortened name, such as Postgres, is surely the same thing.
+    if names := [*token.members("alternatives").values(), *token.members("scopes").values()]:
+        return token.key if names[0].isalpha() and names[0].startswith(word) else english.stem(word)
+    return word if token.has("name") and not token.members("synonyms") else token.key
 
 
 def _reordered(tokens: Sequence[Token], keys: Wording) -> list[Wording]:
@@ -67,9 +69,9 @@ def _reordered(tokens: Sequence[Token], keys: Wording) -> list[Wording]:
     subject, rest = keys[:at], keys[at + 1 :]
     if not subject or not rest or any(t.has("negation", "must", "may", "condition", "conjunction") for t in tokens):
         return []
-    verb = tokens[at + 1].text
-    if not (verb.endswith("ed") or verb in english.listed()["participle"]):
-        return [(*rest, _BE, *subject)]  # gp3 is the default
+    if not english.is_participle(tokens[at + 1].text):
+        named = any(side[0].has("name", "code") and len(side) == 1 for side in (tokens[:at], tokens[at + 1 :]))
+        return [(*rest, _BE, *subject)] if named else []  # gp3 is the default
     if rest[1:2] == ("by",):
         return [(*rest[2:], rest[0], *subject)]  # Finance owns billing
     return [(rest[0], *subject, *rest[1:])]  # Store times in UTC

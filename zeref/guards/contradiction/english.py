@@ -4,13 +4,10 @@ from functools import cache, lru_cache
 
 from zeref.text.lexicon import base_forms, data_lines
 
-_INFLECTED = frozenset({"need", "permit", "ban", "most", "above", "empty", "light", "sole", "storing", "many"}) | {
-    "owning",
-    "team",
-    "setting",
-    "verb",
-    "period",
-}
+_INFLECTED = frozenset(
+    {"need", "permit", "ban", "most", "above", "period", "retention", "lifetime", "setting"}
+    | {"verb", "empty", "light", "sole", "storing", "many", "owning", "team"}
+)
 
 
 @cache
@@ -32,6 +29,16 @@ def _index() -> dict[str, set[str]]:
     return index
 
 
+@cache
+def irregular() -> dict[str, str]:
+    """Participles and the like that no ending explains, with their verbs."""
+    return dict(pair.split("/") for pair in listed()["irregular"])
+
+
+def is_participle(word: str) -> bool:
+    return word in irregular() or (word.endswith("ed") and word.islower())
+
+
 def is_phrase(words: str) -> bool:
     return words in _index()
 
@@ -40,13 +47,23 @@ def is_phrase(words: str) -> bool:
 def classes(word: str) -> frozenset[str]:
     """The classes of a lower-case word. Only verbs and nouns are recognised under an ending."""
     index = _index()
-    inherited = {name for form in base_forms(word) for name in index.get(form, ()) if name in _INFLECTED}
+    forms = base_forms(irregular().get(word, word))
+    inherited = {name for form in forms for name in index.get(form, ()) if name in _INFLECTED}
     return frozenset(inherited.union(index.get(word, ())))
+
+
+def root(stemmed: str) -> str:
+    """What "orchestrator", "orchestration" and "orchestrate" have in common."""
+    for ending in ("iation", "ation", "ator", "ment", "ion", "at", "er", "or"):
+        if stemmed.endswith(ending) and len(stemmed) - len(ending) >= 6:
+            return stemmed.removesuffix(ending)
+    return stemmed
 
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     """The word without plural or tense. Milder than a search stemmer, which would merge "general" and "generic"."""
+    word = irregular().get(word, word)
     if word.endswith(("ies", "ied")) and len(word) > 4:
         return word[:-3] + "y"
     if word.endswith("s") and not word.endswith(("ss", "us", "is")) and len(word) > 3:

@@ -10,6 +10,7 @@ from zeref.guards.contradiction.english import listed
 from zeref.text.lexicon import data_lines
 
 _NUMBER = r"([$€£¥]?)(-?(?:[1-9]\d{0,2}(?:,\d{3}){1,3}|[1-9]\d{0,11}|0)(?:\.\d{1,2}|(?<=\b0)\.\d{1,9})?)-?(\D*)"
+_DIRECTIONS = {"most": -1, "below": -1, "least": 1, "above": 1}
 _ROUNDING = 0.1  # Between units, people round: a month is 30 days, and a gigabyte is a gibibyte.
 
 
@@ -19,19 +20,30 @@ class Quantity(NamedTuple):
     unit: float = 1
     spelling: str = ""
     """For what is compared as text: versions, dates, times of day and bare numbers (3.10 is not 3.1)."""
+    bound: str = ""
+    """One of most, least, above and below, if the text sets a limit rather than a value."""
 
     @property
     def key(self) -> str:
         return f"{self.dimension}:{self.spelling or format(self.amount, '.13g')}"
 
-    def differs(self, other: "Quantity") -> bool:
+    def _differs(self, other: "Quantity") -> bool:
         if self.spelling and other.spelling:
             shorter, longer = sorted((self.spelling.removesuffix(".x"), other.spelling.removesuffix(".x")), key=len)
             return not f"{longer}.".startswith(f"{shorter}.")
         return not math.isclose(self.amount, other.amount, rel_tol=1e-9 if self.unit == other.unit else _ROUNDING)
 
-    def below(self, other: "Quantity") -> bool:
-        if "." in self.spelling + other.spelling or not (self.amount or other.amount):
+    def excludes(self, other: "Quantity") -> bool:
+        """Two values of one bound cannot both hold, nor can a bound and a value on its wrong side."""
+        if self.dimension != other.dimension or not self._differs(other):
+            return False
+        mine, theirs = (_DIRECTIONS.get(quantity.bound, 0) for quantity in (self, other))
+        if mine == theirs:
+            return True
+        return self._below(other) if mine < theirs else other._below(self)
+
+    def _below(self, other: "Quantity") -> bool:
+        if self.spelling and other.spelling and not (0 < self.amount < 1 or 0 < other.amount < 1):
             mine, theirs = ([int(part) for part in re.findall(r"\d{1,12}", q.spelling)] for q in (self, other))
             return mine < theirs
         return self.amount < other.amount
@@ -88,6 +100,8 @@ def _moment(first: str, second: str) -> tuple[int, Quantity] | None:
 
 
 def _amount(words: Sequence[str]) -> tuple[int, Quantity] | None:
+    if re.fullmatch(r"\d(\.\d{1,9})?e-?\d\d?", words[0]):
+        return 1, Quantity("count", float(words[0]))
     head, _, suffix = words[0].lower().partition("-")
     if head in _number_words():
         number = _number_words()[head]

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 from zeref.guards.contradiction.clauses import Clause, Term
 
-_WEIGHTLESS = ("empty", "light", "need", "permit", "period", "team", "addition")
-_SPECIFIC = ("name", "code", "quantity", "condition", "negation")
+_WEIGHTLESS = ("empty", "light", "need", "permit", "period", "team", "addition", "preposition")
+_CIRCUMSTANCES = frozenset({"for", "in", "on", "of", "during", "per", "before", "after"})
 
 
 def shared(a: Clause, b: Clause, aside: Sequence[Term] = ()) -> set[str]:
@@ -20,7 +20,7 @@ def shared(a: Clause, b: Clause, aside: Sequence[Term] = ()) -> set[str]:
 
 def extras(clause: Clause, other: Clause, aside: Sequence[Term]) -> list[Term]:
     """The terms that the other clause lacks. The word for a product's job, as in "the JSON format", is not one."""
-    jobs = {group for term in aside for group in term.token.members("alternatives")}
+    jobs = {group for term in (*aside, *clause.terms) for group in term.token.members("alternatives")}
     return [
         term
         for term in clause.terms
@@ -31,29 +31,54 @@ def extras(clause: Clause, other: Clause, aside: Sequence[Term]) -> list[Term]:
 
 
 def weighty(terms: Sequence[Term]) -> list[Term]:
-    return [term for term in terms if not term.token.has(*_WEIGHTLESS)]
+    return [term for term in terms if not term.token.has(*_WEIGHTLESS) and term.key != "only"]
 
 
-def same_subject(a: Clause, b: Clause, aside: Sequence[Term], slack: int = 2) -> bool:
-    """`aside` holds the rival terms. `slack` is how many words one side may add, if the two share more than that."""
-    common = shared(a, b, aside)
-    only_a, only_b = extras(a, b, aside), extras(b, a, aside)
-    if reversed_roles(a, b) or _swapped(a, b, only_a, only_b):
+def same_subject(a: Clause, b: Clause, aside: Sequence[Term], slack: int = 3) -> bool:
+    """`aside` holds the rival terms. `slack` is how many other words may differ, if the two share as many."""
+    common = len(shared(a, b, aside))
+    if reversed_roles(a, b) or swapped(a, b, aside):
         return False
-    only_a, only_b = weighty(only_a), weighty(only_b)
-    if (only_a and only_b) or len(only_a + only_b) > min(slack, len(common) - 1 if common else 0):
+    only_a, only_b = weighty(extras(a, b, aside)), weighty(extras(b, a, aside))
+    if len(only_a + only_b) > min(slack, common if common > 1 else 0):
+        return False
+    if only_a and only_b and (common < 3 or any(_parallel(x, y, aside) for x in only_a for y in only_b)):
         return False
     return not any(narrows(term, a, b) for term in only_a) and not any(narrows(term, b, a) for term in only_b)
 
 
 def narrows(term: Term, clause: Clause, other: Clause) -> bool:
-    """Whether the term may make its clause a special case of the other."""
+    """Whether the term may make its clause a special case of the other, or a claim about some part of its subject."""
+    if other.has("universal") and term.side > 0 and term.preposition in _CIRCUMSTANCES and not term.conditional:
+        return False
     if term.token.members("scopes"):
         return not other.has("universal")
-    if term.token.has(*_SPECIFIC) or term.conditional or term.token.members("opposites"):
+    if term.token.has("quantity", "negation", "symbol") or (
+        term.conditional and term.token.text not in ("when", "while")
+    ):
         return True
+    if term.side > 0 and term.preposition in _CIRCUMSTANCES:
+        return not term.listed
     neighbours = [t for t in clause.terms if t.phrase == term.phrase and t.key in other.keys]
-    return term.side < 0 and (bool(neighbours) or bool(term.preposition))
+    if term.token.members("alternatives") and len(neighbours) > 1:
+        return False  # The clickstream Kafka topic is the clickstream topic.
+    if term.token.has("name", "code"):
+        return term.side < 0 or term.preposition not in ("by", "with")
+    if any(t.preposition == "of" and t.phrase == term.phrase + 1 and t.key in other.keys for t in clause.terms):
+        return True
+    if neighbours and all(_labels(t) and clause.terms.index(t) < clause.terms.index(term) for t in neighbours):
+        return False  # The daily_revenue DAG is daily_revenue.
+    return bool(neighbours) or (term.side < 0 and bool(term.preposition))
+
+
+def _labels(term: Term) -> bool:
+    return term.token.has("code") and not term.token.senses
+
+
+def _parallel(x: Term, y: Term, aside: Sequence[Term]) -> bool:
+    """Whether two words may answer the same question, each for its own clause."""
+    counted = any(term.token.quantity and term.phrase in (x.phrase, y.phrase) for term in aside)
+    return counted or max(x.side, y.side) < 1 or (x.side, x.preposition) == (y.side, y.preposition)
 
 
 def reversed_roles(a: Clause, b: Clause) -> bool:
@@ -62,14 +87,15 @@ def reversed_roles(a: Clause, b: Clause) -> bool:
     pairs = [(term, places[term.key]) for term in a.terms if term.key in places]
     if any({x.preposition, y.preposition} == {"to", "from"} for x, y in pairs):
         return True
-    moves = {(x.side, y.side) for x, y in pairs}
+    links = [{t.preposition for t in side if t.side > 0} for side in zip(*pairs, strict=True)]
+    moves = {(x.side, y.side) for x, y in pairs if links[0] == links[1]}
     same_verb = a.verb and b.verb and a.verb.key == b.verb.key and a.passive == b.passive
     return bool(same_verb) and {(-1, 1), (1, -1)} <= moves
 
 
-def _swapped(a: Clause, b: Clause, only_a: Sequence[Term], only_b: Sequence[Term]) -> bool:
+def swapped(a: Clause, b: Clause, aside: Sequence[Term]) -> bool:
     """Even a slight word tells two things apart when another takes its place: the build timeout, the run timeout."""
-    return bool(_modified(a, b, only_a) & _modified(b, a, only_b))
+    return bool(_modified(a, b, extras(a, b, aside)) & _modified(b, a, extras(b, a, aside)))
 
 
 def _modified(clause: Clause, other: Clause, terms: Sequence[Term]) -> set[str]:

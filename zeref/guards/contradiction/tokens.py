@@ -21,7 +21,7 @@ class Token(NamedTuple):
     key: str
     """Equal for tokens that mean the same."""
     classes: frozenset[str] = frozenset()
-    """Those of the grammar file, and `stop`, `name`, `code`, `path` and `quantity`."""
+    """Those of the grammar file, and `stop`, `name`, `code`, `path`, `symbol` and `quantity`."""
     senses: tuple[Sense, ...] = ()
     quantity: Quantity | None = None
 
@@ -79,7 +79,9 @@ def _next(words: list[str], any_case: bool, lexicon: Lexicon) -> tuple[int, Toke
     if any_case and english.classes(word.lower()):
         word = word.lower()
     length, senses = lexicon.match([word, *words[1:]], 0)
-    if length == 1 and not senses and (found := quantities.read(words)):
+    if not any(sense.member and sense.kind != "related" for sense in senses):
+        length, senses = 1, lexicon.senses(word)
+    if length == 1 and (found := quantities.read(words)):
         length, quantity = found
         return length, Token(" ".join(words[:length]), quantity.key, frozenset({"quantity"}), (), quantity)
     if not senses and not word.isalpha():
@@ -91,6 +93,8 @@ def _next(words: list[str], any_case: bool, lexicon: Lexicon) -> tuple[int, Toke
 def _word(text: str, senses: tuple[Sense, ...], any_case: bool, quoted: bool) -> Token:
     lower = text.lower().replace(" ", "-")
     plain = lower.replace("-", "").isalpha() and lower[0] != "-" and not quoted
+    if not any(map(str.isalnum, text)):
+        return Token(text, text, frozenset({"symbol"}))
     if not plain and not senses:
         return Token(text, text, frozenset({"code", "path"} if "/" in text or "." in text else {"code"}))
     named = (text[1:] != text[1:].lower() and not (any_case and text.isupper())) or (
@@ -98,6 +102,7 @@ def _word(text: str, senses: tuple[Sense, ...], any_case: bool, quoted: bool) ->
     )
     classes = english.classes(lower)
     if named and not (text.isupper() and classes & {"negation", "must", "universal", "may"}) and text != "I":
-        classes = frozenset({"name"}) | (classes & {"team"})
+        classes = frozenset({"name"}) | (classes & {"team", "lifetime"})
+    lower = english.irregular().get(lower, lower)
     same = next((s.member for s in senses if s.member and s.kind in ("synonyms", "alternatives", "scopes")), None)
     return Token(text, english.stem((same or lower).replace("-", "")), classes, senses)
