@@ -32,7 +32,7 @@ def host(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 def test_a_block_comes_and_goes_without_touching_a_byte(tmp_path, encoding):
     chance, path = random.Random(3), tmp_path / "AGENTS.md"
-    pieces = ["# Règles", "Use tabs.", "\n", "\r\n", "\n\n", " ", "---\nname: a\n---\n", "long " * 4000]
+    pieces = ["# Règles", "Use tabs.", "\n", "\r\n", "\r", "\n\n", " ", "---\nname: a\n---\n", "long " * 4000]
     for _ in range(100):
         original = "".join(chance.choices(pieces, k=chance.randint(1, 5))).encode(encoding)
         path.write_bytes(original)

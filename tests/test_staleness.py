@@ -135,6 +135,14 @@ def test_saving_a_file_another_way_changes_nothing(work, ref, saved):
     assert work.state(claim) == "fresh"
 
 
+def test_an_accent_is_the_same_composed_or_not(work):
+    work.write("menu.md", "caf\u00e9")
+    claim = work.cite("menu.md:1")
+    work.write("menu.md", "cafe\u0301")
+
+    assert work.state(claim) == "fresh"
+
+
 def test_a_pin_is_small_and_holds_no_text(work):
     work.write("long.py", "".join(f"setting_{n} = {n}\n" for n in range(500)))
 
@@ -239,6 +247,7 @@ def test_deleted_lines_cannot_be_confirmed(work):
 
 @pytest.mark.parametrize("content", [b"\x89PNG\0\x01\x02", b"line\n" * 500, b""], ids=["binary", "huge", "empty"])
 def test_files_without_usable_lines_are_pinned_whole(work, content, monkeypatch):
+    monkeypatch.setattr(pins, "MAX_TEXT_BYTES", 500)
     monkeypatch.setattr(pins, "MAX_BYTES", 1000)
     work.write("data", content)
     claim = work.cite("data:1" if content else "data")

@@ -60,8 +60,8 @@ def remove(path: Path, markers: tuple[str, str] = MARKDOWN) -> bool:
     if not (found := _find(path, text, markers)):
         return False
     before, after = text[: found.start()], text[found.end() :]
-    newline = "\r\n" if after.startswith("\r\n") or (not after and before.endswith("\r\n")) else "\n"
-    if before.endswith(newline * 2) or before.endswith("\n" + newline) or not after:
+    newline = "\r\n" if "\r\n" in found[0] else "\n"
+    if before.endswith("\n" + newline) or not after:
         text = before.removesuffix(newline) + after.removeprefix(newline)
     else:
         text = before + after.removeprefix(newline).removeprefix(newline)

@@ -3,8 +3,8 @@
 Lines are compared without their spacing, and blank lines do not count, so reformatting changes nothing.
 """
 
-import hashlib
 import zlib
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from functools import cached_property
 from pathlib import Path
@@ -12,11 +12,14 @@ from typing import NamedTuple
 
 from zeref.text.encoding import decode
 
+MAX_TEXT_BYTES = 2_000_000
+"""A larger file is not split into lines."""
 MAX_BYTES = 8_000_000
 """A larger file is known by its size and this many bytes from its two ends."""
 MARKED_LINES = 40
 CONTEXT_LINES = 3
-MAX_COPIES = 200
+MAX_COMPARED = 200_000
+"""Lines hashed in one search, which bounds the cost of a file that repeats itself."""
 
 
 class Pin(NamedTuple):
@@ -41,8 +44,9 @@ class Source:
     """One version of a file. A `range` here counts its non-blank lines from 0."""
 
     def __init__(self, data: bytes, size: int) -> None:
-        self.data, self.size = data, size
-        self.blob = hashlib.sha1(b"blob %d\0%b" % (size, data), usedforsecurity=False).hexdigest()[:16]
+        self.size = size
+        self._data = data if size <= MAX_TEXT_BYTES else None
+        self.blob = _hash("sha1", b"blob %d\0%b" % (size, data))
 
     @classmethod
     def read(cls, path: Path) -> "Source":
@@ -57,8 +61,10 @@ class Source:
     @cached_property
     def written(self) -> list[str]:
         """The lines as they stand; none for a binary or huge file."""
-        text = decode(self.data) if self.size <= MAX_BYTES else None
-        return [] if text is None else text.split("\n")
+        from unicodedata import normalize
+
+        text = None if self._data is None else decode(self._data)
+        return [] if text is None else normalize("NFC", text).split("\n")
 
     @cached_property
     def numbers(self) -> list[int]:
@@ -73,7 +79,7 @@ class Source:
         return [f"{zlib.crc32(line.encode()) & 0xFFFF:04x}" for line in self.plain]
 
     def between(self, first: int, last: int) -> range:
-        return range(sum(number < first for number in self.numbers), sum(number <= last for number in self.numbers))
+        return range(bisect_left(self.numbers, first), bisect_right(self.numbers, last))
 
     def pin(self, span: range | None) -> Pin:
         if span is None:
@@ -135,7 +141,8 @@ class Source:
         wanted = _split(pin.marks)
         starts = [at for at, mark in enumerate(self.marks) if [mark] == wanted[:1]]
         starts = [at for at in starts if self.marks[at : at + len(wanted)] == wanted]
-        spans = [range(at, at + pin.lines) for at in sorted(starts, key=lambda at: abs(at - near))[:MAX_COPIES]]
+        nearest = sorted(starts, key=lambda at: abs(at - near))[: 1 + MAX_COMPARED // max(pin.lines, MARKED_LINES)]
+        spans = [range(at, at + pin.lines) for at in nearest]
         return [span for span in spans if self._digest(span) == pin.text]
 
     def _context(self, span: range) -> tuple[str, str]:
@@ -143,7 +150,13 @@ class Source:
         return "".join(above), "".join(self.marks[span.stop : span.stop + CONTEXT_LINES])
 
     def _digest(self, span: range) -> str:
-        return hashlib.sha256("\n".join(self.plain[span.start : span.stop]).encode()).hexdigest()[:16]
+        return _hash("sha256", "\n".join(self.plain[span.start : span.stop]).encode())
+
+
+def _hash(algorithm: str, data: bytes) -> str:
+    import hashlib  # It loads OpenSSL, which a read of claims without evidence need not wait for.
+
+    return hashlib.new(algorithm, data, usedforsecurity=False).hexdigest()[:16]
 
 
 def _split(marks: str) -> list[str]:
