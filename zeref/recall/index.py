@@ -7,18 +7,20 @@ the counts are kept here, and no look-up reads more than a fixed number of match
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from zeref.model.claims import KINDS, Claim, target_of
+from zeref.model.claims import BINDING, KINDS, Claim, target_of
 from zeref.store.state import State
 from zeref.text.analysis import MINOR, terms, tokens
 from zeref.text.lexicon import Lexicon
 
 CONCEPT, AUTHOR, TOPIC = "=", "@", "%"
 """What begins a token that is not a word of the claim."""
-_CLAIMS, _LENGTH = "*claims", "*length"
+EVERY = "#"
+"""A token that every claim holds."""
+_LENGTH = "*"
 
 SCHEMA = """\
 CREATE TABLE search_claims (n INTEGER PRIMARY KEY, key INTEGER, length INTEGER, tokens TEXT);
@@ -30,7 +32,7 @@ CREATE VIRTUAL TABLE search USING fts5(
 
 POSTINGS = 3000
 """How many matches of the rarest tokens one look-up reads."""
-_PER_CONJUNCTION = 60
+_MOST_LEADS = 64
 _LONGEST_CONJUNCTION = 5
 # A key is the time, the row number, the kind and whether the claim is local. So matches come newest first on every
 # clone, and most filters need no join.
@@ -41,18 +43,36 @@ class Entry(NamedTuple):
     """What ranking needs to know of a claim."""
 
     n: int
+    id: str
     position: str
-    kind: str
-    status: str
-    session: str | None
     at: str
+    binding: bool
+    current: bool
+    successor: str | None
+    session: str | None
+    """None for a binding claim, which stands alone whatever was said around it."""
+    before: int | None
+    after: int | None
+    """The claims next to it in its session."""
     asks: bool
     length: int
     tokens: str
+    """Its terms in order, then its stop words and marks."""
+
+
+class Lead(NamedTuple):
+    """A token to look up."""
+
+    token: str
+    worth: float
+    held: int
+    """By how many claims."""
+    literal: bool
+    """Whether the text has it, and not only a word like it."""
 
 
 class Scope(NamedTuple):
-    """Where to look for candidates."""
+    """Where to look for candidates. `start` and `end` bound the time at which they were recorded."""
 
     kinds: Sequence[str] = KINDS
     topic: str | None = None
@@ -81,7 +101,9 @@ def remove(db: sqlite3.Connection, rows: Sequence[tuple[int, Claim]], lexicon: L
 
 
 def topic_token(topic: str) -> str:
-    return TOPIC + "".join(letter if letter.isalnum() else "_" for letter in topic.casefold())
+    return TOPIC + "".join(
+        letter if letter.isalnum() or not letter.isascii() else "_" for letter in " ".join(topic.casefold().split())
+    )
 
 
 def _analysed(claim: Claim, lexicon: Lexicon) -> tuple[int, str]:
@@ -93,6 +115,7 @@ def _analysed(claim: Claim, lexicon: Lexicon) -> tuple[int, str]:
         *(CONCEPT + concept for concept in lexicon.concepts(said)),
         *(AUTHOR + name for name in terms(claim.by or "")),
         topic_token(claim.topic),
+        EVERY,
     ]
     return len(words), " ".join([*words, *dict.fromkeys(marks)])
 
@@ -113,7 +136,7 @@ def _second(at: str) -> int:
 def _count(db: sqlite3.Connection, records: Iterable[tuple[int, int, int, str]], sign: int) -> None:
     shared, local = counters = Counter[str](), Counter[str]()
     for key, _, length, held in records:
-        counters[key & 1].update({_CLAIMS, *held.split()})
+        counters[key & 1].update(set(held.split()))
         counters[key & 1][_LENGTH] += length
     changed = sorted({*shared, *local})
     db.executemany(
@@ -131,8 +154,8 @@ class Index:
     def __init__(self, state: State) -> None:
         self.state = state
         self._count = "shared + local" if state.include_local else "shared"
-        totals = self.counts([_CLAIMS, _LENGTH])
-        self.size = totals.get(_CLAIMS, 0)
+        totals = self.counts([EVERY, _LENGTH])
+        self.size = totals.get(EVERY, 0)
         self.mean_length = totals.get(_LENGTH, 1) / max(self.size, 1)
 
     def counts(self, wanted: Iterable[str]) -> dict[str, int]:
@@ -146,40 +169,49 @@ class Index:
                   WHERE token BETWEEN ?1 AND ?1 || char(0x10ffff) AND held ORDER BY token LIMIT ?2"""
         return dict(self.state.db.execute(sql, [prefix, limit]))
 
-    def candidates(
-        self, weights: Mapping[str, float], counts: Mapping[str, int], scope: Scope, limit: int
-    ) -> tuple[list[int], int]:
-        """The row numbers of the `limit` most promising claims, and about how many more hold one of the tokens.
+    def candidates(self, leads: Sequence[Lead], scope: Scope, limit: int) -> tuple[list[int], int]:
+        """The row numbers of the `limit` most promising claims, and about how many more follow some lead.
 
-        Every match of the rarest tokens is read, up to POSTINGS. Commoner tokens bring the newest claims that hold
-        several of them at once.
+        Every match of the best leads is read, up to POSTINGS. The tokens that are too common for that bring the
+        newest claims that hold several at once.
         """
-        ordered = sorted(weights, key=lambda token: (counts[token], token))
         promise: dict[int, float] = {}
-        room, common = POSTINGS, []
-        for token in ordered:
-            room -= counts[token]
-            if room < 0:
-                common.append(token)
+        room, unread = POSTINGS, []
+        for lead in leads[:_MOST_LEADS]:
+            if lead.held > room:
+                unread.append(lead)
                 continue
-            weight = weights[token]
-            for key in self._matches([token], scope, POSTINGS):
-                promise[key] = promise.get(key, 0) + weight
-        groups = (ordered[:_LONGEST_CONJUNCTION], common[:_LONGEST_CONJUNCTION]) if common else ()
-        for group in dict.fromkeys(tuple(group[:size]) for group in groups for size in range(1, len(group) + 1)):
-            weight = sum(weights[token] for token in group)
-            for key in self._matches(group, scope, limit if len(promise) < limit else _PER_CONJUNCTION):
-                promise[key] = max(promise.get(key, 0), weight)
+            room -= lead.held
+            for key in self._matches([lead.token], scope, POSTINGS):
+                promise[key] = promise.get(key, 0) + lead.worth
+        common = [lead for lead in unread if lead.literal] or unread[:1]
+        chains = ([lead for lead in leads if lead.literal], common) if common else ()
+        groups = (tuple(chain[:size]) for chain in chains for size in range(1, _LONGEST_CONJUNCTION + 1) if chain)
+        for group in dict.fromkeys(group for group in groups if group[-1] in common):
+            worth = sum(lead.worth for lead in group)
+            for key in self._matches([lead.token for lead in group], scope, max(limit - len(promise), limit // 4)):
+                promise[key] = max(promise.get(key, 0), worth)
         best = sorted(sorted(promise, reverse=True), key=promise.__getitem__, reverse=True)[:limit]
-        matches = max(len(promise), counts[common[-1]] if common and scope == Scope() else 0)
+        matches = max([len(promise), *(lead.held for lead in common if scope == Scope())])
         return [key >> _ROW_SHIFT & _ROW_MASK for key in best], matches - len(best)
 
-    def entries(self, numbers: Collection[int], condition: str = "1", *parameters: object) -> list[Entry]:
-        """The visible claims among `numbers` that meet an SQL condition on `claims`."""
-        sql = f"""SELECT n, position, kind, status, session, at, instr(text, '?') > 0, length, tokens
-                  FROM claims JOIN search_claims USING (n)
-                  WHERE n IN (SELECT value FROM json_each(?)) AND {self.state.visible} AND likely({condition})"""
-        return list(map(Entry._make, self.state.db.execute(sql, [json.dumps(list(numbers)), *parameters])))
+    def entries(self, numbers: Iterable[int], as_of: str | None = None) -> dict[int, Entry]:
+        """The visible claims among `numbers`, as they stood at some time or stand now."""
+        beside = f"""CASE WHEN session IS NOT NULL AND kind NOT IN {BINDING} THEN (
+            SELECT n FROM claims WHERE session = own.session AND position {{}} own.position AND {self.state.visible}
+            ORDER BY position {{}} LIMIT 1) END"""
+        sql = f"""
+            SELECT n, id, position, at, kind IN {BINDING},
+                iif(?2 IS NULL, status = 'current', since <= ?2 AND (until IS NULL OR until > ?2)), superseded_by,
+                iif(kind IN {BINDING}, NULL, session), {beside.format("<", "DESC")}, {beside.format(">", "ASC")},
+                instr(text, '?') > 0, length, tokens
+            FROM claims AS own JOIN search_claims USING (n)
+            WHERE n IN (SELECT value FROM json_each(?1)) AND {self.state.visible} AND (?2 IS NULL OR at <= ?2)"""
+        return {row[0]: Entry._make(row) for row in self.state.db.execute(sql, [json.dumps(list(numbers)), as_of])}
+
+    def newest(self, token: str, scope: Scope, limit: int) -> list[int]:
+        """The row numbers of the latest claims that hold a token."""
+        return [key >> _ROW_SHIFT & _ROW_MASK for key in self._matches([token], scope, limit)]
 
     def _matches(self, group: Sequence[str], scope: Scope, limit: int) -> list[int]:
         """The keys of the newest claims that hold all of some tokens. A token has no quotation mark in it."""

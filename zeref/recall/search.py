@@ -1,63 +1,32 @@
-"""Ranking claims for a query."""
+"""The two things that a memory is asked: what answers this query, and what is this claim about."""
 
-import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING
 
-from zeref.model.claims import BINDING, Claim
 from zeref.model.requests import Query
-from zeref.recall.index import CONCEPT, Index, Scope
+from zeref.recall.ranking import Ranker, Ranking
+from zeref.recall.related import Related, find_related
 from zeref.store.state import State
-from zeref.text.analysis import terms
+from zeref.text.lexicon import Lexicon
 
+if TYPE_CHECKING:
+    from zeref.recall.vectors import Embedder
 
-class Ranking(NamedTuple):
-    claims: tuple[Claim, ...]
-    coverage: str
-    total: int
-    direct: frozenset[str]
-
-
-class Related(NamedTuple):
-    claim: Claim
-    score: float
-    close: bool
-    near: bool
+__all__ = ["Ranking", "Related", "Searcher"]
 
 
 class Searcher:
-    def __init__(self, state: State, lexicon: Any, embedder: Any = None) -> None:
+    """It only reads the state, and keeps nothing between calls."""
+
+    def __init__(self, state: State, lexicon: Lexicon, embedder: "Embedder | None" = None) -> None:
         self.state, self.lexicon, self.embedder = state, lexicon, embedder
 
     def rank(self, query: Query, nearby: Sequence[str] = ()) -> Ranking:
-        scored = self._scored(query.query, Scope(kinds=[query.kind]) if query.kind else Scope())
-        claims = self.state.numbered(n for _, _, n in scored[: query.limit])
-        direct = frozenset(claims[n].id for share, _, n in scored[: query.limit] if share > 0.6)
-        coverage = "direct" if direct else "partial" if scored else "none"
-        return Ranking(tuple(claims[n] for _, _, n in scored[: query.limit]), coverage, len(scored), direct)
+        """`nearby` are the paths next to `query.file` in the project's graph."""
+        return Ranker(self.state, self.lexicon, self.embedder, query).rank(nearby)
 
     def related(
         self, text: str, topic: str | None, refs: Sequence[str], limit: int, *, lexical: bool = False
     ) -> list[Related]:
-        scored = self._scored(text, Scope(kinds=BINDING))[:limit]
-        claims = self.state.numbered(n for _, _, n in scored)
-        return [Related(claims[n], share, share > 0.15, share > 0.5) for share, _, n in scored]
-
-    def _scored(self, text: str, scope: Scope) -> list[tuple[float, str, int]]:
-        index = Index(self.state)
-        wanted = {*terms(text), *(CONCEPT + concept.lower() for concept in self.lexicon.concepts(text))}
-        counts = index.counts(wanted)
-        weights = {token: math.log(1 + (index.size + 1) / counts.get(token, 1)) for token in wanted}
-        numbers, _ = index.candidates({token: weights[token] for token in counts}, counts, scope, 200)
-        whole = sum(weights.values())
-        return sorted(
-            (
-                (
-                    sum(weights[token] for token in sorted(wanted.intersection(entry.tokens.split()))) / whole,
-                    entry.position,
-                    entry.n,
-                )
-                for entry in index.entries(numbers, "status = 'current'")
-            ),
-            reverse=True,
-        )
+        """With `lexical`, the answer is the same whether the semantic extra is on or off."""
+        return find_related(self.state, self.lexicon, None if lexical else self.embedder, text, topic, refs, limit)

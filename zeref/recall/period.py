@@ -1,0 +1,55 @@
+"""The day, month or year that a query names. `yesterday` is not read, since a pack must not depend on the clock."""
+
+import re
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from zeref.model.times import MONTHS
+
+_MONTH = (
+    r"(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
+    r"|(?:nov|dec)(?:ember)?)"
+)
+_SPELLED = rf"\b(?:(in|of|during|since|early|late|mid) |(\d\d?)\w?\w? (?:of )?)?{_MONTH}\b\.?(?: (\d\d?)[a-z]*\b)?(?:,? ?(\d{{4}}))?"
+_NUMERIC = r"\b((?:19|20)\d\d)(?:-(\d\d)(?:-(\d\d))?)?\b"
+_TOLD_LATE = timedelta(days=7)
+_TOLD_EARLY = timedelta(days=2)
+
+
+class Period(NamedTuple):
+    first: str
+    last: str
+    earliest: str
+    latest: str
+    """Things are often told some days after they happen, and sometimes just before."""
+    spelling: str
+
+    def nearness(self, at: str) -> float:
+        return 1 if self.first <= at[:10] <= self.last else 0.3 if self.earliest <= at[:10] <= self.latest else 0
+
+
+def named_period(text: str, newest: str) -> Period | None:
+    """The first date in a text. One with no year is the last such date up to `newest`, a stored claim's time."""
+    text = " ".join(text.lower().split())
+    try:
+        if any(month in text for month in MONTHS):
+            for match in re.finditer(_SPELLED, text):
+                preposition, before, name, after, year = match.groups()
+                if preposition or before or after or year:
+                    month = MONTHS.index(name[:3]) + 1
+                    year = year or int(newest[:4]) - (month > int(newest[5:7]))
+                    return _period(int(year), month, int(before or after or 0), match[0])
+        if ("19" in text or "20" in text) and (numeric := re.search(_NUMERIC, text)):
+            year, month, day = (int(number or 0) for number in numeric.groups())
+            return _period(year, month, day, numeric[0])
+    except (ValueError, OverflowError):  # Such as 31 February: then they are only words.
+        pass
+    return None
+
+
+def _period(year: int, month: int, day: int, spelling: str) -> Period:
+    first = last = date(year, month or 1, day or 1)
+    if not day:
+        last = (date(year, month or 12, 1) + timedelta(days=31)).replace(day=1) - timedelta(days=1)
+    days = (first, last, first - _TOLD_EARLY, last + _TOLD_LATE)
+    return Period._make([*map(date.isoformat, days), spelling])

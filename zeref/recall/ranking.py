@@ -1,0 +1,210 @@
+"""From a query to claims in order: gather a bounded pool, score it, follow its links, and choose."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from zeref.model.claims import KINDS, Claim
+from zeref.model.requests import Query
+from zeref.recall.index import AUTHOR, EVERY, Entry, Index, Scope, topic_token
+from zeref.recall.question import DIRECT, FIRM, PARTIAL, Question
+from zeref.recall.scoring import Scorer
+from zeref.recall.wording import Match
+from zeref.store.state import State
+from zeref.text.analysis import terms
+from zeref.text.lexicon import Lexicon
+
+if TYPE_CHECKING:
+    from zeref.recall.vectors import Embedder
+
+POOL = 150
+"""How many claims that share words with the query are scored, unless more are asked for."""
+_SIDE_POOL = 60  # And how many come by their meaning, their date or their author.
+_FOLLOWED = 20  # The best hits bring the turns around them, and the best few the claims that they are linked to.
+_LINKED, _LINK_SHARE = 3, 0.5
+_LONGEST_CHAIN = 50
+_LIKE_IN_MEANING = 0.3
+_WEAK = 0.35  # A claim that says none of the words is a match only from this share of the best score up.
+_NEAR_COPY, _MOST_COMPARED = 0.8, 40
+_CITES, _MENTIONS, _NEARBY = 6.0, 5.0, 1.0
+
+
+class Ranking(NamedTuple):
+    groups: tuple[tuple[Claim, ...], ...]
+    """The best matches in order, each followed by its other sides if it is disputed."""
+    coverage: str
+    total: int
+    """How many claims match. Past the size of the pool it is an estimate, and not `exact`."""
+    exact: bool
+    direct: frozenset[str]
+    """The ids of the claims that cover the query by themselves."""
+
+    @property
+    def claims(self) -> tuple[Claim, ...]:
+        return tuple(claim for group in self.groups for claim in group)
+
+
+class Ranker:
+    """One query's way through the index."""
+
+    def __init__(self, state: State, lexicon: Lexicon, embedder: "Embedder | None", query: Query) -> None:
+        self.state, self.query, self.index = state, query, Index(state)
+        self.question = Question(query.query, self.index, lexicon)
+        self.scope = Scope([query.kind] if query.kind else KINDS, query.topic, end=query.as_of)
+        worded = embedder and self.question.wording.weights
+        self.likeness = embedder.likeness(state, self.question.subject()) if embedder and worded else None
+        self.pool: dict[int, Entry] = {}
+        self.matches: dict[int, Match] = {}
+        self.cosines: dict[int, float] = {}
+
+    def rank(self, nearby: Sequence[str]) -> Ranking:
+        about = self._about(self.query.file, nearby) if self.query.file else {}
+        unseen = 0 if self.query.file else self._gather()
+        self._load(about)
+        scorer = Scorer(self.question, self.pool, self.matches, self.cosines)
+        scores = {n: scorer.score(entry) + about.get(n, 0) for n, entry in self.pool.items()}
+        best = max(scores.values(), default=0)
+        scores = {n: score for n, score in scores.items() if about or score > best * _WEAK or self._says_a_word(n)}
+        inherited = self._lead_on(scores)
+        if not about:
+            self._follow_evidence(scores)
+        wanted = set(self.state.column(f"SELECT n FROM claims WHERE n IN {_LIST} AND {self._filter()}", _list(scores)))
+        ordered = self._ordered({n: score for n, score in scores.items() if self.pool[n].current and n in wanted})
+        ordered = [n for n in ordered if self._on_topic(n)]
+        chosen = self._spread(ordered)[: self.query.limit]
+        covered = {n: self._covered(n, about) for n in chosen}
+        direct = frozenset(self.pool[n].id for n in chosen if covered[n] >= DIRECT)
+        partial = any(covered[n] >= PARTIAL or n in inherited or self._is_like(n) for n in chosen)
+        groups = self._with_other_sides(chosen)
+        total = len({self.pool[n].id for n in ordered} | {claim.id for group in groups for claim in group})
+        coverage = "direct" if direct else "partial" if partial else "none"
+        return Ranking(groups, coverage, total + unseen, not unseen, direct)
+
+    def _gather(self) -> int:
+        """Fill the pool, and say about how many matches found no room in it."""
+        question, index, scope = self.question, self.index, self.scope
+        leads = question.wording.leads()
+        numbers, unseen = index.candidates(leads, scope, max(POOL, 2 * self.query.limit))
+        if period := question.period:
+            dated = scope._replace(start=period.earliest + "T00:00:00Z", end=period.latest + "T23:59:59Z")
+            numbers += index.candidates(leads, dated, _SIDE_POOL)[0] + index.newest(EVERY, dated, _SIDE_POOL)
+        if len(numbers) < _SIDE_POOL:
+            numbers += [n for name in question.authors for n in index.newest(AUTHOR + name, scope, _SIDE_POOL)]
+        if self.likeness:
+            numbers += self.likeness.closest(self._filter(), _SIDE_POOL)
+        self._load(numbers)
+        spoken = [entry for entry in self.pool.values() if entry.session]
+        worth = {entry.n: question.wording.worth(self.matches[entry.n].force) for entry in spoken}
+        turns = self._ordered(worth)[:_FOLLOWED] + self._ordered(self.cosines)[: _FOLLOWED // 2]
+        for _ in range(2):
+            beside = [n for turn in turns for n in (self.pool[turn].before, self.pool[turn].after) if n]
+            turns = self._load(beside)
+        return unseen
+
+    def _about(self, path: str, nearby: Sequence[str]) -> dict[int, float]:
+        """The claims that cite a path or something under it, that name it, or that cite a path next to it."""
+        path, limit = path.replace("\\", "/").removeprefix("./").rstrip("/"), max(POOL, self.query.limit)
+        citing = f"SELECT n FROM claims WHERE n IN (SELECT claim FROM cites WHERE {{}}) AND {self.state.visible} "
+        citing += f"ORDER BY status != 'current', position DESC LIMIT {limit}"
+        about = dict.fromkeys(self.state.column(citing.format(f"target IN {_LIST}"), _list(nearby)), _NEARBY)
+        name = path.rpartition("/")[2]
+        for spelling in {path, name} if "." in name else {path} if "/" in path else ():
+            for whole in terms(spelling.replace(" ", "/"))[-1:]:
+                about |= dict.fromkeys(self.index.newest(whole, self.scope, limit), _MENTIONS)
+        under = citing.format("target = ?1 OR target BETWEEN ?1 || '/' AND ?1 || '/' || char(0x10ffff)")
+        return about | dict.fromkeys(self.state.column(under, path), _CITES)
+
+    def _load(self, numbers: Iterable[int]) -> list[int]:
+        """Add claims to the pool, and return those of them that are in it."""
+        numbers = list(numbers)
+        if missing := set(numbers) - self.pool.keys():
+            for n, entry in self.index.entries(missing, self.query.as_of).items():
+                self.pool[n], self.matches[n] = entry, self.question.wording.match(entry)
+                if self.likeness:
+                    self.cosines[n] = self.likeness.of(entry.id)
+        return [n for n in numbers if n in self.pool]
+
+    def _lead_on(self, scores: dict[int, float]) -> set[int]:
+        """Give the score of a claim that is not current to what replaced it, or to the claims that hold it up."""
+        heirs = set()
+        ended = self._ordered({n: score for n, score in scores.items() if not self.pool[n].current})
+        for n in ended[:_FOLLOWED]:
+            for heir in self._load(self.state.column(_HEIRS, self.pool[n].id, _LONGEST_CHAIN)):
+                scores[heir] = max(scores.get(heir, 0), scores[n])
+                heirs |= {heir} if self._says_a_word(n) else set()
+        return heirs
+
+    def _follow_evidence(self, scores: dict[int, float]) -> None:
+        """The best hits pass part of their score to what they rest on, and to what rests on them."""
+        best = self._ordered({n: score for n, score in scores.items() if self.pool[n].current})[:_LINKED]
+        for n in best:
+            for other in self._load(self.state.column(_LINKS.format(self.state.visible), n, self.pool[n].id)):
+                scores[other] = max(scores.get(other, 0), scores[n] * _LINK_SHARE)
+
+    def _spread(self, ordered: list[int]) -> list[int]:
+        """Move to the end each claim that nearly repeats a better one, and has no more of the query than it."""
+        kept: list[tuple[int, set[str]]] = []
+        copies = []
+        for n in ordered[:_MOST_COMPARED]:
+            said = set(self.pool[n].tokens.split()[: self.pool[n].length])
+            alike = (other for other, theirs in kept if len(said & theirs) >= _NEAR_COPY * len(said | theirs))
+            if any(self.matches[n].held.keys() <= self.matches[other].held.keys() for other in alike):
+                copies.append(n)
+            else:
+                kept.append((n, said))
+        return [*(n for n, _ in kept), *ordered[_MOST_COMPARED:], *copies]
+
+    def _with_other_sides(self, chosen: list[int]) -> tuple[tuple[Claim, ...], ...]:
+        claims, groups = self.state.numbered(chosen), []
+        shown: set[str] = set()
+        for claim in (claims[n] for n in chosen if n in claims):
+            if claim.id in shown:
+                continue
+            conflicts = self.state.conflicts_of(claim.id) if claim.disputed else ()
+            sides = {side.id: side for conflict in conflicts for side in conflict.sides if side.id not in shown}
+            then = (side for side in sides.values() if side.at <= (self.query.as_of or side.at))
+            groups.append((claim, *(side for side in then if side.id != claim.id)))
+            shown |= {claim.id, *sides}
+        return tuple(groups)
+
+    def _ordered(self, scores: dict[int, float]) -> list[int]:
+        """Best first, and of equals the later in the history, which is the same on every clone."""
+        return sorted(scores, key=lambda n: (scores[n], self.pool[n].position), reverse=True)
+
+    def _filter(self) -> str:
+        return f"kind = '{KINDS[KINDS.index(self.query.kind)]}'" if self.query.kind else "1"
+
+    def _on_topic(self, n: int) -> bool:
+        return not self.query.topic or f" {topic_token(self.query.topic)} " in f" {self.pool[n].tokens}"
+
+    def _covered(self, n: int, about: dict[int, float]) -> float:
+        if n in about and not self.question.wording.weights:
+            return DIRECT if about[n] >= _MENTIONS else PARTIAL
+        return max(self.question.covered(self.pool[n], self.matches[n]), PARTIAL * (n in about))
+
+    def _says_a_word(self, n: int) -> bool:
+        return max(self.matches[n].held.values(), default=0) >= FIRM
+
+    def _is_like(self, n: int) -> bool:
+        return self.cosines.get(n, 0) >= _LIKE_IN_MEANING
+
+
+_LIST = "(SELECT value FROM json_each(?))"
+_HEIRS = """
+    WITH RECURSIVE line (id) AS (
+        SELECT ?1 UNION SELECT superseded_by FROM line JOIN claims USING (id) WHERE superseded_by NOT NULL LIMIT ?2)
+    SELECT n FROM line JOIN claims USING (id)
+    UNION SELECT n FROM sides AS own JOIN conflicts ON conflicts.id = own.conflict
+        JOIN sides AS other USING (conflict) JOIN claims ON claims.id = other.claim
+        WHERE own.claim = ?1 AND open"""
+_LINKS = """
+    SELECT n FROM claims WHERE {} AND n IN (
+        SELECT claim FROM cites WHERE target = 'claim:' || ?2
+        UNION SELECT cited.n FROM claims AS own, json_each(own.evidence) AS item
+            JOIN claims AS cited ON cited.id = substr(item.value ->> 'ref', 7)
+            WHERE own.n = ?1 AND item.value ->> 'ref' LIKE 'claim:%')
+    ORDER BY position DESC LIMIT 5"""
+
+
+def _list(values: Iterable[object]) -> str:
+    return json.dumps(list(values))

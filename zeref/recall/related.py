@@ -1,0 +1,77 @@
+"""The stored claims that a new one should be compared with. Finding one never halts anything."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from zeref.model.claims import BINDING, Claim, target_of
+from zeref.recall.index import Index, Scope, topic_token
+from zeref.recall.wording import Wording
+from zeref.store.state import State
+from zeref.text.lexicon import Lexicon
+
+if TYPE_CHECKING:
+    from zeref.recall.vectors import Embedder
+
+# A rival product or an opposite counts for more here than in a question: it is how a contradiction is put.
+_TRUST = {
+    "synonyms": 0.95,
+    "job": 0.8,
+    "alternatives": 0.9,
+    "opposites": 0.5,
+    "related": 0.5,
+    "kindred": 0.5,
+    "root": 0.4,
+}
+_POOL, _SIDE_POOL = 48, 12
+_SAME_TOPIC, _SAME_EVIDENCE = 0.03, 0.05
+_MEANING = 0.6  # The embeddings' part of a score.
+_CLOSE, _NEAR = 0.1, 0.4
+_CLOSE_IN_MEANING, _NEAR_IN_MEANING = 0.2, 0.5
+
+
+class Related(NamedTuple):
+    claim: Claim
+    score: float
+    """From 0 to 1."""
+    close: bool
+    """Worth a look by the writer, who has the claim in mind."""
+    near: bool
+    """Worth a look later, when that costs more."""
+
+
+def find_related(
+    state: State,
+    lexicon: Lexicon,
+    embedder: "Embedder | None",
+    text: str,
+    topic: str | None,
+    refs: Sequence[str],
+    limit: int,
+) -> list[Related]:
+    """Current binding claims that share words, concepts, a topic, evidence or meaning with `text`, closest first."""
+    index = Index(state)
+    wording = Wording(text, index, lexicon, _TRUST)
+    numbers = index.candidates(wording.leads(), Scope(BINDING), max(_POOL, limit))[0]
+    topical = topic_token(topic) if topic and topic != "general" else None
+    if topical:
+        numbers += index.newest(topical, Scope(BINDING), _SIDE_POOL)
+    eligible = f"kind IN {BINDING} AND +status = 'current' AND {state.visible}"
+    sql = f"SELECT n FROM cites JOIN claims ON n = claim WHERE target = ? AND {eligible} ORDER BY position DESC LIMIT ?"
+    citing = {n for target in set(map(target_of, refs)) for n in state.column(sql, target, _SIDE_POOL + 1)}
+    likeness = embedder and embedder.likeness(state, text, binding=True)
+    if likeness:
+        numbers += likeness.closest(eligible, 2 * _SIDE_POOL)
+    whole = sum(wording.weights.values()) or 1
+    scored = []
+    for n, entry in index.entries({*numbers, *citing}).items():
+        if entry.current:
+            score = wording.worth(wording.match(entry).force) / whole
+            score += _SAME_TOPIC * (f" {topical} " in entry.tokens)
+            score += _SAME_EVIDENCE * (n in citing and len(citing) <= _SIDE_POOL)  # A file that all cite tells nothing.
+            if likeness:
+                score += _MEANING * (likeness.of(entry.id) - score)
+            scored.append((min(max(score, 0), 1), entry.position, n))
+    best = sorted(scored, reverse=True)[:limit]
+    claims = state.numbered(n for _, _, n in best)
+    close, near = (_CLOSE_IN_MEANING, _NEAR_IN_MEANING) if likeness else (_CLOSE, _NEAR)
+    return [Related(claims[n], score, score >= close, score >= near) for score, _, n in best if n in claims]

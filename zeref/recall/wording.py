@@ -1,0 +1,147 @@
+"""What a text is about: its telling words, each with the other ways in which a claim might say it."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from zeref.recall.index import CONCEPT, Entry, Index, Lead
+from zeref.recall.thesaurus import kindred
+from zeref.text.analysis import MINOR, fold, stem, terms, tokens
+from zeref.text.lexicon import Lexicon, words
+
+LONGEST_TEXT = 16_000
+"""Characters of a text that are read."""
+MOST_WORDS = 24
+"""A longer text is known by its rarest words."""
+_MOST_DISTINCT = 400
+_LONGEST_LOOKED_UP = 1000  # Characters in which phrases and slips are looked for.
+_MOST_CORRECTED = 4
+_SHORTEST_CORRECTED, _SHORTEST_ROOT = 5, 4
+_USUAL_SIZE = 20  # Added to a store's size, so that in a tiny one a stored word still tells something.
+_SATURATION, _LENGTH_PENALTY = 0.6, 0.4  # BM25's k1 and b.
+
+Shares = dict[str, float]
+"""How much of each term of the text a claim has."""
+_StandIn = tuple[str, str, str]
+"""A term, a token that may stand for it, and on what grounds."""
+
+
+class Match(NamedTuple):
+    held: Shares
+    """1 for the word itself, and less for a stand-in."""
+    force: Shares
+    """The same as BM25 sees it: more for a repeated word, less in a long claim."""
+
+
+class Wording:
+    """A text, read against the store's vocabulary. `trust` gives the share of a word that each ground earns."""
+
+    def __init__(self, text: str, index: Index, lexicon: Lexicon, trust: Mapping[str, float]) -> None:
+        self._index = index
+        found = tokens(text[:LONGEST_TEXT])
+        self.minor = {token for token in found if token[0] == MINOR}
+        self.sequence = [token for token in found if token[0] != MINOR] or found
+        chosen = list(dict.fromkeys(self.sequence))[:_MOST_DISTINCT]
+        self.counts = index.counts(chosen)
+        if len(chosen) > MOST_WORDS:
+            chosen = sorted(chosen, key=lambda term: self.counts.get(term, math.inf))[:MOST_WORDS]
+        self.weights = {term: self._rarity(term) for term in chosen}
+        """How much each term tells: more, the fewer claims hold it."""
+        spelled = words(fold(text[:_LONGEST_LOOKED_UP]))
+        stand_ins = [*_by_lexicon(spelled, lexicon), *_by_phrase(spelled), *self._by_term()]
+        if "slip" in trust:
+            stand_ins += self._by_slip(spelled, lexicon)
+        stand_ins = [stand_in for stand_in in stand_ins if stand_in[0] in self.weights]
+        self.counts |= index.counts({token for _, token, _ in stand_ins})
+        self._meanings: dict[str, Shares] = {term: {term: 1} for term in chosen if term in self.counts}
+        for term, token, grounds in stand_ins:
+            if token in self.counts:
+                # A stand-in that is commoner than the word tells only as much as it does itself.
+                share = trust[grounds] * min(1, self._rarity(token) / self.weights[term])
+                meaning = self._meanings.setdefault(token, {})
+                meaning[term] = max(meaning.get(term, 0), share)
+        self._tokens = frozenset(self._meanings)
+
+    def leads(self) -> list[Lead]:
+        """The tokens to look up, best first."""
+        leads = [
+            Lead(token, self.worth(meaning), self.counts[token], token in self.weights)
+            for token, meaning in self._meanings.items()
+        ]
+        return sorted(leads, key=lambda lead: (-lead.worth, lead.token))
+
+    def match(self, entry: Entry) -> Match:
+        said = entry.tokens.split()
+        damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * entry.length / self._index.mean_length)
+        held: Shares = {}
+        force: Shares = {}
+        for token in self._tokens.intersection(said):
+            times = said.count(token)
+            stress = times * (1 + _SATURATION) / (times + damping)
+            for term, share in self._meanings[token].items():
+                if share > held.get(term, 0):
+                    held[term] = share
+                if share * stress > force.get(term, 0):
+                    force[term] = share * stress
+        return Match(held, force)
+
+    def worth(self, shares: Shares) -> float:
+        """The weight of some shares. The sum is exact, so that it is the same in whatever order a set gave them."""
+        return math.fsum([self.weights[term] * share for term, share in shares.items()])
+
+    def _rarity(self, token: str) -> float:
+        return math.log((self._index.size + _USUAL_SIZE) / (self.counts.get(token, 1) + 0.5))
+
+    def _by_term(self) -> Iterator[_StandIn]:
+        for term in filter(str.isalpha, self.weights):
+            yield from ((term, token, "kindred") for token in kindred(term))
+            if len(term) >= _SHORTEST_ROOT:  # Such as `admin` and `administrator`, which a stemmer leaves apart.
+                yield from ((term, term[:size], "root") for size in range(_SHORTEST_ROOT, len(term)))
+                yield from ((term, token, "root") for token in self._index.starting(term, 4) if token.isalpha())
+
+    def _by_slip(self, spelled: Sequence[str], lexicon: Lexicon) -> Iterator[_StandIn]:
+        """Corrections, for the first few words that neither the store nor a word list knows."""
+        doubtful = [
+            word
+            for word in dict.fromkeys(map(str.lower, spelled))
+            if _SHORTEST_CORRECTED <= len(word) < 30 and word.isalpha()
+            if (term := stem(word)) in self.weights
+            and not (term in self.counts or kindred(term) or lexicon.senses(word))
+        ]
+        for word in doubtful[:_MOST_CORRECTED]:
+            near = self._index.counts(set(map(stem, _slips(word))))
+            yield from ((stem(word), token, "slip") for token in sorted(near, key=lambda one: (-near[one], one))[:2])
+
+
+def _by_lexicon(spelled: Sequence[str], lexicon: Lexicon) -> Iterator[_StandIn]:
+    start = 0
+    while start < len(spelled):
+        length, senses = lexicon.match(spelled, start)
+        for sense in senses:
+            kind = "job" if sense.kind == "alternatives" and not sense.member else sense.kind
+            for term in terms(" ".join(spelled[start : start + length])):
+                yield from ((term, CONCEPT + tag, kind if tag == sense.group else "synonyms") for tag in sense.tags)
+        start += length
+
+
+def _by_phrase(spelled: Sequence[str]) -> Iterator[_StandIn]:
+    """Two words may be one elsewhere: `retry count` and `retryCount`, `check out` and `checkout`."""
+    for pair in pairwise(map(str.lower, spelled)):
+        joined = stem("".join(pair))
+        for term in map(stem, pair):
+            yield term, joined, "synonyms"
+            yield from ((term, token, "kindred") for token in kindred(joined))
+
+
+def _slips(word: str) -> Iterator[str]:
+    """The words that one slip of the fingers turns into this one. In a short word, too many slips give real words."""
+    letters = "abcdefghijklmnopqrstuvwxyz" if word.isascii() else set(word)
+    for place in range(len(word) + 1):
+        head, tail = word[:place], word[place:]
+        yield head + tail[1:2] + tail[:1] + tail[2:]
+        if place or len(word) > _SHORTEST_CORRECTED + 1:
+            yield head + tail[1:]
+            yield from (head + letter + tail for letter in letters)
+            if len(word) > _SHORTEST_CORRECTED:
+                yield from (head + letter + tail[1:] for letter in letters)
