@@ -51,4 +51,4 @@ def _comparable(first: Sequence[Clause], second: Sequence[Clause]) -> Iterator[t
 
 
 def _scopes(clause: Clause) -> set[str]:
-    return {term.key for term in clause.terms if term.token.members("scopes")}
+    return {term.key for term in clause.terms if term.token.members("scopes") and term.preposition != "to"}

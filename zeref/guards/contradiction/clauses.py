@@ -17,6 +17,7 @@ _FINITE = ("copula", "auxiliary", "must", "may", "past")
 _GRAMMAR = (*_FINITE, "article", "filler", "universal", "preposition", "conjunction", "stop", "negation", "about")
 _DENYING = ("negation", "ban", "waiver")
 _BOUNDS = ("most", "least", "above", "below")
+_EDGE = Token("", "", frozenset({"edge"}))
 _NOT = Token("not", "not", frozenset({"negation"}))
 
 
@@ -134,25 +135,37 @@ def _is_participle(token: Token) -> bool:
 def _verb_position(tokens: Sequence[Token]) -> int | None:
     """Where the predicate starts: at an auxiliary, or else at the word most likely to be the verb."""
     end = next((n for n, token in enumerate(tokens) if n and token.has("condition") and token.text != "only"), None)
-    guesses: list[tuple[int, int]] = []
-    for at, token in enumerate(tokens[:end]):
-        before, after = tokens[at - 1] if at else None, tokens[at + 1] if at + 1 < len(tokens) else None
-        leads = not after or after.has("preposition", "article", "quantity", "universal", "name", "code", *_BOUNDS)
-        if token.has(*_FINITE):
-            guesses.append((0, at))
-        elif token.text == ":":
-            guesses.append((0 if after and after.has("quantity", "name", "code") else 4, at))
-        elif before and before.has("article", "preposition"):
-            continue
-        elif not before and token.has("verb", "change", "removal") and not token.text.endswith(("s", "ing")):
-            guesses.append((1 if leads else 2, at))
-        elif before and before.text in ("we", "never", "always", "no longer") and token.text.isalpha():
-            guesses.append((0, at))
-        elif before and token.has("verb", "change", "removal") and not token.text.endswith("ing"):
-            guesses.append((1 if leads or token.has("empty") else 2, at))
-        elif leads and after and token.text.islower() and not token.has(*_GRAMMAR, "quantity"):
-            guesses += [(3, at)] if before and token.text.split()[0].endswith(("s", "ed")) else []
-    return min(guesses)[1] if guesses else None
+    padded = [_EDGE, *tokens[:end], _EDGE]
+    likelihoods = [_verb_likelihood(*three) for three in zip(padded, padded[1:], padded[2:], strict=False)]
+    return likelihoods.index(max(likelihoods)) if any(likelihoods) else None
+
+
+def _verb_likelihood(before: Token, token: Token, after: Token) -> int:
+    """From 0 to 6, by the word's class, its agreement with the word before, and what follows it."""
+    word = token.text.partition(" ")[0]
+    if token.has(*_FINITE) or (word == ":" and after.has("quantity", "name", "code")):
+        return 6
+    if word == ":":
+        return 2
+    if not word.islower() or token.has(*_GRAMMAR, "quantity", "code") or word.endswith("ing"):
+        return 0
+    if before.text in ("we", "never", "always", "no longer") or token.has("change", "removal"):
+        return 6
+    known = 2 * token.has("verb") + token.has("empty")
+    leads = after.has("preposition", "article", "quantity", "universal", "name", "code", "edge", *_BOUNDS)
+    if before is _EDGE:  # An order: "Store the key in Vault".
+        if after.has("article", "universal"):
+            return 5
+        return known + 1 + leads if known and word == english.irregular().get(word, word.removesuffix("s")) else 0
+    subject_of_next = word.endswith("s") and after.has("verb") and not after.text.endswith(("s", "ed", "ing"))
+    if before.has("article", "preposition", "universal") or (
+        before.quantity and not (known or after.has("article", "universal"))
+    ):
+        return 0
+    agrees = word.endswith("s") != before.text.endswith("s") or before.has("name", "code")
+    if known and agrees:
+        return 5 if token.has("empty", "owning") else 4 - subject_of_next
+    return known + agrees + leads if known or agrees else 0
 
 
 def _without_former(tokens: list[Token]) -> tuple[list[Token], tuple[Token, ...]]:
@@ -245,7 +258,7 @@ def _with_bound(tokens: list[Token]) -> list[Token]:
 
 
 def _rooted(token: Token) -> Token:
-    exact = token.has("code", "quantity") or token.members("scopes")
+    exact = token.has("code", "quantity") or token.key in ("retention", "lifetime") or token.members("scopes")
     return token if exact else token._replace(key=english.root(token.key))
 
 

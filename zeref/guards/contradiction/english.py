@@ -36,7 +36,7 @@ def irregular() -> dict[str, str]:
 
 
 def is_participle(word: str) -> bool:
-    return word in irregular() or (word.endswith("ed") and word.islower())
+    return word in irregular() or (word.partition(" ")[0].endswith("ed") and word.islower())
 
 
 def is_phrase(words: str) -> bool:
@@ -53,11 +53,11 @@ def classes(word: str) -> frozenset[str]:
 
 
 def root(stemmed: str) -> str:
-    """What "orchestrator", "orchestration" and "orchestrate" have in common."""
+    """What "orchestrator", "orchestration" and "orchestrate" have in common, however they are spelt."""
     for ending in ("iation", "ation", "ator", "ment", "ion", "at", "er", "or"):
         if stemmed.endswith(ending) and len(stemmed) - len(ending) >= 6:
-            return stemmed.removesuffix(ending)
-    return stemmed
+            return stemmed.removesuffix(ending).replace("z", "s")
+    return stemmed.removesuffix("ly").replace("z", "s") if len(stemmed) > 6 else stemmed
 
 
 @lru_cache(maxsize=50_000)

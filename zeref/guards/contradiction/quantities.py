@@ -91,6 +91,8 @@ def _moment(first: str, second: str) -> tuple[int, Quantity] | None:
         return 1, Quantity("date", spelling=first)
     if re.fullmatch(r"v\d+(\.\d+)*|\d+(\.\d+){2}|\d+(\.\d+)?\.x", first):
         return 1, Quantity("count", spelling=first.removeprefix("v"))
+    if re.fullmatch(r"\d\d?(st|nd|rd|th)", first):
+        return 1, Quantity("ordinal", spelling=first[:-2])
     half = second if second in ("am", "pm") else ""
     clock = re.fullmatch(r"(\d\d?)(?::(\d\d))?([ap]m)?", first + half)
     if clock and (clock[2] or clock[3]):

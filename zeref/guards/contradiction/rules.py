@@ -4,7 +4,16 @@ from collections.abc import Callable, Iterator, Sequence
 
 from zeref.guards.contradiction.clauses import Clause, Term
 from zeref.guards.contradiction.quantities import Quantity
-from zeref.guards.contradiction.subjects import extras, narrows, reversed_roles, same_subject, shared, swapped, weighty
+from zeref.guards.contradiction.subjects import (
+    extras,
+    modifies,
+    narrows,
+    reversed_roles,
+    same_subject,
+    shared,
+    swapped,
+    weighty,
+)
 
 _TIMINGS = frozenset({"for", "within", "from", "at", "after", "before", "by"})
 
@@ -20,6 +29,8 @@ def different_amount(a: Clause, b: Clause) -> str | None:
         lasting = a.keys & b.keys & {"retention", "lifetime"}
         if x.preposition != y.preposition and {x.preposition, y.preposition} <= _TIMINGS and not lasting:
             continue
+        if _relative(x, a) != _relative(y, b):
+            continue
         common = len(shared(a, b, [x, y]))
         # The verb says what is measured, so one without a match needs much else in common.
         verbs = weighty([t for t in extras(a, b, ()) + extras(b, a, ()) if t.side == 0])
@@ -34,14 +45,15 @@ def different_choice(a: Clause, b: Clause) -> str | None:
     for x, y in _rivals(a, b, _is_choice):
         aside = _answer(x, a, b) + _answer(y, b, a)
         common = shared(a, b, aside)
-        if _same_job(x, y):
-            bare = len(a.terms) + len(b.terms) <= 4 and not _is_language(x)  # "We use Go" leaves room for Python.
-            clash = same_subject(a, b, aside) and (bool(common) or bare)
-        else:
+        if not _same_job(x, y):
             topic = weighty([term for term in a.terms if term.key in common and term.side != 0])
-            enough = len(common) >= 2 or bool(a.verb and b.verb)
-            clash = _one_place(a, x, b, y) and _has_subject(a, b) and bool(topic) and enough
-            clash = clash and same_subject(a, b, aside, slack=1)
+            enough = bool(topic) and (len(common) >= 2 or bool(a.verb and b.verb))
+            clash = enough and _one_place(a, x, b, y) and same_subject(a, b, aside, slack=1)
+        elif x.side < 0 and y.side < 0 and not (_does_a_job(a) and _does_a_job(b)):
+            clash = False
+        else:
+            bare = len(a.terms) + len(b.terms) <= 4 and not _is_language(x)  # "We use Go" leaves room for Python.
+            clash = (bool(common) or bare) and same_subject(a, b, aside)
         if clash:
             return f"Same subject, different choice: {x.token.text} and {y.token.text}."
     return None
@@ -53,7 +65,11 @@ def different_owner(a: Clause, b: Clause) -> str | None:
     if a.negated or b.negated or not all(names) or names[0] <= names[1] or names[1] <= names[0]:
         return None
     owned = [
-        {t.key for t in weighty(c.terms) if t not in o and t.side != 0 and not t.token.has("owning")}
+        {
+            t.key
+            for t in weighty(c.terms)
+            if t not in o and t.side != 0 and t.preposition != "from" and not t.token.has("owning")
+        }
         for c, o in ((a, first), (b, second))
     ]
     if not owned[0] or owned[0] != owned[1] or swapped(a, b, [*first, *second]):
@@ -62,7 +78,7 @@ def different_owner(a: Clause, b: Clause) -> str | None:
 
 
 def opposite_words(a: Clause, b: Clause) -> str | None:
-    if a.negated or b.negated:
+    if a.negated or b.negated or (a.has("may") and b.has("may")):
         return None
     for x, y in _rivals(a, b, _is_said_of_subject):
         mine, theirs = x.token.members("opposites"), y.token.members("opposites")
@@ -87,6 +103,8 @@ def denial(a: Clause, b: Clause) -> str | None:
     common = shared(yes, no)
     unmatched = [t for t in extras(no, yes, ()) if not _adds_nothing(t, no, yes)]
     added = weighty(extras(yes, no, ()))
+    if added and no.verb and no.verb.key not in yes.keys and not no.verb.has("empty", "need", "permit"):
+        return None
     if unmatched or reversed_roles(a, b) or _bounds(yes) != _bounds(no) or len(added) > min(3, len(common) - 1):
         return None
     if any(
@@ -113,19 +131,29 @@ def given_up(a: Clause, b: Clause) -> str | None:
     return f"The incoming claim gives up {_words(old)}, which the stored one relies on."
 
 
-def banned_but_used(a: Clause, b: Clause) -> str | None:
-    """One claim rules a product out altogether, and the other relies on it."""
-    yes, no = (b, a) if a.negated else (a, b)
-    if a.negated == b.negated or len(no.terms) != 2 or no.terms[0].key != "us" or not yes.verb:
-        return None
-    product = no.terms[1]
-    relied_on = yes.terms[-1].key == product.key and yes.verb.has("sole", "empty") and not no.has("need", "may")
-    if relied_on and product.token.has("name") and yes.terms[-1].preposition not in ("for", "from"):
-        return f"One rules out {product.token.text}, and the other relies on it."
+def ruled_out(a: Clause, b: Clause) -> str | None:
+    """One claim leaves no room for a product ("never use X", "Y is our only CDN"), and the other relies on it."""
+    for rule, claim in ((a, b), (b, a)):
+        used = claim.terms[-1] if claim.terms else None
+        if claim.negated or not used or not _is_named(used) or used.side < 1 or used.preposition == "for":
+            continue
+        if not claim.verb or _open_ended(claim) or used.conditional or rule.has("need", "may"):
+            continue
+        if rule.negated:
+            excluded = [t.key for t in rule.terms] == ["us", used.key] and claim.verb.has("sole", "empty")
+            excluded = excluded and used.token.has("name")
+        else:
+            rivals = [term for term in rule.terms if _same_job(term, used)]
+            excluded = "only" in rule.keys and bool(rivals) and used.key not in rule.keys
+            excluded = (
+                excluded and all(t.key in ("only", "us") or t.token.senses for t in rule.terms) and len(rule.terms) <= 3
+            )
+        if excluded:
+            return f"One rules out {used.token.text}, and the other relies on it."
     return None
 
 
-RULES = (given_up, different_owner, different_amount, different_choice, opposite_words, denial, banned_but_used)
+RULES = (given_up, different_owner, different_amount, different_choice, opposite_words, denial, ruled_out)
 
 
 def _bounds(clause: Clause) -> set[str]:
@@ -140,14 +168,17 @@ def _adds_nothing(term: Term, denial: Clause, claim: Clause) -> bool:
         return term.token.has("light") and bool(claim.verb and claim.verb.has("light", "empty"))
     if term.conditional or term.token.members("opposites") or term.key.startswith(("un", "non")):
         return False
-    return claim.has("universal") and bool(term.token.members("scopes") or term.side < 0)
+    return claim.has("universal") and bool(term.token.members("scopes") or modifies(term, denial, claim))
 
 
 def _is_instance(term: Term, claim: Clause, denial: Clause) -> bool:
-    """What is never done is not done on some occasion either, nor for one item of a list."""
-    occasion = term.side > 0 and term.preposition not in ("", "of") and not term.conditional
-    alone = not any(t.phrase == term.phrase and t.key in denial.keys for t in claim.terms)
-    return alone and (term.listed or (occasion and "only" not in claim.keys and not term.token.members("scopes")))
+    """What is never done is not done on some occasion either, nor to some of them, nor for one item of a list."""
+    if term.conditional or "only" in claim.keys or (term.token.members("scopes") and not claim.has("universal")):
+        return False
+    if any(t.phrase == term.phrase and t.key in denial.keys for t in claim.terms):
+        return term.side > 0 and modifies(term, claim, denial) and len(shared(claim, denial)) >= 3
+    last = not any(t.preposition == "of" for t in claim.terms[claim.terms.index(term) :])
+    return (term.listed and term.side < 0) or (term.side > 0 and bool(term.preposition) and last)
 
 
 def _rivals(a: Clause, b: Clause, fits: Callable[[Term, Clause], bool]) -> Iterator[tuple[Term, Term]]:
@@ -164,6 +195,11 @@ def _neighbour(term: Term, clause: Clause, step: int) -> Term | None:
     return clause.terms[at] if 0 <= at < len(clause.terms) and clause.terms[at].phrase == term.phrase else None
 
 
+def _relative(term: Term, clause: Clause) -> bool:
+    """True of the 30 days in "renewed 30 days before expiry"."""
+    return any(t.token.text == "before" and t.phrase == term.phrase + 1 for t in clause.terms)
+
+
 def _counts(term: Term, clause: Clause) -> bool:
     """True of "allows 5 streams", which sets a limit, and false of "supports Python 3.12", which is one of several."""
     return not clause.has("addition") and not _neighbour(term, clause, -1) and bool(_neighbour(term, clause, 1))
@@ -178,6 +214,12 @@ def _is_amount(term: Term, clause: Clause) -> bool:
         named = before.token.has("setting", "name") or bool(before.token.members("alternatives"))
         if not named and not (after and term.side > 0):
             return False
+    if (
+        term.token.quantity.dimension == "count"
+        and clause.verb
+        and not (before or after or term.preposition or term.bound)
+    ):
+        return term.side > 0 and clause.verb.has("setting", "empty", "need")  # "Returns 404", but not "claim 2".
     last = term == clause.terms[-1] and not term.token.quantity.spelling
     counted = term == clause.terms[0] and term.token.quantity.dimension == "count" and bool(after) and clause.predicated
     if before and before.token.members("alternatives") and _is_choice(before, clause):
@@ -190,20 +232,21 @@ def _is_named(term: Term) -> bool:
 
 
 def _is_choice(term: Term, clause: Clause) -> bool:
+    """Whether the term could be the clause's answer, rather than part of the question."""
+    verb = clause.verb
     if term.token.members("scopes") or term.preposition == "for" or term.conditional:
         return False
-    verb = clause.verb
+    if term.side < 0:  # Only "X is the queue" and "X handles payments" put the answer first.
+        subject = [t for t in clause.terms if t.side < 0 and not t.token.quantity]
+        lone = subject == [term] and term.token.text.istitle() and not term.token.text.endswith("s")
+        return (clause.equation or bool(verb and not clause.passive)) and (lone or all(map(_is_named, subject)))
     if (
         term.preposition in ("in", "on")
         and verb
         and (verb.key == "us" or verb.has("need") or verb.members("opposites"))
     ):
-        return False  # "Use tabs in Go" names a place, not a choice.
-    if term.side < 0:  # Only "X is the queue" and "X handles payments" put the answer first.
-        leads = clause.equation or bool(clause.verb and clause.verb.has("sole", "empty") and not clause.passive)
-        return leads and _is_named(term) and all(_is_named(t) or t.token.quantity for t in clause.terms if t.side < 0)
-    before = _neighbour(term, clause, -1)
-    labelled = "-" in term.token.text and (before is not None or bool(clause.verb and clause.verb.has("sole")))
+        return False  # "Use tabs in Go" names a place.
+    labelled = "-" in term.token.text and bool(_neighbour(term, clause, -1) or (verb and verb.has("sole")))
     return _is_named(term) or labelled
 
 
@@ -232,39 +275,59 @@ def _same_job(x: Term, y: Term) -> bool:
 
 def _one_place(a: Clause, x: Term, b: Clause, y: Term) -> bool:
     """Whether two names that the lexicon does not pair fill a place that holds only one."""
-    if x.side < 0 or y.side < 0 or x.token.has("path") != y.token.has("path"):
+    if x.token.has("path") != y.token.has("path") or (x.side < 0 and y.side < 0):
         return False
-    verbs = [clause.verb for clause in (a, b) if clause.verb]
     if x.token.members("alternatives") and y.token.members("alternatives"):
-        return len(verbs) == 2 and all(verb.has("storing") for verb in verbs) and x.preposition == y.preposition
-    places = {x.preposition, y.preposition}
-    alike = len(places) == 1 or any(places <= kin for kin in ({"in", "under", "at", "", "to"}, {"by", "with", "using"}))
-    stated = all(_takes_one(clause, term) for clause, term in ((a, x), (b, y)))
-    return alike and stated
+        return all(c.verb and c.verb.has("storing") for c in (a, b)) and x.preposition == y.preposition
+    roles = {_role(x, a), _role(y, b)}
+    if all(clause.verb and clause.verb.key == "us" for clause in (a, b)) and min(len(a.terms), len(b.terms)) < 4:
+        return False  # "The API uses Foo" leaves room for Bar.
+    return None not in roles and (len(roles) == 1 or roles == {"place", "name"})
 
 
-def _has_subject(*clauses: Clause) -> bool:
-    """False for a fragment such as "Should be named X", whose subject is somewhere else."""
-    return all(clause.terms[0].side < 0 or not clause.has("copula") for clause in clauses)
+def _does_a_job(clause: Clause) -> bool:
+    """True of "Redis is the cache" and "Redis holds sessions", false of "Redis runs in Docker"."""
+    has_object = any(term.side > 0 and not term.preposition for term in clause.terms)
+    return clause.equation or (has_object and bool(clause.verb and clause.verb.has("sole", "storing", "light")))
 
 
-def _takes_one(clause: Clause, answer: Term) -> bool:
-    """A module may handle many queues, but a queue is handled by one module."""
-    if clause.verb:
-        return clause.verb.has("sole") and (clause.passive or bool(answer.preposition))
-    return clause.has("copula")
+def _role(answer: Term, clause: Clause) -> str | None:
+    """What the name is to the clause, if it can have only one. A module handles many queues; a queue has one home."""
+    verb, preposition = clause.verb, answer.preposition
+    if clause.has("copula") and clause.terms[0].side >= 0:
+        return None  # "Should be named X": its subject is somewhere else.
+    if answer.side < 0:
+        return "name" if clause.equation else "means"
+    if not verb:
+        return "name" if clause.has("copula") and preposition in ("", "in", "under", "at") else None
+    if preposition in ("with", "using", "via", "through", "over") or (preposition == "by" and verb.has("sole")):
+        return "means"
+    if verb.key == "us" and not preposition:
+        return "means" if any(term.preposition in ("to", "for") or term.side < 0 for term in clause.terms) else None
+    if verb.has("sole") or (answer.token.has("path") and clause.terms[0].side < 0):
+        return "place" if preposition else "name" if clause.passive else None
+    return None
 
 
 def _owner(clause: Clause) -> list[Term]:
     word = next((term for term in clause.terms if term.token.has("owning")), None)
     if not word or clause.has("addition", "conjunction"):
         return []
-    if word.token.text in ("owns", "own", "maintains", "maintain", "responsible"):
+    if word.token.text in (
+        "owns",
+        "own",
+        "maintains",
+        "maintain",
+        "responsible",
+        "took over",
+        "in charge",
+        "looks after",
+    ):
         return [term for term in clause.terms if term.side < 0]
-    if word.side > 0:  # "X is the owner of Y"
+    if word.token.text == "owner" and word.side > 0:
         return [term for term in clause.terms if term.side < 0]
-    if word.side < 0:
-        return [term for term in clause.terms if term.side > 0]
+    if word.side:  # "The owner of Y is X", "Y is X's responsibility"
+        return [term for term in clause.terms if term.side > 0 and not term.token.has("owning")]
     return [term for term in clause.terms if term.side > 0 and term.preposition in ("by", "to")]
 
 

@@ -13,6 +13,7 @@ _OPENING, _CLOSING = "([\"'“‘*", ".,;:!?)]\"'”*"
 _STOPS = frozenset(".,;:!?()—–")
 _SHORT_FORMS = {"can't": "can not", "cannot": "can not", "won't": "will not", "it's": "it is", "that's": "that is"}
 _SHORT_ENDINGS = {"n't": " not", "'re": " are", "'ll": " will", "'ve": " have"}
+_FRACTIONS = {" half an ": " 0.5 ", " half a ": " 0.5 ", " quarter of an ": " 0.25 ", " quarter of a ": " 0.25 "}
 _LONGEST = 4
 
 
@@ -35,8 +36,11 @@ class Token(NamedTuple):
 
 def split(text: str) -> list[str]:
     """Words and punctuation. Paths, flags, addresses and text in backticks stay whole."""
+    text = unicodedata.normalize("NFC", text).replace("’", "'")
+    for fraction, number in _FRACTIONS.items():
+        text = text.replace(fraction, number)
     words: list[str] = []
-    for chunk in re.findall(r"`[^`\n]{1,80}`|\S+", unicodedata.normalize("NFC", text).replace("’", "'")):
+    for chunk in re.findall(r"`[^`\n]{1,80}`|\S+", text):
         opened = chunk.lstrip(_OPENING)
         core = opened.rstrip(_CLOSING)
         if not core and not _STOPS.intersection(chunk):
@@ -47,6 +51,8 @@ def split(text: str) -> list[str]:
             words += _SHORT_FORMS[lower].split()
         elif lower[-3:] in _SHORT_ENDINGS:
             words += (core[:-3] + _SHORT_ENDINGS[lower[-3:]]).split()
+        elif re.fullmatch(r"per-[a-z]+|[A-Z]{2,}-[a-z]+ed", core):  # per-route, GPL-licensed
+            words += core.split("-")
         elif core:
             words.append(core)
         if lower not in ("e.g", "i.e", "vs"):
@@ -76,7 +82,7 @@ def _next(words: list[str], any_case: bool, lexicon: Lexicon) -> tuple[int, Toke
         if len(words) >= length and english.is_phrase(phrase):
             return length, Token(" ".join(words[:length]), phrase, english.classes(phrase))
     word = words[0].strip("`").removesuffix("'s") or words[0]
-    if any_case and english.classes(word.lower()):
+    if any_case and (english.classes(word.lower()) or words[1:2] == ["the"]):
         word = word.lower()
     length, senses = lexicon.match([word, *words[1:]], 0)
     if not any(sense.member and sense.kind != "related" for sense in senses):
