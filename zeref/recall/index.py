@@ -185,12 +185,15 @@ class Index:
             for key in self._matches([lead.token], scope, POSTINGS):
                 promise[key] = promise.get(key, 0) + lead.worth
         common = [lead for lead in unread if lead.literal] or unread[:1]
-        chains = ([lead for lead in leads if lead.literal], common) if common else ()
-        groups = (tuple(chain[:size]) for chain in chains for size in range(1, _LONGEST_CONJUNCTION + 1) if chain)
-        for group in dict.fromkeys(group for group in groups if group[-1] in common):
-            worth = sum(lead.worth for lead in group)
-            for key in self._matches([lead.token for lead in group], scope, max(limit - len(promise), limit // 4)):
-                promise[key] = max(promise.get(key, 0), worth)
+        literal = [lead for lead in leads if lead.literal]
+        for chain in dict.fromkeys([tuple(literal), tuple(common)] if common else []):
+            for size in range(1 + (len(promise) >= limit), min(len(chain), _LONGEST_CONJUNCTION) + 1):
+                room = max(limit - len(promise), limit // 3)
+                keys = self._matches([lead.token for lead in chain[:size]], scope, room)
+                worth = sum(lead.worth for lead in chain[:size])
+                promise |= {key: max(promise.get(key, 0), worth) for key in keys}
+                if len(keys) < room:  # These are all that hold so many, so they include any that hold more.
+                    break
         best = sorted(sorted(promise, reverse=True), key=promise.__getitem__, reverse=True)[:limit]
         matches = max([len(promise), *(lead.held for lead in common if scope == Scope())])
         return [key >> _ROW_SHIFT & _ROW_MASK for key in best], matches - len(best)
@@ -212,6 +215,10 @@ class Index:
     def newest(self, token: str, scope: Scope, limit: int) -> list[int]:
         """The row numbers of the latest claims that hold a token."""
         return [key >> _ROW_SHIFT & _ROW_MASK for key in self._matches([token], scope, limit)]
+
+    def latest(self) -> str:
+        """The time of the newest claim, or nothing."""
+        return max((entry.at for entry in self.entries(self.newest(EVERY, Scope(), 1)).values()), default="")
 
     def _matches(self, group: Sequence[str], scope: Scope, limit: int) -> list[int]:
         """The keys of the newest claims that hold all of some tokens. A token has no quotation mark in it."""

@@ -1,6 +1,7 @@
 """The day, month or year that a query names. `yesterday` is not read, since a pack must not depend on the clock."""
 
 import re
+from collections.abc import Callable
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -10,7 +11,8 @@ _MONTH = (
     r"(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
     r"|(?:nov|dec)(?:ember)?)"
 )
-_SPELLED = rf"\b(?:(in|of|during|since|early|late|mid) |(\d\d?)\w?\w? (?:of )?)?{_MONTH}\b\.?(?: (\d\d?)[a-z]*\b)?(?:,? ?(\d{{4}}))?"
+_BEFORE = r"(?:(in|of|during|since|early|late|mid) |(\d\d?)(?:st|nd|rd|th)? (?:of )?)?"
+_SPELLED = rf"\b{_BEFORE}{_MONTH}\b\.?(?: (\d\d?)(?:st|nd|rd|th)?\b)?(?:,? ?(\d{{4}}))?"
 _NUMERIC = r"\b((?:19|20)\d\d)(?:-(\d\d)(?:-(\d\d))?)?\b"
 _TOLD_LATE = timedelta(days=7)
 _TOLD_EARLY = timedelta(days=2)
@@ -28,8 +30,8 @@ class Period(NamedTuple):
         return 1 if self.first <= at[:10] <= self.last else 0.3 if self.earliest <= at[:10] <= self.latest else 0
 
 
-def named_period(text: str, newest: str) -> Period | None:
-    """The first date in a text. One with no year is the last such date up to `newest`, a stored claim's time."""
+def named_period(text: str, newest: Callable[[], str]) -> Period | None:
+    """The first date in a text. One with no year is the last such date up to the time of the newest claim."""
     text = " ".join(text.lower().split())
     try:
         if any(month in text for month in MONTHS):
@@ -37,7 +39,7 @@ def named_period(text: str, newest: str) -> Period | None:
                 preposition, before, name, after, year = match.groups()
                 if preposition or before or after or year:
                     month = MONTHS.index(name[:3]) + 1
-                    year = year or int(newest[:4]) - (month > int(newest[5:7]))
+                    year = year or int((now := newest())[:4]) - (month > int(now[5:7]))
                     return _period(int(year), month, int(before or after or 0), match[0])
         if ("19" in text or "20" in text) and (numeric := re.search(_NUMERIC, text)):
             year, month, day = (int(number or 0) for number in numeric.groups())

@@ -2,10 +2,9 @@
 
 from itertools import pairwise
 
-from zeref.model.claims import KINDS
-from zeref.recall.index import AUTHOR, EVERY, Entry, Index, Scope
+from zeref.recall.index import AUTHOR, Entry, Index
 from zeref.recall.period import named_period
-from zeref.recall.wording import LONGEST_TEXT, Match, Wording
+from zeref.recall.wording import LONGEST_TEXT, MOST_WORDS, Wording
 from zeref.text.analysis import terms
 from zeref.text.lexicon import Lexicon
 
@@ -15,10 +14,11 @@ TRUST = {
 }
 FIRM = 0.6
 """From this share up, a claim says the word; below it, the claim only says something like it."""
-DIRECT, PARTIAL = 0.7, 0.08
+DIRECT, PARTIAL = 0.78, 0.1
 _FRAMING = (
     "use happen know need want get go make tell say mean look work try think decide remember "
-    "way thing kind type sort long often big large far soon exactly currently ok okay possible"
+    "add put fix implement help explain show "
+    "way thing one kind type sort long often big large far soon still exactly currently ok okay fine possible vs"
 )
 _FRAMING_WEIGHT = 0.3
 _ASKS_WHEN = ("when ", "how long", "what year", "which year", "what month", "which month", "what day", "what date")
@@ -31,12 +31,13 @@ class Question:
         known = index.counts(AUTHOR + term for term in wording.weights)
         self.authors = [term for term in wording.weights if AUTHOR + term in known]
         """The terms that are the name of some claim's author, in the order of the query."""
-        latest = index.entries(index.newest(EVERY, Scope(KINDS), 1))
-        self.period = named_period(self.text, max((entry.at for entry in latest.values()), default=""))
+        self.period = named_period(self.text, index.latest)
         self._dating = terms(self.period.spelling) if self.period else []
         self.asks_when = self.text.lower().startswith(_ASKS_WHEN)
         self.pairs = [f" {first} {second} " for first, second in pairwise(wording.sequence[:30])]
-        framing = set(terms(_FRAMING))
+        # An identifier as a whole adds little to its parts: `ladder.yaml` is covered by `presets/ladder.yaml`.
+        wholes = [found[-1] for word in self.text.split()[:MOST_WORDS] if len(found := terms(word)) > 2]
+        framing = {*terms(_FRAMING), *wholes}
         self._weights = {
             term: weight * (_FRAMING_WEIGHT if term in framing else 1) for term, weight in wording.weights.items()
         }
@@ -49,10 +50,10 @@ class Question:
     def written_by(self, entry: Entry) -> list[str]:
         return [name for name in self.authors if f" {AUTHOR}{name} " in entry.tokens]
 
-    def covered(self, entry: Entry, match: Match) -> float:
+    def covered(self, entry: Entry) -> float:
         """The share of what the query tells that a claim holds. Its author and its date count as its words."""
         dated = self._dating if self.period and self.period.nearness(entry.at) else []
-        held = match.held | dict.fromkeys([*self.written_by(entry), *dated], 1)
+        held = self.wording.held(entry) | dict.fromkeys([*self.written_by(entry), *dated], 1)
         shares = {term: 1 if share >= FIRM else share for term, share in held.items()}
         whole = sum(self._weights.values())
         return sum(weight * shares.get(term, 0) for term, weight in self._weights.items()) / whole if whole else 0

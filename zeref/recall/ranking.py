@@ -9,7 +9,7 @@ from zeref.model.requests import Query
 from zeref.recall.index import AUTHOR, EVERY, Entry, Index, Scope, topic_token
 from zeref.recall.question import DIRECT, FIRM, PARTIAL, Question
 from zeref.recall.scoring import Scorer
-from zeref.recall.wording import Match
+from zeref.recall.wording import Shares
 from zeref.store.state import State
 from zeref.text.analysis import terms
 from zeref.text.lexicon import Lexicon
@@ -17,9 +17,9 @@ from zeref.text.lexicon import Lexicon
 if TYPE_CHECKING:
     from zeref.recall.vectors import Embedder
 
-POOL = 150
-"""How many claims that share words with the query are scored, unless more are asked for."""
-_SIDE_POOL = 60  # And how many come by their meaning, their date or their author.
+POOL = 100
+"""How many claims are scored for their words, unless more are asked for, and how many for their meaning."""
+_SIDE_POOL = 60  # And how many come by their date or their author.
 _FOLLOWED = 20  # The best hits bring the turns around them, and the best few the claims that they are linked to.
 _LINKED, _LINK_SHARE = 3, 0.5
 _LONGEST_CHAIN = 50
@@ -51,17 +51,17 @@ class Ranker:
         self.state, self.query, self.index = state, query, Index(state)
         self.question = Question(query.query, self.index, lexicon)
         self.scope = Scope([query.kind] if query.kind else KINDS, query.topic, end=query.as_of)
-        worded = embedder and self.question.wording.weights
+        worded = bool(self.question.wording.weights)
         self.likeness = embedder.likeness(state, self.question.subject()) if embedder and worded else None
         self.pool: dict[int, Entry] = {}
-        self.matches: dict[int, Match] = {}
+        self.forces: dict[int, Shares] = {}
         self.cosines: dict[int, float] = {}
 
     def rank(self, nearby: Sequence[str]) -> Ranking:
         about = self._about(self.query.file, nearby) if self.query.file else {}
         unseen = 0 if self.query.file else self._gather()
         self._load(about)
-        scorer = Scorer(self.question, self.pool, self.matches, self.cosines)
+        scorer = Scorer(self.question, self.pool, self.forces, self.cosines)
         scores = {n: scorer.score(entry) + about.get(n, 0) for n, entry in self.pool.items()}
         best = max(scores.values(), default=0)
         scores = {n: score for n, score in scores.items() if about or score > best * _WEAK or self._says_a_word(n)}
@@ -84,17 +84,17 @@ class Ranker:
         """Fill the pool, and say about how many matches found no room in it."""
         question, index, scope = self.question, self.index, self.scope
         leads = question.wording.leads()
-        numbers, unseen = index.candidates(leads, scope, max(POOL, 2 * self.query.limit))
+        numbers, unseen = index.candidates(leads, scope, max(POOL, 3 * self.query.limit))
         if period := question.period:
             dated = scope._replace(start=period.earliest + "T00:00:00Z", end=period.latest + "T23:59:59Z")
             numbers += index.candidates(leads, dated, _SIDE_POOL)[0] + index.newest(EVERY, dated, _SIDE_POOL)
         if len(numbers) < _SIDE_POOL:
             numbers += [n for name in question.authors for n in index.newest(AUTHOR + name, scope, _SIDE_POOL)]
         if self.likeness:
-            numbers += self.likeness.closest(self._filter(), _SIDE_POOL)
+            numbers += self.likeness.closest(self._filter(), POOL)
         self._load(numbers)
         spoken = [entry for entry in self.pool.values() if entry.session]
-        worth = {entry.n: question.wording.worth(self.matches[entry.n].force) for entry in spoken}
+        worth = {entry.n: question.wording.worth(self.forces[entry.n]) for entry in spoken}
         turns = self._ordered(worth)[:_FOLLOWED] + self._ordered(self.cosines)[: _FOLLOWED // 2]
         for _ in range(2):
             beside = [n for turn in turns for n in (self.pool[turn].before, self.pool[turn].after) if n]
@@ -119,7 +119,7 @@ class Ranker:
         numbers = list(numbers)
         if missing := set(numbers) - self.pool.keys():
             for n, entry in self.index.entries(missing, self.query.as_of).items():
-                self.pool[n], self.matches[n] = entry, self.question.wording.match(entry)
+                self.pool[n], self.forces[n] = entry, self.question.wording.force(entry)
                 if self.likeness:
                     self.cosines[n] = self.likeness.of(entry.id)
         return [n for n in numbers if n in self.pool]
@@ -145,14 +145,16 @@ class Ranker:
         """Move to the end each claim that nearly repeats a better one, and has no more of the query than it."""
         kept: list[tuple[int, set[str]]] = []
         copies = []
-        for n in ordered[:_MOST_COMPARED]:
+        rest = ordered[::-1]
+        while rest and len(kept) < min(self.query.limit, _MOST_COMPARED):
+            n = rest.pop()
             said = set(self.pool[n].tokens.split()[: self.pool[n].length])
             alike = (other for other, theirs in kept if len(said & theirs) >= _NEAR_COPY * len(said | theirs))
-            if any(self.matches[n].held.keys() <= self.matches[other].held.keys() for other in alike):
+            if any(self.forces[n].keys() <= self.forces[other].keys() for other in alike):
                 copies.append(n)
             else:
                 kept.append((n, said))
-        return [*(n for n, _ in kept), *ordered[_MOST_COMPARED:], *copies]
+        return [*(n for n, _ in kept), *reversed(rest), *copies]
 
     def _with_other_sides(self, chosen: list[int]) -> tuple[tuple[Claim, ...], ...]:
         claims, groups = self.state.numbered(chosen), []
@@ -180,10 +182,10 @@ class Ranker:
     def _covered(self, n: int, about: dict[int, float]) -> float:
         if n in about and not self.question.wording.weights:
             return DIRECT if about[n] >= _MENTIONS else PARTIAL
-        return max(self.question.covered(self.pool[n], self.matches[n]), PARTIAL * (n in about))
+        return max(self.question.covered(self.pool[n]), PARTIAL * (n in about))
 
     def _says_a_word(self, n: int) -> bool:
-        return max(self.matches[n].held.values(), default=0) >= FIRM
+        return max(self.question.wording.held(self.pool[n]).values(), default=0) >= FIRM
 
     def _is_like(self, n: int) -> bool:
         return self.cosines.get(n, 0) >= _LIKE_IN_MEANING

@@ -25,8 +25,8 @@ _TRUST = {
 _POOL, _SIDE_POOL = 48, 12
 _SAME_TOPIC, _SAME_EVIDENCE = 0.03, 0.05
 _MEANING = 0.6  # The embeddings' part of a score.
-_CLOSE, _NEAR = 0.1, 0.4
-_CLOSE_IN_MEANING, _NEAR_IN_MEANING = 0.2, 0.5
+_CLOSE, _NEAR = 0.12, 0.35
+_CLOSE_IN_MEANING, _NEAR_IN_MEANING = 0.22, 0.42
 
 
 class Related(NamedTuple):
@@ -65,7 +65,7 @@ def find_related(
     scored = []
     for n, entry in index.entries({*numbers, *citing}).items():
         if entry.current:
-            score = wording.worth(wording.match(entry).force) / whole
+            score = wording.worth(wording.force(entry)) / whole
             score += _SAME_TOPIC * (f" {topical} " in entry.tokens)
             score += _SAME_EVIDENCE * (n in citing and len(citing) <= _SIDE_POOL)  # A file that all cite tells nothing.
             if likeness:

@@ -11,17 +11,19 @@ from functools import cache
 
 from zeref.recall.index import Entry
 from zeref.recall.question import Question
-from zeref.recall.wording import Match, Shares
+from zeref.recall.wording import Shares
 from zeref.text.analysis import tokens
 
 WORDS = {"own": 1.4, "passage": 4.3, "asked": 1.7, "session": 1.7, "phrase": 0.55, "opening": 0.5, "minor": 0.6}
 WORDS_AND_MEANING = {
-    **{"own": 0.7, "passage": 3.4, "asked": 1.2, "session": 1.0, "phrase": 0.4, "opening": 0.3, "minor": 0.3},
-    **{"meaning": 2.8, "passage meaning": 4.5, "session meaning": 2.2},
+    **{"own": 0.7, "passage": 3.5, "asked": 1.1, "session": 1.0, "phrase": 0.4, "opening": 0.3, "minor": 0.3},
+    **{"meaning": 3.2, "passage meaning": 4.5, "session meaning": 2.2},
 }
-CIRCUMSTANCES = {"author": 1.9, "first author": 0.9, "speaks of self": 0.5, "date": 4, "says when": 2}
+CIRCUMSTANCES = {"author": 1.7, "first author": 0.9, "speaks of self": 0.5, "date": 4, "says when": 2}
 IN_CONVERSATION = {"asks": -0.6, "follows": -0.9}
 _AROUND = {-1: 1.0, -2: 0.8, 1: 0.5, 2: 0.4}  # What a word counts for when a turn this far away has it.
+UNLIKE = 0.15
+"""Texts with nothing in common have about this cosine."""
 _BINDING_AUTHOR = 0.25  # A decision is the team's, whoever recorded it.
 _OPENING = 6  # Terms: about a heading, or the subject of a sentence.
 _SELF = "I me my we our"
@@ -31,17 +33,17 @@ _TIME = """yesterday today tonight tomorrow ago last next recently week weekend 
 
 class Scorer:
     def __init__(
-        self, question: Question, pool: Mapping[int, Entry], matches: Mapping[int, Match], cosines: Mapping[int, float]
+        self, question: Question, pool: Mapping[int, Entry], forces: Mapping[int, Shares], cosines: Mapping[int, float]
     ) -> None:
         """`cosines` is empty without the semantic extra."""
         self.question, self.pool, self.cosines = question, pool, cosines
         self.weights = (WORDS_AND_MEANING if cosines else WORDS) | CIRCUMSTANCES | IN_CONVERSATION
         # In a conversation, a name is mostly how the other side is addressed.
         self.force = {
-            n: {term: share for term, share in match.force.items() if term not in question.authors}
+            n: {term: share for term, share in force.items() if term not in question.authors}
             if pool[n].session and question.authors
-            else match.force
-            for n, match in matches.items()
+            else force
+            for n, force in forces.items()
         }
         worth = question.wording.worth
         self.own = {n: worth(shares) for n, shares in self.force.items()}
@@ -127,7 +129,7 @@ class Scorer:
         signals = {session: {"session": best_turn * totals[str(session)] / best} for session in turns}
         for session, numbers in turns.items() if self.cosines else ():
             closest = sorted(self.cosines[n] for n in numbers)[-3:]
-            signals[session]["session meaning"] = sum(closest) / len(closest)
+            signals[session]["session meaning"] = sum([UNLIKE, UNLIKE, *closest][-3:]) / 3
         return signals
 
 

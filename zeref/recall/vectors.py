@@ -11,12 +11,12 @@ import numpy as np
 
 from zeref.model.claims import BINDING
 from zeref.recall.encoder import LENGTH, Encoder
+from zeref.recall.scoring import UNLIKE
 from zeref.store.state import State
 
 MOST_AT_ONCE = 2000
 """Vectors that one call makes, newest first. The other claims are found by their words until a later call."""
 _SAVED_EVERY = 100
-_UNLIKE = 0.15  # Texts with nothing in common come about this close.
 _SCHEMA = "CREATE TABLE IF NOT EXISTS vectors (claim TEXT, model TEXT, vector BLOB, PRIMARY KEY (claim, model))"
 
 
@@ -27,12 +27,12 @@ class Likeness:
         self._state, self._rows, self._cosines = state, rows, cosines
 
     def of(self, claim_id: str) -> float:
-        return float(self._cosines[self._rows[claim_id]]) if claim_id in self._rows else _UNLIKE
+        return float(self._cosines[self._rows[claim_id]]) if claim_id in self._rows else UNLIKE
 
     def closest(self, condition: str, limit: int) -> list[int]:
         """The row numbers of the closest visible claims that meet an SQL condition on `claims`."""
         ids, found = list(self._rows), list[tuple[float, str, int]]()
-        order = np.argsort(-self._cosines)[: np.count_nonzero(self._cosines > _UNLIKE)]
+        order = np.argsort(-self._cosines)[: np.count_nonzero(self._cosines > UNLIKE)]
         sql = f"SELECT id, n FROM claims WHERE id IN (SELECT value FROM json_each(?)) AND {self._state.visible} AND "
         for start in range(0, len(order), 4 * limit):
             some = json.dumps([ids[row] for row in order[start : start + 4 * limit]])
@@ -85,7 +85,7 @@ class Embedder:
         return self._run(sql, (json.dumps(ids), self._encoder.name)) if ids else []
 
     def _run(self, sql: str, *parameters: tuple[object, ...]) -> list[Any]:
-        """Run a statement for each set of parameters. A busy or read-only file is done without, a damaged one deleted."""
+        """Run a statement for each set of parameters. A busy file is done without, and a damaged one deleted."""
         try:
             with closing(sqlite3.connect(self._path, timeout=1)) as db, db:
                 db.execute("PRAGMA synchronous = OFF")

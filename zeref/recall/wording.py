@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 from zeref.recall.index import CONCEPT, Entry, Index, Lead
 from zeref.recall.thesaurus import kindred
@@ -25,13 +24,6 @@ Shares = dict[str, float]
 """How much of each term of the text a claim has."""
 _StandIn = tuple[str, str, str]
 """A term, a token that may stand for it, and on what grounds."""
-
-
-class Match(NamedTuple):
-    held: Shares
-    """1 for the word itself, and less for a stand-in."""
-    force: Shares
-    """The same as BM25 sees it: more for a repeated word, less in a long claim."""
 
 
 class Wording:
@@ -57,34 +49,42 @@ class Wording:
         self._meanings: dict[str, Shares] = {term: {term: 1} for term in chosen if term in self.counts}
         for term, token, grounds in stand_ins:
             if token in self.counts:
-                # A stand-in that is commoner than the word tells only as much as it does itself.
-                share = trust[grounds] * min(1, self._rarity(token) / self.weights[term])
                 meaning = self._meanings.setdefault(token, {})
-                meaning[term] = max(meaning.get(term, 0), share)
+                meaning[term] = max(meaning.get(term, 0), trust[grounds])
+        # A stand-in that is commoner than the word tells only as much as it does itself.
+        self._forces = {
+            token: {term: share * min(1, self._rarity(token) / self.weights[term]) for term, share in meaning.items()}
+            for token, meaning in self._meanings.items()
+        }
         self._tokens = frozenset(self._meanings)
 
     def leads(self) -> list[Lead]:
         """The tokens to look up, best first."""
         leads = [
-            Lead(token, self.worth(meaning), self.counts[token], token in self.weights)
-            for token, meaning in self._meanings.items()
+            Lead(token, self.worth(force), self.counts[token], token in self.weights)
+            for token, force in self._forces.items()
         ]
         return sorted(leads, key=lambda lead: (-lead.worth, lead.token))
 
-    def match(self, entry: Entry) -> Match:
+    def held(self, entry: Entry) -> Shares:
+        """Which terms a claim has: 1 for the word itself, and less for a stand-in."""
+        held: Shares = {}
+        for token in self._tokens.intersection(entry.tokens.split()):
+            held |= {term: share for term, share in self._meanings[token].items() if share > held.get(term, 0)}
+        return held
+
+    def force(self, entry: Entry) -> Shares:
+        """The same as BM25 sees it: more for a repeated word, less in a long claim."""
         said = entry.tokens.split()
         damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * entry.length / self._index.mean_length)
-        held: Shares = {}
         force: Shares = {}
         for token in self._tokens.intersection(said):
             times = said.count(token)
             stress = times * (1 + _SATURATION) / (times + damping)
-            for term, share in self._meanings[token].items():
-                if share > held.get(term, 0):
-                    held[term] = share
+            for term, share in self._forces[token].items():
                 if share * stress > force.get(term, 0):
                     force[term] = share * stress
-        return Match(held, force)
+        return force
 
     def worth(self, shares: Shares) -> float:
         """The weight of some shares. The sum is exact, so that it is the same in whatever order a set gave them."""

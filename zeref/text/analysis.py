@@ -83,7 +83,7 @@ def _name(name: str) -> list[str]:
 
 @cache
 def _stemmer() -> Callable[[str], str]:
-    import Stemmer
+    import Stemmer  # type: ignore[import-not-found]
 
     return Stemmer.Stemmer("english", 0).stemWord  # type: ignore[no-any-return]
 
