@@ -39,10 +39,11 @@ def put(path: Path, body: str, markers: tuple[str, str] = MARKDOWN) -> bool:
 def planned(path: Path, body: str, markers: tuple[str, str] = MARKDOWN) -> bytes | None:
     """What `put` would write; None if the file is right already."""
     mark, encoding, text = _read(path)
-    newline = "\r\n" if "\r\n" in text else "\n"
+    found = _find(path, text, markers)
+    newline = "\r\n" if "\r\n" in (found[0] if found else text) else "\n"
     block = "\n".join([markers[0], body.strip("\n"), markers[1]]).replace("\n", newline)
-    if found := _find(path, text, markers):
-        if found[0].replace("\r\n", "\n") == block.replace("\r\n", "\n"):
+    if found:
+        if found[0] == block:
             return None
         text = text[: found.start()] + block + text[found.end() :]
     elif markers == MARKDOWN and len(text.encode(errors="replace")) > LARGE:

@@ -7,7 +7,7 @@ import sys
 from zeref import bootstrap
 from zeref.model.errors import ZerefError
 
-MODULES = {"mcp": ("mcp",), "semantic": ("numpy", "onnxruntime", "tokenizers")}
+MODULES = {"mcp": ("mcp",), "semantic": ("huggingface_hub", "numpy", "onnxruntime", "tokenizers")}
 
 
 def require(extra: str) -> None:
