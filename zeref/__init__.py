@@ -1,3 +1,34 @@
 """A local-first memory for AI coding agents. The public names are those in `__all__`."""
 
+TYPE_CHECKING = False  # Importing `typing` for it would slow the launcher down.
+if TYPE_CHECKING:
+    from zeref.memory import Memory
+    from zeref.model.claims import Claim, Conflict, Evidence
+    from zeref.model.errors import InputError, PersonRequiredError, RefusedError, ZerefError
+    from zeref.model.results import Handoff, Pack, WriteResult
+
 __version__ = "1.0.0"
+__all__ = [
+    "Claim",
+    "Conflict",
+    "Evidence",
+    "Handoff",
+    "InputError",
+    "Memory",
+    "Pack",
+    "PersonRequiredError",
+    "RefusedError",
+    "WriteResult",
+    "ZerefError",
+]
+
+
+def __getattr__(name: str) -> object:
+    """Each public name is imported on first use, so that a hook pays for none of them."""
+    if name in __all__:
+        from importlib import import_module
+
+        for module in ("model.errors", "model.claims", "model.results", "memory"):
+            if found := getattr(import_module(f"zeref.{module}"), name, None):
+                return found
+    raise AttributeError(f"module 'zeref' has no attribute {name!r}")

@@ -1,1 +1,1 @@
-"""Plain values: claims, events, results and errors. Nothing here touches a disk or a clock."""
+"""Plain values: claims, events, results and errors. Nothing here touches a disk."""

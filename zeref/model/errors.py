@@ -18,10 +18,14 @@ class InputError(ZerefError):
     exit_code = 2
 
 
-class PersonRequiredError(ZerefError):
-    """Only a person may do this, and none was named."""
+class RefusedError(ZerefError):
+    """A guard refused something other than a claim, such as the reason for a ruling."""
 
     exit_code = 3
+
+
+class PersonRequiredError(RefusedError):
+    """Only a person may do this, and none was named."""
 
 
 class BusyError(ZerefError):

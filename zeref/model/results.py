@@ -32,7 +32,7 @@ class WriteResult:
 
     @property
     def id(self) -> str | None:
-        return (self.claim.id or None) if self.claim else None
+        return self.claim.id if self.claim else None
 
     def to_json(self) -> Json:
         conflict = self.conflict
@@ -64,6 +64,22 @@ class Pack:
     def to_json(self) -> Json:
         counts = {"query": self.query, "coverage": self.coverage, "tokens": self.tokens, "omitted": self.omitted}
         return counts | {"items": [claim.to_json() for claim in self.items]}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Handoff:
+    """A brief for another tool, or for a person."""
+
+    target: str
+    markdown: str
+    tokens: int
+    omitted: int
+    """How many claims were left out for the budget."""
+    withheld: int
+    """How many `private` claims were kept back."""
+
+    def to_json(self) -> Json:
+        return dict(vars(self))
 
 
 def tokens(text: str) -> int:

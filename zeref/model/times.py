@@ -14,6 +14,10 @@ def stamp(moment: datetime) -> str:
     return aware.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
 
 
+def now() -> str:
+    return stamp(datetime.now(UTC))
+
+
 def instant(text: str, name: str = "date", *, end_of_day: bool = False) -> str:
     """Read `2026-03-02`, `2 March 2026`, `Mar 2nd, 2026 14:00` and their kin. `03/02/2026` is refused as ambiguous."""
     try:

@@ -66,7 +66,9 @@ def is_memory(folder: Path) -> bool:
     if not config.is_file():
         return False
     marks = ((folder / ".gitattributes", b"audit/"), (config, b"\nformat: 1"))
-    return (folder / "audit").is_dir() or any(path.is_file() and mark in b"\n" + path.read_bytes() for path, mark in marks)
+    return (folder / "audit").is_dir() or any(
+        path.is_file() and mark in b"\n" + path.read_bytes() for path, mark in marks
+    )
 
 
 def _is_guest(folder: Path) -> bool:

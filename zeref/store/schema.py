@@ -9,12 +9,12 @@ CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 -- The history as last seen. `folder` is ROOT/XX; a stamp of 0 was too fresh to trust.
 CREATE TABLE folders (folder TEXT PRIMARY KEY, stamp INTEGER) WITHOUT ROWID;
 CREATE TABLE files (
-    n INTEGER PRIMARY KEY, folder TEXT, hash TEXT, local INTEGER, clock INTEGER, parents TEXT,
-    head INTEGER DEFAULT 1, fault TEXT, stamp TEXT
+    n INTEGER PRIMARY KEY, folder TEXT, hash TEXT, local INTEGER, identity TEXT, clock INTEGER, parents TEXT,
+    head INTEGER, fault TEXT, stamp TEXT
 );
 CREATE UNIQUE INDEX files_by_name ON files (folder, hash);
-CREATE INDEX files_by_hash ON files (hash);
-CREATE INDEX files_heads ON files (local, clock) WHERE head;
+CREATE INDEX files_by_identity ON files (identity);
+CREATE INDEX files_heads ON files (clock) WHERE head;
 CREATE INDEX files_faulty ON files (n) WHERE fault IS NOT NULL;
 CREATE TABLE parents (parent TEXT, file INTEGER, PRIMARY KEY (parent, file)) WITHOUT ROWID;
 
@@ -33,7 +33,7 @@ CREATE TABLE claims (
     slug TEXT, page INTEGER, source TEXT, wording INTEGER
 );
 CREATE INDEX claims_by_kind ON claims (status, kind, privacy, position);
-CREATE INDEX claims_by_page ON claims (slug, page) WHERE privacy != 'local';
+CREATE INDEX claims_by_page ON claims (slug, status, page);
 CREATE INDEX claims_by_wording ON claims (wording);
 CREATE INDEX claims_by_session ON claims (session, position) WHERE session IS NOT NULL;
 CREATE INDEX claims_by_source ON claims (source) WHERE source IS NOT NULL;
@@ -47,8 +47,12 @@ CREATE TABLE cites (target TEXT, claim INTEGER, PRIMARY KEY (target, claim)) WIT
 CREATE TABLE tally (
     kind TEXT, status TEXT, privacy TEXT, count INTEGER, PRIMARY KEY (kind, status, privacy)
 ) WITHOUT ROWID;
-CREATE TABLE topics (slug TEXT PRIMARY KEY, count INTEGER) WITHOUT ROWID;
+-- Of shared claims alone: `count` current ones, on the pages from `first` to `last`.
+CREATE TABLE topics (slug TEXT PRIMARY KEY, count INTEGER, name TEXT, first INTEGER, last INTEGER) WITHOUT ROWID;
 CREATE INDEX topics_by_size ON topics (count DESC, slug);
+-- How many shared claims, of any status or purged, a topic's page has held.
+CREATE TABLE seats (slug TEXT, page INTEGER, count INTEGER, PRIMARY KEY (slug, page)) WITHOUT ROWID;
+CREATE TABLE purged (claim TEXT PRIMARY KEY, slug TEXT, page INTEGER) WITHOUT ROWID;
 
 CREATE TABLE conflicts (
     id TEXT PRIMARY KEY, stored TEXT, incoming TEXT, reason TEXT, open INTEGER, local INTEGER, position TEXT
@@ -60,10 +64,11 @@ CREATE INDEX sides_by_conflict ON sides (conflict);
 CREATE TABLE pairs (a TEXT, b TEXT, score REAL, local INTEGER, recorded INTEGER, PRIMARY KEY (a, b)) WITHOUT ROWID;
 CREATE INDEX pairs_by_second ON pairs (b);
 CREATE INDEX pairs_unrecorded ON pairs (a) WHERE NOT recorded;
+CREATE INDEX pairs_local ON pairs (a) WHERE local;
 
 -- Work that is owed, kept here so that a crash does not forget it.
 CREATE TABLE unreviewed (claim TEXT, local INTEGER, PRIMARY KEY (local, claim)) WITHOUT ROWID;
-CREATE TABLE unrendered (slug TEXT, page INTEGER, PRIMARY KEY (slug, page)) WITHOUT ROWID;
+CREATE TABLE unrendered (what TEXT, name TEXT, page INTEGER, PRIMARY KEY (what, name, page)) WITHOUT ROWID;
 -- Each view as Zeref last left it.
 CREATE TABLE pages (path TEXT PRIMARY KEY, stamp TEXT, digest INTEGER) WITHOUT ROWID;
 """

@@ -3,6 +3,8 @@
 import codecs
 import re
 
+from zeref.model.errors import InputError
+
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -13,11 +15,23 @@ _MARKS = (
 
 def decode(data: bytes) -> str | None:
     """The text of a file, with plain line ends; None if it is binary."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None) or _unmarked(data)
-    text = data.decode(encoding, "replace")
+    text = data.decode(_marked(data) or _unmarked(data), "replace")
     if "\0" in text:
         return None
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decode_strictly(data: bytes) -> str:
+    """Text that a program sent, where a guess at the encoding would hide that program's fault."""
+    try:
+        return data.decode(_marked(data) or "utf-8").lstrip("\ufeff")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"Line {line} is not valid UTF-8.", "Send the input as UTF-8. Nothing was written.") from None
+
+
+def _marked(data: bytes) -> str | None:
+    return next((name for mark, name in _MARKS if data.startswith(mark)), None)
 
 
 def _unmarked(data: bytes) -> str:

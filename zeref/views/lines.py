@@ -1,13 +1,14 @@
 """One claim as one line of Markdown. Stored text stays text: it never becomes structure, HTML or an escape."""
 
 import re
+import zlib
 
 from zeref.model.claims import Claim
 
 # Controls, and the characters that break a line or reorder one.
 _CONTROL = re.compile("[\0-\x08\x0e-\x1b\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-# An underscore inside a word, `<` before a space and `&` outside an entity mean nothing, and stay as typed.
-_MARKUP = re.compile(r"[\\`*\[\]~]|<(?=\S)|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
+# A simple code span, an underscore inside a word, `<` before a space and `&` outside an entity stay as typed.
+_MARKUP = re.compile(r"((?<!`)`[^`<\[]+`(?!`))|[\\`*\[\]~]|<(?=\S)|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 
 
 def plain(text: str) -> str:
@@ -17,11 +18,16 @@ def plain(text: str) -> str:
 
 def escape(text: str) -> str:
     """Text on one line, safe inside a Markdown line that something else begins."""
-    return _MARKUP.sub(r"\\\g<0>", plain(text))
+    return _MARKUP.sub(lambda match: match[1] or ("&lt;" if match[0] == "<" else "\\" + match[0]), plain(text))
 
 
 def claim_line(claim: Claim, *, brief: bool = False) -> str:
     return f"- `{claim.id}` {describe(claim, brief=brief)}"
+
+
+def terminal_line(claim: Claim) -> str:
+    notes = _warnings(claim)
+    return f"{claim.id}  {claim.kind:<10}  {plain(claim.text)}" + (f" ({plain(', '.join(notes))})" if notes else "")
 
 
 def describe(claim: Claim, *, brief: bool = False) -> str:
@@ -50,3 +56,31 @@ def _warnings(claim: Claim) -> list[str]:
         claim.stale and "STALE",
     ]
     return [note for note in notes if note]
+
+
+def note(text: str) -> str:
+    """A line of Zeref's own. Its seal tells it from a person's words, whichever release or branch wrote it."""
+    return f"{text} <!--{_seal(text)}-->"
+
+
+def is_note(line: str) -> bool:
+    text, _, seal = line.rpartition("<!--")
+    return squash(seal) == f"{_seal(text)}-->"
+
+
+def unsealed(page: str) -> str:
+    return re.sub(r" <!--[0-9a-f]{4}-->$", "", page, flags=re.MULTILINE)
+
+
+def squash(line: str) -> str:
+    """What is left of a line however an editor wraps it, escapes it or bullets it."""
+    bare = "".join(line.replace("&lt;", "<").split()).replace("\\", "").replace("*", "").replace("_", "")
+    return bare.lstrip("-+")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 or noun.endswith('s') else 's'}"
+
+
+def _seal(text: str) -> str:
+    return f"{zlib.crc32(squash(text).encode()) & 0xFFFF:04x}"

@@ -1,0 +1,188 @@
+"""Commands that read."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from zeref.cli.app import App, command, given, hint, include_local, json_lines, one_of, say
+from zeref.core import reading
+from zeref.model.claims import KINDS, STATUSES, Json
+from zeref.model.errors import InputError
+from zeref.model.requests import parse_query
+from zeref.model.results import COVERAGES, tokens
+from zeref.views.lines import counted, plain, terminal_line
+
+NOT_COVERED = 5
+_LISTED = 100
+_COUNT = click.IntRange(1, 10**9)
+
+
+@command
+@click.argument("words", nargs=-1, metavar="QUERY")
+@click.option("--limit", type=int, help="How many claims at most. Default: 10.")
+@click.option("--max-tokens", type=int, help="The budget for the whole output. Default: 1500.")
+@click.option("--reserve-tokens", type=int, help="Tokens to leave unspent.")
+@click.option("--minimum-coverage", type=one_of(*COVERAGES), help="Below this, print no claims and exit 5.")
+@click.option("--as-of", metavar="DATE", help="Answer as the memory stood then.")
+@click.option("--kind", type=one_of(*KINDS), help="Only this kind.")
+@click.option("--topic", help="Only this topic.")
+@click.option("--file", metavar="PATH", help="What is known about this path.")
+@click.option("--stdin-json", is_flag=True, help="Read one JSON object, or one per line, and answer in JSON.")
+@include_local
+def recall(app: App, words: tuple[str, ...], stdin_json: bool, **options: Any) -> int:
+    """Find the claims that answer a question, within a budget.
+
+    \b
+    zeref recall "how many retries?" --max-tokens 500
+    zeref recall --file src/auth.py
+    """
+    if stdin_json and words:
+        raise InputError("Both QUERY and --stdin-json were given.", "Use one of them.")
+    if options["file"] and Path(options["file"]).exists():
+        options["file"] = str(Path(options["file"]).absolute())
+    app.as_json |= stdin_json
+    typed = given(options) | ({"query": " ".join(words)} if words else {})
+    queries = json_lines(parse_query, typed) if stdin_json else [typed]
+    short = False
+    for query, pack in zip(queries, app.memory.recall_many(queries), strict=True):
+        app.show(pack, pack.markdown)
+        short |= COVERAGES.index(pack.coverage) < COVERAGES.index(parse_query(query).minimum_coverage)
+    return NOT_COVERED if short else 0
+
+
+@command
+@click.argument("page", default="hot", metavar="[PAGE[#SECTION]]")
+@include_local
+def read(app: App, page: str) -> None:
+    """Print hot.md, the index, or one section, with staleness added.
+
+    \b
+    zeref read
+    zeref read index
+    zeref read views/database.md#claims
+    zeref read contract
+    """
+    if page.lower() == "contract":
+        from zeref.project.setup import contract
+
+        text = contract()
+    else:
+        text = app.memory.read(page)
+    app.show({"page": plain(page), "markdown": text, "tokens": tokens(text)}, text)
+
+
+@command
+@click.option("--kind", type=one_of(*KINDS), help="Only this kind.")
+@click.option("--status", type=one_of(*STATUSES), default="current", show_default=True, help="Only this status.")
+@click.option("--topic", help="Only this topic.")
+@click.option("--stale", is_flag=True, help="Only those whose evidence has changed, or that have expired.")
+@click.option("--limit", type=_COUNT, help=f"The newest so many. Default: {_LISTED}, or all with --json.")
+@include_local
+def list_command(app: App, kind: str | None, status: str, topic: str | None, stale: bool, limit: int | None) -> None:
+    """List claims, oldest first.
+
+    For example: zeref list --kind constraint
+    """
+    most = limit or (None if app.as_json else _LISTED)
+    claims, omitted = app.read(lambda session: reading.claims(session, status, kind, topic, stale=stale, limit=most))
+    app.show(claims, map(terminal_line, claims) if claims else "No claims.")
+    if omitted:
+        say(f"{counted(omitted, 'older claim')} left out. Raise --limit, or narrow the list.")
+
+
+@command
+@click.argument("claim_id", metavar="ID")
+@include_local
+def show(app: App, claim_id: str) -> None:
+    """Print one claim, its history, and what changed in its evidence.
+
+    For example: zeref show a41c
+    """
+    story = app.read(lambda session: reading.story(session, claim_id))
+    app.show(story, _story(story))
+
+
+def _story(claim: Json) -> Iterator[str]:
+    yield f"{claim['id']}  {plain(claim['text'])}\n"
+    for name, value in claim.items():
+        if name == "evidence":
+            value = ", ".join(f"{item['ref']} ({item['state']})" for item in value)
+        if value and name not in ("id", "text", "changes", "history"):
+            yield f"{name.replace('_', ' '):<14}{'yes' if value is True else plain(value)}"
+    if claim["changes"]:
+        yield from ("", *(line[: len(line) - len(line.lstrip(" "))] + plain(line) for line in claim["changes"]))
+        yield hint(f"If it still holds: zeref confirm {claim['id']}")
+    yield from ("", *map(_happening, claim["history"]))
+
+
+@command
+@click.option("--limit", type=_COUNT, default=20, show_default=True, help="How many events.")
+@include_local
+def log(app: App, limit: int) -> None:
+    """Print the latest events of the history, newest first.
+
+    For example: zeref log --limit 5
+    """
+    events = app.read(lambda session: reading.log(session, limit + 1))
+    app.show(events[:limit], map(_happening, events[:limit]) if events else "Nothing has happened yet.")
+    if events[limit:]:
+        say("Older events were left out. Raise --limit.")
+
+
+def _happening(entry: Json) -> str:
+    keep, privacy = entry["keep"] and f"keep {entry['keep']}", entry["type"] == "classify" and entry["privacy"]
+    details = [*entry["claims"], keep, privacy, entry["text"] or entry["why"], entry["reason"]]
+    said = " ".join(filter(None, [*details, entry["by"] and f"(by {entry['by']})"]))
+    name = entry["kind"] or ("unpin" if entry["pinned"] is False else entry["type"])
+    return f"{plain(entry['at'] or '')[:16].replace('T', ' '):<18}{name:<12}{plain(said)}"
+
+
+@command
+@include_local
+def status(app: App) -> None:
+    """Show the memory at a glance, and what waits for someone.
+
+    For example: zeref status --json
+    """
+    found = app.memory.status()
+    app.show(found, map(hint, _glance(found)))
+
+
+def _glance(found: Json) -> Iterator[str]:
+    kinds = ", ".join(counted(count, kind) for kind, count in found["kinds"].items() if count)
+    yield f"{plain(found['memory'])} (privacy: {found['privacy']})"
+    yield f"{counted(found['claims'], 'current claim')}{f': {kinds}' if kinds else ''}."
+    among = "" if found["stale_is_complete"] else f" among the newest {reading.STATUS_CHECKS} with evidence"
+    waiting = {
+        "conflicts": ("open conflict", ", for a person: zeref conflicts"),
+        "hidden_conflicts": ("conflict", " with a local claim: zeref conflicts --include-local"),
+        "close_pairs": ("close pair", " not yet compared: zeref compare"),
+        "stale": ("stale claim", f"{among}: zeref list --stale"),
+        "inbox_refused": ("note", " in sync/inbound/ could not be taken. Each says why."),
+        "damaged": ("history file", " set aside: zeref check"),
+    }
+    lines = [counted(found[key], noun) + rest for key, (noun, rest) in waiting.items() if found[key]]
+    yield from lines or [f"No open conflicts, and nothing stale{among}."]
+
+
+@command
+@click.argument("target", type=one_of("codex", "claude", "cursor", "github", "human"))
+@click.option("--include-private", is_flag=True, help="Also hand over private claims. Local ones never go.")
+@click.option("--max-tokens", type=_COUNT, help="The budget for the whole brief. Default: 2000.")
+@click.option("--about", metavar="QUERY", help="Keep to one task, with the constraints and where the work stands.")
+@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="Write it to this file instead.")
+def handoff(app: App, target: str, output: Path | None, **options: Any) -> None:
+    """Print a scrubbed brief for another tool or a person.
+
+    For example: zeref handoff codex --include-private
+    """
+    brief = app.memory.handoff(target, **options)
+    if output:
+        output.write_bytes(brief.markdown.encode())
+        say(f"Wrote {output}.")
+    app.show(brief, "" if output else brief.markdown)
+    if brief.withheld:
+        withheld = counted(brief.withheld, "private claim")
+        say(f"Withheld {withheld}. To include private claims: zeref handoff {target} --include-private")

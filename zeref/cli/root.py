@@ -1,0 +1,62 @@
+"""The `zeref` command. Only the module of the command that was asked for is imported."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from zeref import __version__
+from zeref.cli.app import called_as, say
+from zeref.model.errors import ZerefError
+
+COMMANDS = {
+    "Write": {"write": ("init", "remember", "compare", "sync")},
+    "Read": {"read": ("recall", "read", "list", "show", "log", "status", "handoff")},
+    "Decide": {"decide": ("conflicts", "resolve", "retract", "confirm", "pin", "classify", "purge")},
+}
+"""By heading in `--help`, then by module. A command's function has its name, or that with `_command` after it."""
+_MODULES = {name: module for group in COMMANDS.values() for module, names in group.items() for name in names}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        module = vars(import_module(f"zeref.cli.{_MODULES[cmd_name]}"))
+        command: click.Command = module.get(f"{cmd_name}_command") or module[cmd_name]
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, modules in COMMANDS.items():
+            commands = {name: self.get_command(ctx, name) for names in modules.values() for name in names}
+            with formatter.section(heading):
+                formatter.write_dl([(name, one.get_short_help_str(66)) for name, one in commands.items() if one])
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="zeref %(version)s")
+@click.option("--dir", "folder", metavar="PATH", help="The project or its memory folder. Also ZEREF_DIR.")
+def zeref(folder: str | None) -> None:
+    """A memory for AI coding agents, kept as plain files in your repository.
+
+    \b
+    zeref init
+    zeref remember "Orders are stored in PostgreSQL" --why "we need row locks"
+    zeref recall "where do orders live?"
+    """
+
+
+def run() -> None:
+    """The one place where an error becomes a message and an exit code."""
+    try:
+        zeref(prog_name=called_as(), complete_var="_ZEREF_COMPLETE")
+    except ZerefError as error:
+        say(f"Error: {error}")
+        sys.exit(error.exit_code)
+    except OSError as error:
+        say(f"Error: {error.strerror}{f': {error.filename}' if error.filename else ''}. Check the path and its disk.")
+        os._exit(1)  # Flushing a stdout that has just failed would fail again, noisily.

@@ -1,0 +1,163 @@
+"""Commands that bring claims in."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from zeref.cli.app import App, called_as, command, given, hint, include_local, json_lines, one_of, say, styled
+from zeref.core import reading
+from zeref.model.claims import GRADES, KINDS, PRIVACIES, SEVERITIES, Claim
+from zeref.model.errors import InputError
+from zeref.model.requests import parse_proposal
+from zeref.model.results import WriteResult
+from zeref.project.config import MODES, VIEW_MODES
+from zeref.views.lines import counted, plain
+
+EXIT_CODES = {"stored": 0, "duplicate": 0, "refused": 3, "conflict": 4, "compare": 6}
+
+
+@command
+@click.option("--privacy", type=one_of(*MODES), help="What happens to personal data. Default: abstract.")
+@click.option("--views", type=one_of(*VIEW_MODES), help="Whether the Markdown views are in git. Default: committed.")
+def init(app: App, privacy: str | None, views: str | None) -> None:
+    """Create the memory, and its block in AGENTS.md.
+
+    Safe to repeat. For example: zeref init --views ignored
+    """
+    from zeref.project.locate import is_memory
+    from zeref.project.setup import initialize
+
+    start = Path(named) if (named := app.folder or os.environ.get("ZEREF_DIR")) else None
+    setup = initialize(start.parent if start and is_memory(start) else start, privacy, views)
+    app.folder = str(setup.place.folder)
+    app.memory.sync()
+    lines = setup.changes or [f"{setup.place.folder.name}/ is already set up."]
+    app.show({"memory": app.folder, "changes": setup.changes}, map(hint, [*lines, *_next_steps()]))
+
+
+def _next_steps() -> Iterator[str]:
+    yield "Recommended, to find related claims by meaning too: zeref semantic on"
+    if (launcher := Path(called_as().strip('"'))).name == "zeref" and launcher.parent.name:
+        yield f'To call it as zeref, put it on PATH: export PATH="{launcher.absolute().parent}:$PATH"'
+
+
+@command
+@click.argument("text", required=False)
+@click.option("--kind", type=one_of(*KINDS), help="Default: decision.")
+@click.option("--why", help="The reason.")
+@click.option("--topic", help="Its page. Inferred when not given.")
+@click.option(
+    "--evidence", multiple=True, metavar="REF", help="PATH, PATH:10-20, commit:SHA, claim:ID, raw:REF or a URL."
+)
+@click.option("--grade", type=one_of(*GRADES), help="Give `inferred` for a guess. The others follow from the evidence.")
+@click.option("--privacy", type=one_of(*PRIVACIES), help="Default: private, which is still in git.")
+@click.option("--supersedes", metavar="ID", help="The claim that it replaces. A binding one needs a person's yes.")
+@click.option("--compare", is_flag=True, help="If stored claims are close, show them instead of writing.")
+@click.option("--contradicts", metavar="ID", help="It cannot hold together with this claim: halt.")
+@click.option("--compatible", multiple=True, metavar="ID", help="It holds together with this claim.")
+@click.option("--by", metavar="NAME", help="The author. Default: git's user.name.")
+@click.option("--owner", metavar="NAME", help="Who should answer a question.")
+@click.option("--severity", type=one_of(*SEVERITIES), help="Of a risk.")
+@click.option("--expires", metavar="DATE", help="After this it is stale.")
+@click.option("--dry-run", is_flag=True, help="Say what would happen, and write nothing.")
+@click.option("--stdin-json", is_flag=True, help="Read one JSON object, or one per line, and answer in JSON.")
+@include_local
+def remember(app: App, text: str | None, stdin_json: bool, dry_run: bool, **options: Any) -> int:
+    """Store a claim, if it passes the guards.
+
+    \b
+    zeref remember "Orders are stored in PostgreSQL" --why "we need row locks"
+    echo '{"kind": "lesson", "text": "A mutex here deadlocks"}' | zeref remember --stdin-json
+    """
+    if stdin_json and text is not None:
+        raise InputError("Both TEXT and --stdin-json were given.", "Use one of them.")
+    app.as_json |= stdin_json
+    rows = json_lines(parse_proposal, given(options)) if stdin_json else [given(options) | {"text": text}]
+    results = app.memory.remember_many(rows, dry_run=dry_run)
+    if options["supersedes"] and not stdin_json and not dry_run:
+        results = [_replace_with_consent(app, results[0])]
+    for result in results:
+        app.show(result, _told(result, f"{app.memory.path.name}/CONFLICTS.md", dry_run=dry_run))
+    return max(EXIT_CODES[result.outcome] for result in results)
+
+
+def _replace_with_consent(app: App, result: WriteResult) -> WriteResult:
+    if not result.conflict or not (person := app.consent(f"Replace {_quoted(*result.conflict.stored)}?")):
+        return result
+    ruled = app.memory.resolve(result.conflict.id, "incoming", by=person)
+    return WriteResult(outcome="stored", claim=ruled.incoming, related=result.related, redactions=result.redactions)
+
+
+def _told(result: WriteResult, queue: str, *, dry_run: bool) -> Iterator[str]:
+    claim, reason = result.claim, hint(plain(result.reason or ""))
+    if result.outcome == "refused":
+        yield f"{styled('Refused', 'red')} by the {result.guard} guard: {reason}"
+    elif result.outcome == "compare":
+        yield f"{styled('Not written yet', 'yellow')}. Can it be true together with each of these?"
+        yield from (f"  {other.id}  {plain(other.text)}" for other in result.related)
+        yield "If not, even if yours is the newer, send it again with --contradicts ID."
+        yield f"If so, send it again with {' '.join(f'--compatible {other.id}' for other in result.related)}"
+    elif conflict := result.conflict:
+        word = styled("Would halt" if dry_run else "Halted", "yellow")
+        yield f"{word}: this contradicts {_quoted(*conflict.stored) or 'a stored claim'}."
+        yield reason
+        if conflict.id and any(side.privacy == "local" for side in conflict.sides):
+            yield hint(f"A person decides with: zeref resolve {conflict.id} --keep stored|incoming|both|neither")
+        elif conflict.id:
+            yield f"Both are in {queue} for a person to decide. Until then the stored one stands."
+    elif result.outcome == "duplicate" and claim:
+        yield f"Already stored as {_quoted(claim)}. {'' if dry_run else reason}".rstrip()
+    else:
+        said = f"{styled('Stored', 'green')} {claim.kind} {claim.id} ({claim.grade})" if claim else "Would be stored"
+        yield f"{said}. {reason}".rstrip()
+    if result.redactions:
+        yield f"Replaced by placeholders: {', '.join(result.redactions)}."
+
+
+def _quoted(*claims: Claim) -> str:
+    return " and ".join(f'{claim.id}, "{plain(claim.text)}"' for claim in claims)
+
+
+@command
+@click.argument("ids", nargs=-1, metavar="[ID ID]")
+@click.option("--contradicts", is_flag=True, help="The two cannot both hold: open a conflict.")
+@click.option("--compatible", is_flag=True, help="The two hold together: do not ask again.")
+@click.option("--limit", type=click.IntRange(1, 10**9), default=10, show_default=True, help="How many pairs to list.")
+@include_local
+def compare(app: App, ids: tuple[str, ...], contradicts: bool, compatible: bool, limit: int) -> int:
+    """List close pairs that nobody has compared, or judge one.
+
+    \b
+    zeref compare
+    zeref compare a41c 9b77 --contradicts
+    """
+    if not (ids or contradicts or compatible):
+        pairs, waiting = app.read(lambda s: (reading.close_pairs(s, limit), reading.count_close_pairs(s)))
+        lines = [f"{a.id}  {plain(a.text)}\n{b.id}  {plain(b.text)}\n" for a, b in pairs]
+        ask = hint("Can both of a pair be true? Answer with: zeref compare ID ID --compatible (or --contradicts)")
+        app.show([{"claims": pair} for pair in pairs], [*lines, ask] if pairs else "No close pairs are waiting.")
+        if waiting > len(pairs):
+            say(f"{counted(waiting - len(pairs), 'more pair')} left out.")
+        return 0
+    if len(ids) != 2 or contradicts == compatible:
+        raise InputError("A verdict needs two ids and one flag.", "Use: zeref compare ID ID --contradicts|--compatible")
+    conflict = app.memory.compare(*ids, contradicts=contradicts)
+    told = f"Conflict {conflict.id} is open, for a person to decide." if conflict else "Recorded as compatible."
+    app.show({"outcome": "conflict" if conflict else "compatible", "conflict": conflict}, told)
+    return EXIT_CODES["conflict"] if conflict else 0
+
+
+@command
+def sync(app: App) -> None:
+    """Take in the inbox, and hand edits on every page.
+
+    Other commands do this too, but look at fewer pages of a large memory. For example: zeref sync --json
+    """
+    taken = app.memory.sync()
+    counts = Counter(entry["outcome"] for entry in taken)
+    told = ", ".join(f"{count} {outcome}" for outcome, count in counts.items())
+    app.show(taken, f"{told}." if told else "Nothing was waiting.")

@@ -1,0 +1,121 @@
+"""Everything that one operation needs. Each part is made, and imported, when it is first used."""
+
+import sqlite3
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from zeref.model.claims import Claim, Json
+from zeref.model.errors import InputError, ZerefError
+from zeref.project.config import Config
+from zeref.project.locate import Place
+from zeref.store.roots import Roots
+from zeref.store.state import State
+
+if TYPE_CHECKING:
+    from zeref.guards.privacy import Scanner
+    from zeref.project.evidence import Inspector
+    from zeref.recall.search import Searcher
+    from zeref.recall.semantic import Embedder
+    from zeref.store.ledger import Ledger
+    from zeref.store.projection import Rows
+    from zeref.text.lexicon import Lexicon
+    from zeref.views.publisher import Publisher
+
+
+class Options(NamedTuple):
+    """How a memory was opened."""
+
+    place: Place
+    include_local: bool = False
+    notify: Callable[[str], None] = lambda message: None
+    """Hears what happened beside the result: a tick applied, a conflict found after a merge, a damaged file."""
+    progress: Callable[[str, int, int], None] = lambda task, done, total: None
+
+
+class Session:
+    def __init__(self, options: Options, config: Config, db: sqlite3.Connection, *, on_disk: bool = True) -> None:
+        self.options, self.place, self.notify = options, options.place, options.notify
+        self.config = config
+        self.db = db
+        self.on_disk = on_disk
+        """False for a state that was built in memory, from which nothing may be written."""
+        self.shared = State(db)
+        self.everything = State(db, include_local=True)
+        self.state = self.everything if options.include_local else self.shared
+        """What the caller may see."""
+        self.roots = Roots(self.place, local_only=config.privacy == "local-only")
+        self.taken_in: list[Json] = []
+        """What became of each inbox file and hand edit."""
+        self._inspectors: dict[bool, Inspector] = {}
+        self._searchers: dict[tuple[bool, bool], Searcher] = {}
+
+    @cached_property
+    def ledger(self) -> "Ledger":
+        from zeref.store.ledger import Ledger
+
+        return Ledger(self.db, self.roots, self._reindex)
+
+    @cached_property
+    def publisher(self) -> "Publisher":
+        from zeref.views.publisher import Publisher
+
+        return Publisher(self.place.folder, self.shared, self.config.budgets)
+
+    @cached_property
+    def lexicon(self) -> "Lexicon":
+        from zeref.text import lexicon
+
+        return lexicon.load(self.config.lexicon)
+
+    @cached_property
+    def scanner(self) -> "Scanner":
+        from zeref.guards import privacy
+
+        return privacy.for_config(self.config)
+
+    @cached_property
+    def embedder(self) -> "Embedder | None":
+        from zeref.recall import semantic
+
+        try:
+            return semantic.load(self.place)
+        except ZerefError as error:
+            self.notify(str(error))
+            return None
+
+    def searcher(self, state: State, *, semantic: bool) -> "Searcher":
+        from zeref.recall.search import Searcher
+
+        key = (state.include_local, semantic)
+        if key not in self._searchers:
+            self._searchers[key] = Searcher(state, self.lexicon, self.embedder if semantic else None)
+        return self._searchers[key]
+
+    def inspector(self, *, local: bool) -> "Inspector":
+        """For a shared claim, a local one does not exist as evidence."""
+        from zeref.project.evidence import Inspector
+
+        state = self.everything if local else self.shared
+
+        def find(prefix: str) -> Claim | None:
+            try:
+                return state.find(prefix)
+            except InputError:
+                return None
+
+        if local not in self._inspectors:
+            self._inspectors[local] = Inspector(self.place, find)
+        return self._inspectors[local]
+
+    def check(self, claim: Claim) -> Claim:
+        """A claim with its staleness, which costs a look at its evidence."""
+        return self.inspector(local=claim.privacy == "local").check(claim) if claim.evidence or claim.expires else claim
+
+    def _reindex(self, leaving: "Rows", entering: "Rows") -> None:
+        from zeref.recall import index
+
+        if leaving:
+            index.remove(self.db, leaving, self.lexicon)
+        if entering:
+            index.add(self.db, entering, self.lexicon)

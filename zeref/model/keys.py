@@ -1,0 +1,43 @@
+"""Names derived from content, and so the same on every clone."""
+
+import re
+import unicodedata
+import zlib
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from zeref.model.claims import BINDING
+
+_WINDOWS_DEVICES = r"con|prn|aux|nul|com\d|lpt\d"
+
+
+@lru_cache(4096)
+def slug(topic: str) -> str:
+    """A topic as a file name that any file system takes. Topics that would lose more than case get a suffix."""
+    folded = " ".join(unicodedata.normalize("NFKC", topic).casefold().replace("_", " ").replace("-", " ").split())
+    letters = unicodedata.normalize("NFKD", folded).encode("ascii", "ignore").decode()
+    name = "-".join(re.findall("[a-z0-9]+", letters))[:40].strip("-")
+    if name and name.replace("-", " ") == folded and not re.fullmatch(_WINDOWS_DEVICES, name):
+        return name
+    return f"{name or 'topic'}-{zlib.crc32(folded.encode()):08x}"
+
+
+def wording(claim: Mapping[str, Any]) -> str:
+    """Equal for two claims that are the same one: by their text if binding, else also by author and session."""
+    text = " ".join(unicodedata.normalize("NFC", claim["text"]).casefold().split()).rstrip(".。")
+    if claim["kind"] in BINDING:
+        return text
+    branch = claim.get("branch") if claim["kind"] == "progress" else None
+    return f"{claim['kind']}\0{claim.get('by')}\0{claim.get('session')}\0{branch}\0{text}"
+
+
+def wording_key(claim: Mapping[str, Any]) -> int:
+    return zlib.crc32(wording(claim).encode())
+
+
+def derived(*parts: str) -> str:
+    """Twelve hex digits that follow from some ids, in whatever order they are given."""
+    import hashlib
+
+    return hashlib.sha256(" ".join(sorted(parts)).encode()).hexdigest()[:12]

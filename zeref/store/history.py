@@ -1,0 +1,110 @@
+"""History files: one per write, named by the hash of its content, and never changed."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from zeref.model.claims import Json
+from zeref.model.errors import InputError
+from zeref.model.events import FORMAT, fault_in
+from zeref.project.files import write_atomic
+
+MAX_FILE_BYTES = 256 * 2**20
+_HASH = re.compile("[0-9a-f]{32}")
+_NONCE = re.compile("[0-9a-f]{12}")
+
+
+class DamagedError(Exception):
+    """A history file that cannot be used. The message completes a sentence about the file."""
+
+
+class Header(NamedTuple):
+    clock: int
+    nonce: str
+    parents: Sequence[str]
+    replaces: str | None = None
+    """After a purge: the hash that the file first had, by which later files know it."""
+
+    def position(self, line: int) -> str:
+        return f"{self.clock:010}{self.nonce}{line:07}"
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
+
+
+def path_of(root: Path, name: str) -> Path:
+    return root / name[:2] / f"{name}.jsonl"
+
+
+def dump(item: object) -> str:
+    return json.dumps(item, ensure_ascii=False, separators=(",", ":"))
+
+
+def encode(header: Header, events: Sequence[Json]) -> bytes:
+    first = {"format": FORMAT} | {name: value for name, value in header._asdict().items() if value is not None}
+    if header.replaces:  # Spaced out, or git would take it for a rename, and two purges of one file would conflict.
+        return "".join(json.dumps(item, ensure_ascii=False) + "\n" for item in (first, *events)).encode()
+    return "".join(dump(item) + "\n" for item in (first, *events)).encode()
+
+
+def save(root: Path, data: bytes) -> str:
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"One write may hold {MAX_FILE_BYTES:,} bytes at most.", "Send it in several batches.")
+    name = digest(data)
+    write_atomic(path_of(root, name), data, durable=True)
+    return name
+
+
+def read_bytes(path: str) -> bytes:
+    try:
+        with open(path, "rb", buffering=0) as file:
+            if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
+                raise DamagedError(f"is larger than {MAX_FILE_BYTES:,} bytes, which no write is. Restore it from git")
+            return file.readall()
+    except OSError as error:
+        raise DamagedError(f"cannot be read ({error.strerror}). Check its permissions") from None
+
+
+def read_header(name: str, data: bytes) -> tuple[Header, bytes]:
+    """Verify a file, and split it into its header and the lines of its events."""
+    data = data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")  # As a checkout without attributes has it.
+    first, _, rest = data.partition(b"\n")
+    fields = _parse(first)
+    if type(fields) is dict and type(fields.get("format")) is int and fields["format"] > FORMAT:
+        raise DamagedError(f"is in format {fields['format']}, from a newer Zeref. Upgrade Zeref to read it")
+    if digest(data) != name:
+        raise DamagedError("is damaged: its content does not match its name. Restore it from git")
+    try:
+        header = Header(fields["clock"], fields["nonce"], fields["parents"], fields.get("replaces"))
+        hashes = all(map(_HASH.fullmatch, [*header.parents, header.replaces or name]))
+        if hashes and type(header.clock) is int and 0 < header.clock < 10**9 and _NONCE.fullmatch(header.nonce):
+            return header, rest
+    except (KeyError, TypeError):
+        pass
+    raise DamagedError("is damaged: its first line is no header. Restore it from git")
+
+
+def read_events(lines: bytes) -> list[tuple[Json, str]]:
+    """Each event, with the line that it was read from."""
+    events = []
+    for number, line in enumerate(lines.rstrip(b"\n").split(b"\n"), 2):
+        item = _parse(line)
+        if fault := fault_in(item):
+            raise DamagedError(f"is damaged: line {number} {fault}. Restore it from git")
+        events.append((item, line.decode()))
+    return events
+
+
+def _parse(line: bytes) -> Any:
+    try:
+        item = json.loads(line.decode())
+        if b"\\ud" in line or b"\\uD" in line:
+            dump(item).encode()  # Fails on half a character.
+    except (ValueError, RecursionError):
+        return None
+    return item

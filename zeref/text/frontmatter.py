@@ -1,0 +1,35 @@
+"""Front matter, read as text: only the opening block is a header, and it never becomes part of the body."""
+
+import re
+
+from frontmatter.default_handlers import YAMLHandler
+
+from zeref.model.claims import Json
+from zeref.model.errors import InputError
+from zeref.text.yaml import parse_mapping
+
+_HANDLER = YAMLHandler(fm_boundary=re.compile(r"^-{3,}[ \t]*$", re.MULTILINE))
+_PLAIN_VALUE = re.compile(r"^([\w -]+:)[ \t]+([^\s'\"\[{|>&].*)$", re.MULTILINE)
+
+
+def split(text: str) -> tuple[Json, str]:
+    """The header, with its keys in lower case, and the body, which is the end of `text` unchanged."""
+    opened = text.lstrip()
+    if not _HANDLER.detect(opened):
+        return {}, text
+    try:
+        header, body = _HANDLER.split(opened)
+    except ValueError:  # A rule that nothing closes.
+        return {}, text
+    if header.strip() and not re.search(r"^[ \t]*[\"']?[\w-][\w -]*[\"']?:", header, re.MULTILINE):
+        return {}, text  # Prose between two rules.
+    try:
+        fields = parse_mapping(header)
+    except InputError:  # People leave values unquoted: `title: Storage: phase two`.
+        fields = parse_mapping(_PLAIN_VALUE.sub(_quoted, header))
+    return {key.strip().lower(): value for key, value in fields.items()}, body.removeprefix("\n")
+
+
+def _quoted(line: re.Match[str]) -> str:
+    value = line[2].rstrip().replace("'", "''")
+    return f"{line[1]} '{value}'"
