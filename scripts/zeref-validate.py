@@ -34,16 +34,19 @@ def installation_faults() -> "list[str]":
 
 
 def main() -> int:
-    if os.name == "posix" and not sys.flags.isolated:  # Start again, in the environment that scripts/zeref uses.
+    sys.path.insert(0, CLONE)
+    from zeref import bootstrap
+
+    # Start again in the clone's own environment, unless there is none and this Python will do.
+    wanted = os.path.exists(bootstrap.PYTHON) or not bootstrap.has_libraries()
+    if wanted and os.name == "posix" and not sys.flags.isolated:
         made = subprocess.run(["sh", f"{CLONE}/scripts/zeref", "--version"], stdout=subprocess.DEVNULL)
-        python = f"{CLONE}/.venv/bin/python"
-        return made.returncode or subprocess.call([python, "-I", __file__, *sys.argv[1:]])
+        return made.returncode or subprocess.call([bootstrap.PYTHON, "-I", __file__, *sys.argv[1:]])
     if faults := installation_faults():
         print(*faults, sep="\n", file=sys.stderr)
         return 1
-    sys.path.insert(0, CLONE)
     sys.argv[1:1] = ["check"]
-    from zeref.__main__ import main as zeref
+    from zeref.cli import main as zeref
 
     zeref()
     return 0
