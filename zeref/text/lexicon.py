@@ -64,8 +64,9 @@ class Lexicon:
             if len(self._senses) > _MOST_REMEMBERED:
                 self._senses.clear()
             names = [name for name in dict.fromkeys(base_forms(word)) if name in self._lines_naming]
-            known = tuple(self._sense(name, line) for name in names for line in self._lines_naming[name])
-            known = self._senses[word] = tuple(dict.fromkeys(known))
+            # Where a line has both the word and its base, as with https and http, the word itself wins.
+            lines = {line: name for name in reversed(names) for line in reversed(self._lines_naming[name])}
+            known = self._senses[word] = tuple(self._sense(name, line) for line, name in reversed(lines.items()))
         return known
 
     def _senses_in(self, text: str) -> list[Sense]:

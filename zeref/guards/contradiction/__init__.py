@@ -5,6 +5,7 @@ They read English; text in other languages is only checked for being the same bu
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import Literal, NamedTuple
 
 from zeref.guards.contradiction.clauses import Clause, parse
@@ -31,24 +32,22 @@ def judge(stored: str, incoming: str, lexicon: Lexicon) -> Verdict | None:
 
 def _comparable(first: Sequence[Clause], second: Sequence[Clause]) -> Iterator[tuple[Clause, Clause]]:
     """Pairs of firm statements. A later clause leans on the opening one, so it needs more in common to count."""
-    for a in first:
-        for b in second:
-            if a.has("hedge", "past") or b.has("hedge", "past"):
-                continue
-            if any(c.keys == b.keys and c.negated == b.negated and c is not a for c in first):
-                continue
-            if any(c.keys == a.keys and c.negated == a.negated and c is not b for c in second):
-                continue
-            if a is first[0] and b is second[0]:
-                yield a, b
-            elif a is first[0] or b is second[0]:
-                if len(a.keys & (b.keys | {token.key for token in b.former})) >= 2 and _scopes(first[0]) <= _scopes(
-                    b
-                ) | _scopes(a) >= _scopes(second[0]):
-                    yield a, b
-            elif first[0].keys == second[0].keys:
-                yield a, b
+    for a, b in product(_disputable(first, second), _disputable(second, first)):
+        opening = (a is first[0]) + (b is second[0])
+        common = a.keys & (b.keys | {token.key for token in b.former})
+        if opening == 2 or (len(common) >= 2 and (opening or first[0].keys == second[0].keys)):
+            yield a, b
 
 
-def _scopes(clause: Clause) -> set[str]:
-    return {term.key for term in clause.terms if term.token.members("scopes") and term.preposition != "to"}
+def _disputable(clauses: Sequence[Clause], others: Sequence[Clause]) -> list[Clause]:
+    """Leave out what is hedged or past, what the other claim says too, and what may lean on a scope named earlier."""
+    agreed = {(clause.keys, clause.negated) for clause in others if not clause.former}
+    scopes = {t.key for clause in clauses[:1] for t in clause.terms if t.token.members("scopes")}
+    foreign = scopes.difference(*(clause.keys for clause in others))
+    return [
+        clause
+        for clause in clauses
+        if not clause.has("hedge", "past")
+        and (clause.former or (clause.keys, clause.negated) not in agreed)
+        and (not foreign or clause is clauses[0] or len(clause.keys & clauses[0].keys) >= 2)
+    ]

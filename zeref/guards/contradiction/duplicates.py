@@ -60,7 +60,7 @@ def _key(token: Token) -> str:
         return _SAME.get(word, word)
     # The lexicon files int32 with int64. Only a shortened name, such as Postgres, is surely the same thing.
     if names := [*token.members("alternatives").values(), *token.members("scopes").values()]:
-        return token.key if names[0].isalpha() and names[0].startswith(word) else english.stem(word)
+        return token.key if names[0].isalpha() and names[0].startswith(word) else word
     return word if token.has("name") and not token.members("synonyms") else token.key
 
 

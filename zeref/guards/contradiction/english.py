@@ -4,9 +4,12 @@ from functools import cache, lru_cache
 
 from zeref.text.lexicon import base_forms, data_lines
 
+FINITE = ("copula", "auxiliary", "must", "may", "past")
+GRAMMAR = (*FINITE, "article", "filler", "universal", "preposition", "conjunction", "stop", "negation", "about")
+BOUNDS = ("most", "least", "above", "below")
 _INFLECTED = frozenset(
     {"need", "permit", "ban", "most", "above", "period", "retention", "lifetime", "setting"}
-    | {"verb", "empty", "light", "sole", "storing", "many", "owning", "team"}
+    | {"verb", "use", "empty", "light", "sole", "storing", "many", "owning", "team"}
 )
 
 

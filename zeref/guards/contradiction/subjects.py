@@ -68,7 +68,7 @@ def narrows(term: Term, clause: Clause, other: Clause) -> bool:
     if (term.token.members("alternatives") and len(neighbours) > 1) or (circumstance and term.listed):
         return False  # The clickstream Kafka topic is the clickstream topic.
     if term.token.has("name", "code"):
-        return term.side < 0 or term.preposition not in ("by", "with", "at")
+        return term.side < 0 or term.preposition not in ("by", "with", "at", "over", "via", "using", "through")
     if term.side == 0:  # "Backups are restored monthly" is not about how often things are backed up.
         return bool(other.verb and other.verb.key in clause.keys and not other.verb.has("light", "empty"))
     if any(t.preposition == "of" and t.key in other.keys for t in clause.terms[clause.terms.index(term) + 1 :][:1]):
@@ -76,7 +76,9 @@ def narrows(term: Term, clause: Clause, other: Clause) -> bool:
     alike = len(weighty([t for t in clause.terms if t.key in other.keys])) >= _MUCH_IN_COMMON
     if term.side > 0:
         return term.preposition == "for" or (not alike and (circumstance or bool(neighbours)))
-    return not alike if follows else bool(neighbours or term.preposition)
+    if follows or (neighbours and other.opening == "the"):  # "The parser" implies that there is only one.
+        return not alike
+    return bool(neighbours or term.preposition)
 
 
 def modifies(term: Term, clause: Clause, other: Clause) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -51,8 +52,6 @@ def split(text: str) -> list[str]:
             words += _SHORT_FORMS[lower].split()
         elif lower[-3:] in _SHORT_ENDINGS:
             words += (core[:-3] + _SHORT_ENDINGS[lower[-3:]]).split()
-        elif re.fullmatch(r"per-[a-z]+|[A-Z]{2,}-[a-z]+ed", core):  # per-route, GPL-licensed
-            words += core.split("-")
         elif core:
             words.append(core)
         if lower not in ("e.g", "i.e", "vs"):
@@ -62,7 +61,7 @@ def split(text: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def tokenize(text: str, lexicon: Lexicon) -> tuple[Token, ...]:
-    words, position = split(text), 0
+    words, position = list(_unhyphenated(split(text), lexicon)), 0
     shouting = text.isupper() or (len(words) > 4 and not any(word[0].islower() for word in words))
     tokens: list[Token] = []
     while position < len(words):
@@ -71,6 +70,17 @@ def tokenize(text: str, lexicon: Lexicon) -> tuple[Token, ...]:
         tokens.append(token)
         position += length
     return tuple(tokens)
+
+
+def _unhyphenated(words: list[str], lexicon: Lexicon) -> Iterator[str]:
+    """Read "low-battery threshold" and "GPL-licensed" as separate words, but leave a name such as "app-prod" whole."""
+    for word, following in zip(words, [*words[1:], ""], strict=False):
+        parts = word.split("-")
+        plain = len(parts) == 2 and all(len(part) > 2 and part.isalpha() for part in parts) and parts[0] != "non"
+        describes = word.endswith("ed") or (
+            following.isalpha() and not english.classes(following) & {"preposition", "copula"}
+        )
+        yield from parts if plain and describes and not (lexicon.senses(word) or quantities.read([word])) else [word]
 
 
 def _next(words: list[str], any_case: bool, lexicon: Lexicon) -> tuple[int, Token]:
@@ -91,7 +101,7 @@ def _next(words: list[str], any_case: bool, lexicon: Lexicon) -> tuple[int, Toke
         length, quantity = found
         return length, Token(" ".join(words[:length]), quantity.key, frozenset({"quantity"}), (), quantity)
     if not senses and not word.isalpha():
-        senses = lexicon.senses(re.sub(r"(?<=\w)[./ ](?=\w)", "-", word))
+        senses = lexicon.senses(re.sub(r"(?<=\w)[./_ ](?=\w)", "-", word))
     text = " ".join([word, *words[1:length]])
     return length, _word(text, senses, any_case, quoted=words[0].startswith("`"))
 
@@ -111,4 +121,6 @@ def _word(text: str, senses: tuple[Sense, ...], any_case: bool, quoted: bool) ->
         classes = frozenset({"name"}) | (classes & {"team", "lifetime"})
     lower = english.irregular().get(lower, lower)
     same = next((s.member for s in senses if s.member and s.kind in ("synonyms", "alternatives", "scopes")), None)
-    return Token(text, english.stem((same or lower).replace("-", "")), classes, senses)
+    key = (same or lower).replace("-", "")
+    product = any(sense.member == same for sense in senses if sense.kind == "alternatives" and same)
+    return Token(text, key if product else english.stem(key), classes, senses)
