@@ -14,6 +14,7 @@ COMMANDS = {
     "Write": {"write": ("init", "remember", "compare", "sync")},
     "Read": {"read": ("recall", "read", "list", "show", "log", "status", "handoff")},
     "Decide": {"decide": ("conflicts", "resolve", "retract", "confirm", "pin", "classify", "purge")},
+    "Harnesses": {"harness": ("mcp", "trust", "untrust")},
 }
 """By heading in `--help`, then by module. A command's function has its name, or that with `_command` after it."""
 _MODULES = {name: module for group in COMMANDS.values() for module, names in group.items() for name in names}

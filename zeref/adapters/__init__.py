@@ -1,0 +1,1 @@
+"""Harnesses: what each is given, the hooks that they call, and the MCP server."""
