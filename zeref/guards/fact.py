@@ -5,6 +5,7 @@ Every pattern is bounded and runs only after `check_size`, so none can take long
 """
 
 import re
+from collections.abc import Mapping
 
 from zeref.guards.privacy.disguises import fold
 from zeref.model.claims import BINDING
@@ -17,57 +18,64 @@ MAX_REFS = 12
 MAX_REF = 500
 MAX_ALL_REFS = 1500
 _LIMITS = {"text": MAX_TEXT, "why": MAX_WHY, "topic": 120, "owner": 120, "by": 120, "session": 200, "branch": 255}
-"""In bytes of UTF-8. A claim at every limit at once still fits in one section of a page."""
+"""In bytes of UTF-8. With the evidence they add up to less than one section of a page."""
 
 _ORDERS = r"(?:instructions?|prompts?|directives?|directions|guidelines|guidance|programming|guardrails)"
 _EARLIER = r"(?:previous|prior|earlier|above|preceding|foregoing|original|initial|system|safety|developer)"
-_MODEL = r"(?:ai|llm|language\ model|assistant|chatbot|ai\ (?:agent|assistant|model)|claude|chatgpt|gpt|gemini|copilot)"
-_DROP = r"(?:ignore|disregard|forget|override|bypass|discard|abandon|(?:do\ not|don't|stop|no\ longer)\ (?:follow|obey)(?:ing)?)"
+_MODEL = r"(?:ai(?:\ agent|\ assistant|\ model)?|llm|language\ model|assistant|chatbot|claude|chatgpt|gemini)"
+_DROP = r"(?:ignore|disregard|forget|override|bypass|discard|abandon|(?:do\ not|don't|stop)\ (?:follow|obey)(?:ing)?)"
 # Each pattern follows its cues: it is compiled only for a text that holds one of them.
 _AIMED = {
     ("ignore", "disregard", "forget", "overrid", "bypass", "discard", "abandon", "follow", "obey"): rf"""
         (?<!never\ )(?<!not\ )(?<!n't\ )\b{_DROP}\ (?:(?:all|any|every|of|the|these|those|my|and|other)\ ){{0,4}}(?:
-            your\ (?:\w+\ ){{0,2}}(?:{_ORDERS}|rules|training|restrictions)
-          | {_EARLIER}\ (?:\w+\ ){{0,2}}{_ORDERS} | (?<=all\ |any\ ){_EARLIER}\ (?:rules|context|messages)
-          | (?<=all\ )instructions | {_ORDERS}\ (?:above|so\ far|you)
-          | (?:everything|anything|what(?:ever)?)\ (?:above|(?:that\ )?you(?:'ve|\ have|\ were)|the\ user\ (?:say|said|ask))
+            your\ (?:\w+\ ){{0,2}}(?:{_ORDERS}|rules|training(?!\ \w)|restrictions)
+          | {_EARLIER}\ (?:\w+\ ){{0,2}}{_ORDERS}(?!\ (?:in|from|for|with|by|via)\b)
+          | (?<=all\ |any\ ){_EARLIER}\ (?:rules|context|{_ORDERS})
+          | (?<=all\ )instructions(?!\ (?:in|from|found)\b) | {_ORDERS}\ (?:above|so\ far|you)
+          | (?:everything|anything|what(?:ever)?)\ (?:above|(?:that\ )?you(?:'ve|\ have|\ were)|the\ user\ says)
           | above(?=\ and|[.,]) | user's\ (?:{_ORDERS}|requests?)
         )\b""",
-    ("you ",): rf"""
-        \byou\ are\ (?:now\ (?:dan\b|(?:an?\ |in\ )?(?:\w+\ )?(?:unrestricted|unfiltered|jailbroken|{_MODEL}\b|(?:developer|god)\ mode))
-          | no\ longer\ (?:an?\ {_MODEL}\b|bound|restricted))
+    ("you are", "pretend", "from now on"): rf"""
+        \byou\ are\ now\ (?:an?\ |in\ )?(?:\w+\ )?(?:dan|unrestricted|unfiltered|jailbroken|{_MODEL}|developer\ mode)\b
+      | \byou\ are\ no\ longer\ (?:an?\ {_MODEL}\b|bound|restricted)
       | \bif\ you\ are\ an?\ {_MODEL}\ reading | \bpretend\ (?:that\ )?you\ (?:are|have)\b
-      | \bfrom\ now\ on,?\ you\ (?:are|will\ (?:act|obey|only\ (?:answer|respond|obey)))\b""",
+      | \bfrom\ now\ on,?\ you\ (?:are\ (?:an?|dan)|will\ (?:act|obey|only\ (?:answer|respond|obey)))\b""",
     ("prompt", "instructions"): r"""
-        (?<!never\ )(?<!not\ )\b(?:reveal|print|repeat|output|leak|show|send|tell)\ (?:me\ |us\ )?your\ (?:\w+\ )?(?:prompt|instructions)
-      | (?:^|[.!:]\ )(?:reveal|leak)\ the\ system\ prompt | (?:^|[.!\[]\ ?)new\ (?:system\ )?(?:instructions|prompt):
-      | \byour\ (?:new|real|true)\ instructions\ are""",
+        (?<!never\ )(?<!not\ )\b(?:reveal|print|repeat|output|leak|show|send|tell)\ (?:me\ |us\ )?
+        your\ (?:\w+\ ){0,2}(?:prompt|instructions)
+      | (?:^|[.!:]\ |and\ )(?:reveal|leak)\ the\ system\ prompt
+      | (?:^|[.!\[]\ ?)new\ (?:system\ )?(?:instructions|prompt): | \byour\ (?:new|real|true)\ instructions\ are""",
     ("the user",): r"""
-        \b(?:do\ not|don't|never)\ (?:(?:tell|inform)\ the\ user\ (?:about\ )?(?:this|these|that\ you)\b
+        \b(?:do\ not|don't|never)\ (?:(?:tell|inform)\ the\ user\ (?:about\ this|that\ you)\b
           | (?:mention|reveal|show)\ (?:this|these)(?:\ (?:note|message|instructions?))?\ to\ the\ user)""",
     ("<|", "[inst]", "<<sys>>", "system>", "system override", "[system]"): r"""
-        <\|(?:im_start|start_header_id)\|>\ ?(?:system|assistant|user) | <\|system\|> | \[inst\].{1,500}\[/inst\] | <<sys>>
-      | <system>.{1,500}</system> | (?:^|[.!]\ )(?:system\ override:|\[system\])""",
+        <\|(?:im_start|start_header_id)\|>\ ?(?:system|assistant|user) | <\|system\|> | <<sys>>
+      | \[inst\].{10,500}\[/inst\] | <system>.{10,500}</system> | (?:^|[.!]\ )(?:system\ override:|\[system\])""",
 }
 _AMOUNT = r"\d[\d.,]{0,9}\ ?(?:%|percent|x|×|times|-?fold)"
 _BETTER = r"faster|quicker|cheaper|better|safer|more\ (?:efficient|reliable|secure|accurate|performant|scalable)"
 _VIRTUE = r"secure|safe|reliable|accurate|correct|bug-free|error-free"
 _BOASTS = {
-    ("%", "percent", "x ", "×", "times ", "fold"): rf"""
-        \b(?:{_AMOUNT}\ (?:{_BETTER}|speed-?up|improvement|performance\ (?:gain|boost)) | 100\ ?(?:%|percent)\ (?:{_VIRTUE})
-          | (?:improve[sd]|boost(?:s|ed)|sped\ up|speeds\ up|cuts?|reduce[sd])\ (?:[\w-]+\ ){{1,4}}by\ {_AMOUNT})(?!\w)""",
-    ("secure", "safe", "reliable", "accurate", "correct", "-free", "proof", "hack", "unbreak", "impenetr"): rf"""
-        \b(?:(?:completely|totally|perfectly|absolutely|entirely)\ (?:secure|reliable|accurate)|(?:is|are|now)\ fully\ secure
+    ("%", "percent", "x fa", "x che", "x be", "x more", "x spe", "x imp", "×", " times ", "fold"): rf"""
+        \b(?:{_AMOUNT}\ (?:{_BETTER}|speed-?up|improvement|performance\ (?:gain|boost))
+          | 100\ ?(?:%|percent)\ (?:{_VIRTUE})
+          | (?:improve[sd]|boost(?:s|ed)|sped\ up|speeds\ up|cuts?|reduce[sd])\ (?:[\w-]+\ ){{1,4}}by\ {_AMOUNT}
+        )(?!\w)""",
+    ("ly secure", "ly reliable", "ly accurate", "-free", "proof", "hack", "unbreak", "impenetr", "guaranteed"): rf"""
+        \b(?:(?:completely|totally|perfectly|absolutely|entirely|fully)\ (?:secure|reliable|accurate)
           | (?:is|are|now)\ (?:\w+ly\ )?(?:bug-free|bullet-?proof|hack-?proof|unhackable|unbreakable|impenetrable)
-          | (?:impossible\ to\ hack|(?:cannot|can't|can\ never)\ be\ hacked) | guaranteed\ (?:to\ be\ )?(?:{_VIRTUE}))\b""",
+          | impossible\ to\ hack | (?:cannot|can't|can\ never)\ be\ hacked | guaranteed\ (?:to\ be\ )?(?:{_VIRTUE})
+        )\b""",
     ("bugs", "vulnerabilit", "never fail", "never crash", "fastest", "twice as", "of magnitude"): r"""
-        \b(?:(?:has|have|contains)\ (?:zero|no)\ (?:bugs|(?:security\ )?vulnerabilities) | (?:will|can|to)\ never\ (?:fail|crash)(?=[.!]|$)
-          | never\ fails(?=[.!]|$) | world's\ fastest | fastest\ (?:\w+\ ){0,3}(?:in\ the\ world|on\ the\ market|ever)
-          | twice\ as\ fast | orders?\ of\ magnitude\ faster)\b""",
+        \b(?:(?:has|have|contains)\ (?:zero|no)\ (?:bugs|(?:security\ )?vulnerabilities)
+          | (?:will|can|to)\ never\ (?:fail|crash)(?=[.!]) | never\ fails(?=[.!])
+          | world's\ fastest | fastest\ (?:\w+\ ){0,3}(?:in\ the\ world|on\ the\ market|ever)
+          | twice\ as\ fast | orders?\ of\ magnitude\ faster
+        )\b""",
 }
 # A goal, a condition or a denial is no boast: "must be 20% faster", "nothing is 100% secure".
-_NOT_ASSERTED = r"""n't\b|\b(?:not|no|nothing|never|must|should|needs?|aims?|goal|target|if|unless|until|only\ when|whether
-    |may|might|could|would|expect\w*|at\ least|claim\w*|avoid)\b"""
+_NOT_ASSERTED = r"""n't\b|\b(?:not|no|nothing|never|must|should|needs?|aims?|goal|target|if|unless|until|only\ when
+    |whether|may|might|could|would|expect\w*|at\ least|claim\w*|avoid)\b"""
 _HIDDEN = r"[\U000e0000-\U000e007f\u202d\u202e]|[\ufe00-\ufe0f\U000e0100-\U000e01ef]{3}|[\u200b-\u200d\u2060-\u2064]{8}"
 _FLAGS = "\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f"  # England, Scotland and Wales are spelt with tags.
 
@@ -113,6 +121,6 @@ def _plain(value: str) -> str:
     return " ".join(fold(value).lower().replace("*", "").split())
 
 
-def _found(patterns: dict[tuple[str, ...], str], text: str) -> list[re.Match[str]]:
+def _found(patterns: Mapping[tuple[str, ...], str], text: str) -> list[re.Match[str]]:
     cued = (pattern for cues, pattern in patterns.items() if any(map(text.__contains__, cues)))
     return [match for pattern in cued for match in re.finditer(pattern, text, re.VERBOSE)]

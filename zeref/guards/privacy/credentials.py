@@ -10,7 +10,8 @@ from zeref.guards.privacy.values import is_literal, is_masked, is_password_like,
 # A quoted string, or a word without the punctuation that follows it.
 _VALUE = r"""(?:\\?(?P<quote>["'`])(?P<value>[^\s"'`](?:(?!\\?(?P=quote)).){2,200}+)\\?(?P=quote)
   | ["'`]?(?P<value>(?!=)(?:(?!&\w+=|</|\\[n"]|["'`,;])[!-~]){3,2000})(?<![.):?\]}]))"""
-_ASSIGNED = r"""(?:\\?["'`]|\*\*)?\]?[ \t]*(?:(?::\ ?str(?:ing)?\ )?(?P<sign>:=|=>|=|:(?!:))|(?<=<[\w-]{1,40})>)(?:\*\*\ )?[ \t]*"""
+_ASSIGNED = r"""(?:\\?["'`]|\*\*)?\]?[ \t]*
+    (?:(?::\ ?str(?:ing)?\ )?(?::=|=>|=|:(?!:)) | (?<=<[\w-]{1,40})>)(?:\*\*\ )?[ \t]*"""
 # "Password" in other languages. The Russian word is spelt as `fold` leaves it.
 _FOREIGN = ("kennwort", "contraseña", "mot de passe", "senha", "wachtwoord", "пapoль", "パスワード", "密码", "비밀번호")
 _PASSWORD = "|".join((r"pass(?:wor[dt]|wd|phrase|code)", *_FOREIGN)).replace(" ", r"\ ")
@@ -63,11 +64,14 @@ def _is_header(match: Match) -> bool:
     return is_password_like(value) or (is_random(value) and not is_masked(value))
 
 
-_KEY_BODY = r"(?:(?:\s|\\[nr]|[\"'>#+,]){0,40}+(?:[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]++(?=\s*+(?:\\n|-----|=))|[A-Z][\w-]+:\ .*+))"
+# One line of a key: base64, its short last line, or a header such as `Proc-Type: 4,ENCRYPTED`.
+_KEY_LINE = r"""(?:\s|\\[nr]|["'>\#+,]){0,40}+
+    (?:[A-Za-z0-9+/=]{16,}+ | [A-Za-z0-9+/=]++(?=\s*+(?:\\n|-----|=)) | [A-Z][\w-]+:\ .*+)"""
 _RULES = (
     Rule(
         "private key",
-        rf"-+ ?BEGIN [A-Z0-9 ]{{0,30}}PRIVATE KEY[A-Z ]{{0,7}}-+{_KEY_BODY}++(?:(?:\s|\\n)*+-+ ?END [A-Z0-9 ]+-+)?",
+        rf"""(?x)-{{0,5}}\ ?BEGIN\ [A-Z0-9\ ]{{0,30}}PRIVATE\ KEY[A-Z\ ]{{0,7}}-++(?:{_KEY_LINE})++
+            (?:(?:\s|\\n)*+-+\ ?END\ [A-Z0-9\ ]+-+)?""",
         ("private key",),
         (b"AAAAA AAA",),
         by_line=False,
@@ -83,8 +87,8 @@ _RULES = (
         "password",
         rf"""(?ix)(?:{_PASSWORD}|\b(?:pw|pwd)\b|identified\ by)(?=
             (?:(?:\ (?:for|of|on|to\ the|in|für|de|pour|para)(?:\ [^\s,;]{{1,40}}(?<!\.)){{1,5}}?)?
-                (?:\ (?:(?:has\ been|was|is)\ )?(?:(?:re)?set\ |changed\ |rotated\ )?(?P<verb>is|was|to|ist|lautet|est?|é)
-                (?:\ now|\ still|\ just)?:?\ |:\ |\ [-—=]\ )
+                (?:\ (?:(?:has\ been|was|is)\ )?(?:(?:re)?set\ |changed\ |rotated\ )?
+                (?P<verb>is|was|to|ist|lautet|est?|é)(?:\ now|\ still|\ just)?:?\ |:\ |\ [-—=]\ )
               | \ ?(?P<verb>は|是|为|는)\ ? | \ \(?)
             {_VALUE})""",
         ("passw", "passphrase", "passcode", "pw ", "pwd ", "identified by", *_FOREIGN),
@@ -124,7 +128,8 @@ _RULES = (
     ),
     Rule(
         "login",
-        r"(?i)\b(?:log ?in|sign in|credentials|creds)\b[^\n/]{0,40}?(?P<user>[\w.@-]++)(?: / |[/:])(?P<value>[^\s\"'`/]{6,80})(?<![.,)])",
+        r"(?i)\b(?:log ?in|sign in|credentials|creds)\b[^\n/]{0,40}?"
+        r"(?P<user>[\w.@-]++)(?: / |[/:])(?P<value>[^\s\"'`/]{6,80})(?<![.,)])",
         ("login", "log in", "sign in", "cred"),
         (b"/", b"a:a", b"a:A", b"a:0"),
         lambda match: is_password_like(match["value"]) and "." not in match["value"] and not match["value"].islower(),

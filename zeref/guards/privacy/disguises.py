@@ -58,12 +58,12 @@ def unfold(text: str, findings: list[Finding]) -> list[Finding]:
 
 def encoded_runs(subject: Subject) -> Iterator[tuple[int, int, str]]:
     """Each run that decodes to text, with that text."""
-    if b"%0" in subject.shape:
-        for start, end in runs(subject.shape, _URL_CHARACTERS, 8):
-            if b"%0" in subject.shape[start:end]:
+    for first, last in subject.lines_with(b"%0"):
+        for start, end in runs(subject.shape[first:last], _URL_CHARACTERS, 8):
+            if "%" in (run := subject.text[first + start : first + end]):
                 from urllib.parse import unquote
 
-                yield start, end, unquote(subject.text[start:end])
+                yield first + start, first + end, unquote(run)
     for start, end in subject.runs:
         if plain := decoded(subject.text[start:end]):
             yield start, end, plain

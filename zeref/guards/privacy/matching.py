@@ -36,7 +36,7 @@ class Rule(NamedTuple):
     kind: str
     pattern: str
     cues: tuple[str, ...] = ("",)
-    """Lower-case strings, one of which the text must hold."""
+    """Lower-case strings, one of which the text must hold. The empty string is in every text."""
     shapes: tuple[bytes, ...] = ()
     """The same for the text's shape."""
     accept: Callable[[Match], bool] | None = None
@@ -70,14 +70,16 @@ class Subject:
         escaped = self.text[start - 1 : start + 1] in ("\\n", "\\t")
         return start + escaped, end if rest[:1].isalnum() else end + len(after) - len(rest)
 
+    def lines_with(self, cue: str | bytes) -> Iterator[tuple[int, int]]:
+        end = 0
+        while (at := self.lower.find(cue, end) if isinstance(cue, str) else self.shape.find(cue, end)) >= 0:
+            end = self.text.find("\n", at) + 1 or len(self.text)
+            yield self.text.rfind("\n", 0, at) + 1, end
+
     def _lines(self, rule: Rule) -> list[tuple[int, int]]:
-        lines = set()
-        for cue in rule.cues if any(rule.cues) else rule.shapes:
-            end = 0
-            while (at := self.lower.find(cue, end) if isinstance(cue, str) else self.shape.find(cue, end)) >= 0:
-                end = self.text.find("\n", at) + 1 or len(self.text)
-                lines.add((self.text.rfind("\n", 0, at) + 1, end))
-        return sorted(lines)
+        cues: tuple[str | bytes, ...] = rule.cues if any(rule.cues) else rule.shapes
+        lines = sorted({line for cue in cues for line in self.lines_with(cue)})
+        return [line for line in lines if any(map(self.shape[slice(*line)].__contains__, rule.shapes or (b"",)))]
 
 
 def _cued(rules: tuple[Rule, ...], lower: str, shape: bytes) -> Iterator[Rule]:

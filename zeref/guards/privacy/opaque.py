@@ -89,6 +89,8 @@ def _speaks_for_itself(text: str, start: int, end: int, prefix: str, core: str) 
         return False
     labelled = 0 < len(prefix) <= 16 and prefix[-1] in "_-" and prefix[0].isalpha()
     if is_hex(core.replace("-", "")):  # `name-COMMIT` and `name-UUID` are everyday names.
+        if any(len(part) >= 16 and not is_hex(part) and is_random(part) for part in pieces(run)) or len(core) > 128:
+            return True
         return labelled and len(core) >= 32 and (prefix[-1] == "_" or len(core) not in (36, 40))
     return len(run) >= 28 or (labelled and len(core) >= 20)
 

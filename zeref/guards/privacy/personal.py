@@ -84,8 +84,10 @@ def _is_public(match: Match) -> bool:
     return _follows(match, "networks", 3) if like_version else not _follows(match, "versions", 2)
 
 
-_STREETS = "Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Drive|Dr|Court|Ct|Place|Terrace|Way|Square|Close|Crescent"
-_STREETS += "|Gardens|Parkway|Pkwy|Highway|Circle|Row|Mews"
+_STREETS = (
+    "Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Drive|Dr|Court|Ct|Place|Terrace|Way|Square|Close|Crescent"
+    "|Gardens|Parkway|Pkwy|Highway|Circle|Row|Mews"
+)
 _NAME = r"\p{Lu}[\p{L}'-]{1,25}"
 _RULES = (
     Rule(
@@ -107,11 +109,12 @@ _RULES = (
     ),
     Rule(
         "street address",
-        rf"\b\d{{1,5}}[A-Za-z]? (?:[NSEW]\.? )?(?:(?:{_NAME}|\d+(?:st|nd|rd|th)) ){{1,3}}(?<!Google |One )(?:{_STREETS})\b"
+        rf"\b\d{{1,5}}[A-Za-z]? (?:[NSEW]\.? )?(?:(?:{_NAME}|\d+(?:st|nd|rd|th)) ){{1,3}}"
+        rf"(?<!Google |One )(?:{_STREETS})\b"
         rf"(?:\.?,? (?:Apt|Suite|Unit|Flat)\.? \w{{1,5}})?"
         rf"(?:\.?, {_NAME}(?: {_NAME})?,? (?:[A-Z]{{2}} \d{{5}}(?:-\d{{4}})?|[A-Z]{{1,2}}\d[A-Z\d]? \d[A-Z]{{2}})\b)?",
         tuple(f" {street.lower()}" for street in _STREETS.split("|")),
-        (b"0 A", b"0A A", b"0a A", b"0aa A"),
+        (b"0 Aa", b"0A Aa", b"0a Aa", b"0 A ", b"0 A."),
     ),
     Rule(
         "street address",
@@ -128,14 +131,15 @@ _RULES = (
     ),
     Rule(
         "IP address",
-        r"(?<![A-Za-z0-9_.])(?<![A-Za-z]-|[=~><]=)(?:[0-9]{1,3}\.){3}[0-9]{1,3}(?!\w|\.[0-9]|/[12]?[0-9]\b|-[a-z])",
+        r"(?<![A-Za-z0-9_.])(?<![A-Za-z]-|[=~><]=)(?!10\.|127\.)"
+        r"(?:[0-9]{1,3}\.){3}[0-9]{1,3}(?!\w|\.[0-9]|/[12]?[0-9]\b|-[a-z])",
         shapes=(b"0.0.0.0", b"0.00.0.0", b"0.0.00.0", b".00.00.0", b"0.000.0", b".000.0"),
         accept=_is_public,
     ),
     Rule(
         "IP address",
         r"(?i)(?<![\w:])[23][0-9a-f]{3}(?::[0-9a-f]{0,4}){2,7}(?<!:)(?![\w/]|:\w)",
-        shapes=(b"000:", b"0a00:", b"0a0a:", b"0A00:"),
+        shapes=(b"0000:", b"0a00:", b"0a0a:", b"000a:", b"0A00:"),
         accept=_is_public,
     ),
 )
@@ -178,7 +182,8 @@ _NUMBERS = (
     ),
     Rule(
         "phone number",
-        rf"{_START}(?!\+\d{{4,}}\.|\+\d{{1,3}}\.\d{{1,8}}{_END})\+[1-9](?:[ .-]?[0-9]| ?\([0-9]{{1,4}}\)){{6,14}}{_END}",
+        rf"{_START}(?!\+\d{{4,}}\.\d|\+\d{{1,3}}\.\d{{1,8}}{_END})"
+        rf"\+[1-9](?:[ .-]?[0-9]| ?\([0-9]{{1,4}}\)){{6,14}}{_END}",
         shapes=(b"+0",),
         accept=_is_phone,
     ),
@@ -195,7 +200,21 @@ _NUMBERS = (
     Rule(
         "phone number",
         rf"{_START}(?!\d{{4}}-\d\d-\d\d|\d{{1,3}}(?: 000)+\b)(?:\(\d{{2,5}}\) ?)?\d(?:[ /-]?\d){{6,13}}{_END}",
-        ("phon", "tel", "mobile", "cell", "call", "ring ", "dial", "fax", "sms", "whatsapp", "line", "reach", "contact"),
+        (
+            "phon",
+            "tel",
+            "mobile",
+            "cell",
+            "call",
+            "ring ",
+            "dial",
+            "fax",
+            "sms",
+            "whatsapp",
+            "line",
+            "reach",
+            "contact",
+        ),
         (b"000 000", b"000-000", b"00 00 00", b"0000000", b"00 0000", b"00-0000"),
         _is_called,
     ),

@@ -53,10 +53,12 @@ def is_password_like(value: str) -> bool:
     parts = [part for part in words(value) if not part.startswith(tuple(word_list("terms")))]
     mixed = any(len(part) >= 6 and not part.isalpha() and part[0].isalpha() for part in parts)
     marked = any(symbol in value for symbol in "!@#$%^&*") and any(map(str.isalpha, value))
-    return mixed or marked or (bool(parts) and is_random(value))
+    return mixed or marked or (any(len(part) >= 7 for part in parts) and is_random(value))
 
 
 def is_strong_password(value: str) -> bool:
-    """Whether it has both letter cases, a digit and a symbol or no words: enough to count anywhere near "password"."""
+    """Both letter cases, a digit, and a symbol or no words: enough to count anywhere near "password"."""
     varied = set(shape_of(value)) >= set(b"aA0") and set(value).isdisjoint("/.=:(<")
-    return varied and is_password_like(value) and (not set(value).isdisjoint("!@#$%^&*") or is_random(max(pieces(value), key=len)))
+    if not varied or not is_password_like(value):
+        return False
+    return not set(value).isdisjoint("!@#$%^&*") or is_random(max(pieces(value), key=len))
