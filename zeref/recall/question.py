@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from zeref.recall.index import AUTHOR, Entry, Index
 from zeref.recall.period import named_period
-from zeref.recall.wording import LONGEST_TEXT, MOST_WORDS, Wording
+from zeref.recall.wording import FAINT, LONGEST_TEXT, MOST_WORDS, Wording
 from zeref.text.analysis import terms
 from zeref.text.lexicon import Lexicon
 
@@ -15,12 +15,6 @@ TRUST = {
 FIRM = 0.6
 """From this share up, a claim says the word; below it, the claim only says something like it."""
 DIRECT, PARTIAL = 0.78, 0.1
-_FRAMING = (
-    "use happen know need want get go make tell say mean look work try think decide remember "
-    "add put fix implement help explain show "
-    "way thing one kind type sort long often big large far soon still exactly currently ok okay fine possible vs"
-)
-_FRAMING_WEIGHT = 0.3
 _ASKS_WHEN = ("when ", "how long", "what year", "which year", "what month", "which month", "what day", "what date")
 
 
@@ -37,10 +31,7 @@ class Question:
         self.pairs = [f" {first} {second} " for first, second in pairwise(wording.sequence[:30])]
         # An identifier as a whole adds little to its parts: `ladder.yaml` is covered by `presets/ladder.yaml`.
         wholes = [found[-1] for word in self.text.split()[:MOST_WORDS] if len(found := terms(word)) > 2]
-        framing = {*terms(_FRAMING), *wholes}
-        self._weights = {
-            term: weight * (_FRAMING_WEIGHT if term in framing else 1) for term, weight in wording.weights.items()
-        }
+        self._weights = {term: weight * (FAINT if term in wholes else 1) for term, weight in wording.weights.items()}
 
     def subject(self) -> str:
         """The query without the authors' names, which their own words do not hold."""

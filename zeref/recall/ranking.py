@@ -8,7 +8,7 @@ from zeref.model.claims import KINDS, Claim
 from zeref.model.requests import Query
 from zeref.recall.index import AUTHOR, EVERY, Entry, Index, Scope, topic_token
 from zeref.recall.question import DIRECT, FIRM, PARTIAL, Question
-from zeref.recall.scoring import Scorer
+from zeref.recall.scoring import Meaning, Scorer
 from zeref.recall.wording import Shares
 from zeref.store.state import State
 from zeref.text.analysis import terms
@@ -24,7 +24,7 @@ _FOLLOWED = 20  # The best hits bring the turns around them, and the best few th
 _LINKED, _LINK_SHARE = 3, 0.5
 _LONGEST_CHAIN = 50
 _LIKE_IN_MEANING = 0.3
-_WEAK = 0.35  # A claim that says none of the words is a match only from this share of the best score up.
+_WEAK_SHARE, _WEAK_GAP = 0.35, 7  # A claim that says none of the words is a match only this near to the best score.
 _NEAR_COPY, _MOST_COMPARED = 0.8, 40
 _CITES, _MENTIONS, _NEARBY = 6.0, 5.0, 1.0
 
@@ -55,16 +55,17 @@ class Ranker:
         self.likeness = embedder.likeness(state, self.question.subject()) if embedder and worded else None
         self.pool: dict[int, Entry] = {}
         self.forces: dict[int, Shares] = {}
-        self.cosines: dict[int, float] = {}
+        self.meanings: dict[int, Meaning] = {}
 
     def rank(self, nearby: Sequence[str]) -> Ranking:
         about = self._about(self.query.file, nearby) if self.query.file else {}
         unseen = 0 if self.query.file else self._gather()
         self._load(about)
-        scorer = Scorer(self.question, self.pool, self.forces, self.cosines)
+        scorer = Scorer(self.question, self.pool, self.forces, self.meanings)
         scores = {n: scorer.score(entry) + about.get(n, 0) for n, entry in self.pool.items()}
         best = max(scores.values(), default=0)
-        scores = {n: score for n, score in scores.items() if about or score > best * _WEAK or self._says_a_word(n)}
+        floor = max(best * _WEAK_SHARE, best - _WEAK_GAP)
+        scores = {n: score for n, score in scores.items() if about or score > floor or self._says_a_word(n)}
         inherited = self._lead_on(scores)
         if not about:
             self._follow_evidence(scores)
@@ -95,7 +96,8 @@ class Ranker:
         self._load(numbers)
         spoken = [entry for entry in self.pool.values() if entry.session]
         worth = {entry.n: question.wording.worth(self.forces[entry.n]) for entry in spoken}
-        turns = self._ordered(worth)[:_FOLLOWED] + self._ordered(self.cosines)[: _FOLLOWED // 2]
+        cosines = {n: meaning.cosine for n, meaning in self.meanings.items() if n in worth}
+        turns = self._ordered(worth)[:_FOLLOWED] + self._ordered(cosines)[: _FOLLOWED // 2]
         for _ in range(2):
             beside = [n for turn in turns for n in (self.pool[turn].before, self.pool[turn].after) if n]
             turns = self._load(beside)
@@ -118,10 +120,12 @@ class Ranker:
         """Add claims to the pool, and return those of them that are in it."""
         numbers = list(numbers)
         if missing := set(numbers) - self.pool.keys():
-            for n, entry in self.index.entries(missing, self.query.as_of).items():
-                self.pool[n], self.forces[n] = entry, self.question.wording.force(entry)
-                if self.likeness:
-                    self.cosines[n] = self.likeness.of(entry.id)
+            entries = self.index.entries(missing, self.query.as_of)
+            self.pool |= entries
+            self.forces |= {n: self.question.wording.force(entry) for n, entry in entries.items()}
+            if self.likeness:
+                meanings = self.likeness.of([entry.id for entry in entries.values()])
+                self.meanings |= {n: meanings[entry.id] for n, entry in entries.items()}
         return [n for n in numbers if n in self.pool]
 
     def _lead_on(self, scores: dict[int, float]) -> set[int]:
@@ -188,7 +192,7 @@ class Ranker:
         return max(self.question.wording.held(self.pool[n]).values(), default=0) >= FIRM
 
     def _is_like(self, n: int) -> bool:
-        return self.cosines.get(n, 0) >= _LIKE_IN_MEANING
+        return n in self.meanings and self.meanings[n].cosine >= _LIKE_IN_MEANING
 
 
 _LIST = "(SELECT value FROM json_each(?))"

@@ -24,8 +24,8 @@ _TRUST = {
 }
 _POOL, _SIDE_POOL = 48, 12
 _SAME_TOPIC, _SAME_EVIDENCE = 0.03, 0.05
-_MEANING = 0.6  # The embeddings' part of a score.
-_CLOSE, _NEAR = 0.12, 0.35
+_WORDS, _COSINE, _ECHO = 0.3, 0.45, 0.25  # The parts of a score with the semantic extra.
+_CLOSE, _NEAR = 0.14, 0.35
 _CLOSE_IN_MEANING, _NEAR_IN_MEANING = 0.22, 0.42
 
 
@@ -62,15 +62,15 @@ def find_related(
     if likeness:
         numbers += likeness.closest(eligible, 2 * _SIDE_POOL)
     whole = sum(wording.weights.values()) or 1
+    entries = [entry for entry in index.entries({*numbers, *citing}).values() if entry.current]
+    meanings = likeness.of([entry.id for entry in entries]) if likeness else {}
     scored = []
-    for n, entry in index.entries({*numbers, *citing}).items():
-        if entry.current:
-            score = wording.worth(wording.force(entry)) / whole
-            score += _SAME_TOPIC * (f" {topical} " in entry.tokens)
-            score += _SAME_EVIDENCE * (n in citing and len(citing) <= _SIDE_POOL)  # A file that all cite tells nothing.
-            if likeness:
-                score += _MEANING * (likeness.of(entry.id) - score)
-            scored.append((min(max(score, 0), 1), entry.position, n))
+    for entry in entries:
+        score = wording.worth(wording.force(entry)) / whole + _SAME_TOPIC * (f" {topical} " in entry.tokens)
+        score += _SAME_EVIDENCE * (entry.n in citing and len(citing) <= _SIDE_POOL)  # A file that all cite says little.
+        if meaning := meanings.get(entry.id):
+            score = _WORDS * score + _COSINE * meaning.cosine + _ECHO * sum(meaning.echoes)
+        scored.append((min(max(score, 0), 1), entry.position, entry.n))
     best = sorted(scored, reverse=True)[:limit]
     claims = state.numbered(n for _, _, n in best)
     close, near = (_CLOSE_IN_MEANING, _NEAR_IN_MEANING) if likeness else (_CLOSE, _NEAR)

@@ -7,37 +7,50 @@ between them. A claim outside a conversation is its own passage and its own sess
 import math
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import cache
+from typing import NamedTuple
 
 from zeref.recall.index import Entry
 from zeref.recall.question import Question
 from zeref.recall.wording import Shares
-from zeref.text.analysis import tokens
+from zeref.text.analysis import token_set
 
-WORDS = {"own": 1.4, "passage": 4.3, "asked": 1.7, "session": 1.7, "phrase": 0.55, "opening": 0.5, "minor": 0.6}
+WORDS = {"own": 1.3, "passage": 4.5, "session": 1.6, "asked": 1.5, "phrase": 0.45, "heading": 1.5, "minor": 0.5}
 WORDS_AND_MEANING = {
-    **{"own": 0.7, "passage": 3.5, "asked": 1.1, "session": 1.0, "phrase": 0.4, "opening": 0.3, "minor": 0.3},
-    **{"meaning": 3.2, "passage meaning": 4.5, "session meaning": 2.2},
+    **{"own": 0.4, "passage": 3.1, "session": 0.5, "asked": 1, "phrase": 0.3, "heading": 1.5, "minor": 0.1},
+    **{"meaning": 1.8, "passage meaning": 2.7, "session meaning": 0.9},
+    **{"echo": 3.4, "passage echo": 5, "session echo": 2.8},
 }
-CIRCUMSTANCES = {"author": 1.7, "first author": 0.9, "speaks of self": 0.5, "date": 4, "says when": 2}
-IN_CONVERSATION = {"asks": -0.6, "follows": -0.9}
+CIRCUMSTANCES = {"author": 1.5, "first author": 0.9, "speaks of self": 0.5, "date": 3.8, "says when": 2}
+IN_CONVERSATION = {"asks": -0.6, "follows": -0.8}
 _AROUND = {-1: 1.0, -2: 0.8, 1: 0.5, 2: 0.4}  # What a word counts for when a turn this far away has it.
 UNLIKE = 0.15
 """Texts with nothing in common have about this cosine."""
 _BINDING_AUTHOR = 0.25  # A decision is the team's, whoever recorded it.
-_OPENING = 6  # Terms: about a heading, or the subject of a sentence.
+_OPENING = 6  # Terms. A section of a document begins with its headings.
 _SELF = "I me my we our"
 _TIME = """yesterday today tonight tomorrow ago last next recently week weekend month year monday tuesday wednesday
     thursday friday saturday sunday january february march april june july august september october november december"""
 
 
+class Meaning(NamedTuple):
+    """What the semantic extra makes of a claim."""
+
+    cosine: float
+    echoes: list[float]
+    """For each word piece of the query, its likeness to the closest in the claim. They add up to 1 at most."""
+
+
 class Scorer:
     def __init__(
-        self, question: Question, pool: Mapping[int, Entry], forces: Mapping[int, Shares], cosines: Mapping[int, float]
+        self,
+        question: Question,
+        pool: Mapping[int, Entry],
+        forces: Mapping[int, Shares],
+        meanings: Mapping[int, Meaning],
     ) -> None:
-        """`cosines` is empty without the semantic extra."""
-        self.question, self.pool, self.cosines = question, pool, cosines
-        self.weights = (WORDS_AND_MEANING if cosines else WORDS) | CIRCUMSTANCES | IN_CONVERSATION
+        """`meanings` is empty without the semantic extra."""
+        self.question, self.pool, self.meanings = question, pool, meanings
+        self.weights = (WORDS_AND_MEANING if meanings else WORDS) | CIRCUMSTANCES | IN_CONVERSATION
         # In a conversation, a name is mostly how the other side is addressed.
         self.force = {
             n: {term: share for term, share in force.items() if term not in question.authors}
@@ -66,10 +79,13 @@ class Scorer:
         }
         if not entry.session:
             signals |= {"passage": own, "session": own}
+        if not entry.session and not entry.binding:
             opening = dict.fromkeys(self.force[entry.n].keys() & entry.tokens.split(None, _OPENING)[:_OPENING], 1.0)
-            signals["opening"] = question.wording.worth(opening) / self.scale
-        if self.cosines:
-            signals |= dict.fromkeys(("meaning", "passage meaning", "session meaning"), self.cosines[entry.n])
+            signals["heading"] = question.wording.worth(opening) / self.scale
+        if self.meanings:
+            cosine, echoes = self.meanings[entry.n]
+            signals |= dict.fromkeys(("meaning", "passage meaning", "session meaning"), cosine)
+            signals |= dict.fromkeys(("echo", "passage echo", "session echo"), sum(echoes))
         return signals | (self._conversation(entry) if entry.session else {}) | self._circumstances(entry)
 
     def _conversation(self, entry: Entry) -> dict[str, float]:
@@ -90,9 +106,9 @@ class Scorer:
             "asks": entry.asks,
             "follows": entry.before is not None,
         }
-        if self.cosines:
-            passage_turns = [entry, *(other for offset, other in around.items() if offset != 2)]
-            signals["passage meaning"] = max(self.cosines[other.n] for other in passage_turns)
+        if self.meanings:
+            said = [self.meanings[entry.n], *(self.meanings[other.n] for step, other in around.items() if step < 2)]
+            signals["passage meaning"], signals["passage echo"] = max(said).cosine, _together(said)
         return signals
 
     def _circumstances(self, entry: Entry) -> dict[str, float]:
@@ -127,16 +143,17 @@ class Scorer:
         best_turn = max((self.own[n] for numbers in turns.values() for n in numbers), default=0) / self.scale
         best = max(totals.values(), default=0) or 1
         signals = {session: {"session": best_turn * totals[str(session)] / best} for session in turns}
-        for session, numbers in turns.items() if self.cosines else ():
-            closest = sorted(self.cosines[n] for n in numbers)[-3:]
+        for session, numbers in turns.items() if self.meanings else ():
+            closest = sorted(self.meanings[n].cosine for n in numbers)[-3:]
             signals[session]["session meaning"] = sum([UNLIKE, UNLIKE, *closest][-3:]) / 3
+            signals[session]["session echo"] = _together([self.meanings[n] for n in numbers])
         return signals
 
 
+def _together(meanings: list[Meaning]) -> float:
+    """The echo of several claims, each word piece from the claim that has the most of it."""
+    return sum(map(max, zip(*(meaning.echoes for meaning in meanings), strict=True)))
+
+
 def _says(entry: Entry, some: str) -> bool:
-    return not _tokens_of(some).isdisjoint(entry.tokens.split())
-
-
-@cache
-def _tokens_of(text: str) -> frozenset[str]:
-    return frozenset(tokens(text))
+    return not token_set(some).isdisjoint(entry.tokens.split())

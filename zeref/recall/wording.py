@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from zeref.recall.index import CONCEPT, Entry, Index, Lead
 from zeref.recall.thesaurus import kindred
-from zeref.text.analysis import MINOR, fold, stem, terms, tokens
+from zeref.text.analysis import MINOR, fold, stem, terms, token_set, tokens
 from zeref.text.lexicon import Lexicon, words
 
 LONGEST_TEXT = 16_000
@@ -18,7 +18,13 @@ _LONGEST_LOOKED_UP = 1000  # Characters in which phrases and slips are looked fo
 _MOST_CORRECTED = 4
 _SHORTEST_CORRECTED, _SHORTEST_ROOT = 5, 4
 _USUAL_SIZE = 20  # Added to a store's size, so that in a tiny one a stored word still tells something.
-_SATURATION, _LENGTH_PENALTY = 0.6, 0.4  # BM25's k1 and b.
+_SATURATION = 0.6  # BM25's k1.
+_LENGTH_PENALTY, _TURN_LENGTH_PENALTY = 0.4, 0.1  # And its b. In a conversation, the short turns are the empty ones.
+FAINT = 0.3
+"""The weight left to a word that frames a question more often than it is the subject, however rare the store finds it."""
+_FRAMING = """use happen know need want get go make tell say mean look work try think decide remember mention describe
+    add put fix implement help explain show way thing one kind type sort long often big large far soon still likely
+    exactly currently ok okay fine possible vs"""
 
 Shares = dict[str, float]
 """How much of each term of the text a claim has."""
@@ -38,7 +44,8 @@ class Wording:
         self.counts = index.counts(chosen)
         if len(chosen) > MOST_WORDS:
             chosen = sorted(chosen, key=lambda term: self.counts.get(term, math.inf))[:MOST_WORDS]
-        self.weights = {term: self._rarity(term) for term in chosen}
+        framing = token_set(_FRAMING)
+        self.weights = {term: self._rarity(term) * (FAINT if term in framing else 1) for term in chosen}
         """How much each term tells: more, the fewer claims hold it."""
         spelled = words(fold(text[:_LONGEST_LOOKED_UP]))
         stand_ins = [*_by_lexicon(spelled, lexicon), *_by_phrase(spelled), *self._by_term()]
@@ -53,7 +60,7 @@ class Wording:
                 meaning[term] = max(meaning.get(term, 0), trust[grounds])
         # A stand-in that is commoner than the word tells only as much as it does itself.
         self._forces = {
-            token: {term: share * min(1, self._rarity(token) / self.weights[term]) for term, share in meaning.items()}
+            token: {term: share * min(1, self._rarity(token) / self._rarity(term)) for term, share in meaning.items()}
             for token, meaning in self._meanings.items()
         }
         self._tokens = frozenset(self._meanings)
@@ -76,7 +83,8 @@ class Wording:
     def force(self, entry: Entry) -> Shares:
         """The same as BM25 sees it: more for a repeated word, less in a long claim."""
         said = entry.tokens.split()
-        damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * entry.length / self._index.mean_length)
+        penalty = _TURN_LENGTH_PENALTY if entry.session else _LENGTH_PENALTY
+        damping = _SATURATION * (1 - penalty + penalty * entry.length / self._index.mean_length)
         force: Shares = {}
         for token in self._tokens.intersection(said):
             times = said.count(token)

@@ -38,6 +38,12 @@ def tokens(text: str) -> list[str]:
     return [token for chunk in text.split() for token in _tokens(chunk)]
 
 
+@cache
+def token_set(listed: str) -> frozenset[str]:
+    """The tokens of a fixed list of words, worked out when first needed."""
+    return frozenset(tokens(listed))
+
+
 def fold(text: str) -> str:
     """Text without accents or compatibility forms. Case stays, since it marks the parts of an identifier."""
     if text.isascii():
