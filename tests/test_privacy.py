@@ -113,3 +113,14 @@ def test_an_ordinary_sentence_loads_no_pattern_engine():
     code = "import sys, zeref.guards.privacy as p; p.Scanner().screen('Tokens last 30 days'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=Path(__file__).parents[1], text=True)
     assert "regex" not in loaded.split()
+
+
+def test_findings_are_ordered_and_inside_the_text_whatever_it_holds():
+    parts = [TOKEN, EMAIL, "password", "token", " is ", "://", "%41", "+1", "4111", "/home/", "\\n", "-----", "\ud83d"]
+    parts += [*"=:@./ \n\"'İﷺ²٣\u200b\u0301"]
+    chance = Random(5)
+    for _ in range(3000):
+        text = "".join(chance.choices(parts, k=chance.randint(1, 14)))
+        edges = [edge for found in SCANNER.credentials(text) for edge in (found.start, found.end)]
+        assert [0, *edges, len(text)] == sorted([0, *edges, len(text)])
+        assert f" {TOKEN} " not in SCANNER.scrub(text)
