@@ -97,7 +97,7 @@ class Lexicon:
         member = members[0][0] if kind == "synonyms" else spellings[0].lower() if spellings else None
         group = _tag(line)
         # Staging is no answer to a question about production, so a scope is tagged only as itself.
-        tags = () if kind == "scopes" else (group,)
+        tags: tuple[str, ...] = () if kind == "scopes" else (group,)
         if member and len(spellings) > 1 and kind != "opposites":
             tags += (_tag(member),)
         return Sense(kind, group, member, job.partition("|")[0], topic, tags)

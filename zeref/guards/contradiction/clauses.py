@@ -73,7 +73,7 @@ class Clause(NamedTuple):
 @lru_cache(maxsize=4096)
 def parse(text: str, lexicon: Lexicon) -> tuple[Clause, ...]:
     clauses = map(_clause, islice(statements(tokenize(text, lexicon)), MOST_CLAUSES))
-    return tuple(clause for clause in clauses if clause.terms)
+    return tuple(clause for clause in clauses if clause.terms or clause.former)
 
 
 def _clause(original: list[Token]) -> Clause:

@@ -9,7 +9,7 @@ from zeref.text.lexicon import Lexicon
 
 _SILENT = frozenset({"the", "a", "an", "our", "we", "please", "do", "does", "currently"})
 _EMPHASIS = frozenset({"all", "every", "always"})
-_SAME = {"never": "not", "should": "must", "shall": "must", "has-to": "must", "have-to": "must", "have": "has"}
+_SAME = {"never": "not", "shall": "must", "has-to": "must", "have-to": "must", "have": "has"}
 _SIGNS_OF_ENGLISH = frozenset({"the", "is", "are", "must", "be", "we", "with", "for", "never", "use", "every", "not"})
 _BE = " be "
 
@@ -20,7 +20,15 @@ def say_the_same(first: str, second: str, lexicon: Lexicon) -> bool:
     if _spelling(first) == _spelling(second):
         return True
     english_text = not _SIGNS_OF_ENGLISH.isdisjoint(_spelling(first) + _spelling(second))
-    return english_text and not _wordings(first, lexicon).isdisjoint(_wordings(second, lexicon))
+    if not english_text or _wordings(first, lexicon).isdisjoint(_wordings(second, lexicon)):
+        return False
+    # Dropping endings must not make one word of two: Jan and Jane, plans and planes.
+    mine, theirs = ({word.removesuffix("s") for word in _spelling(text)} for text in (first, second))
+    return _bare_stems(mine - theirs).isdisjoint(_bare_stems(theirs - mine))
+
+
+def _bare_stems(words: set[str]) -> set[str]:
+    return {english.stem(word) for word in words if not (word.endswith("ing") or english.is_participle(word))}
 
 
 @lru_cache(maxsize=4096)
@@ -29,26 +37,27 @@ def _spelling(text: str) -> Wording:
     words = split(text)
     while words and words[-1] in ".!":
         words.pop()
-    return tuple(word if _case_counts(word) else word.lower() for word in words) or (text.strip(),)
+    return tuple(word if word.islower() or _case_counts(word) else word.lower() for word in words) or (text.strip(),)
 
 
 def _case_counts(word: str) -> bool:
     unit = word.lstrip("0123456789")
-    return (
-        word[0] == "-" or not set(word).isdisjoint("/_.`=%") or quantities.unit(unit) != quantities.unit(unit.lower())
-    )
+    code = word[0] == "-" or not set(word).isdisjoint("/_.`=%")
+    return code or quantities.unit(unit) != quantities.unit(unit.lower())
 
 
 @lru_cache(maxsize=4096)
 def _wordings(text: str, lexicon: Lexicon) -> frozenset[Wording]:
     """The text's words in order, and in each other order that English allows for the same meaning."""
-    tokens = [token for token in tokenize(text, lexicon) if token.text not in _SILENT and token.text not in ".,;!"]
-    if not any(token.has("negation", "ban", "condition") for token in tokens):
-        tokens = [token for token in tokens if token.text not in _EMPHASIS]
+    tokens = [token for token in tokenize(text, lexicon) if token.text not in _SILENT]
+    if tokens and tokens[-1].text in ".!":
+        del tokens[-1]
+    if tokens and tokens[0].text in _EMPHASIS and not any(token.has("negation", "ban") for token in tokens):
+        del tokens[0]
     keys = tuple(map(_key, tokens))
     if len(keys) < 2:
         return frozenset()
-    single = keys.count(_BE) == 1 and not any(token.has("stop") for token in tokenize(text, lexicon)[:-1])
+    single = keys.count(_BE) == 1 and not any(token.has("stop") for token in tokens)
     return frozenset({keys, *(_reordered(tokens, keys) if single else ())})
 
 
@@ -61,7 +70,7 @@ def _key(token: Token) -> str:
     # The lexicon files int32 with int64. Only a shortened name, such as Postgres, is surely the same thing.
     if names := [*token.members("alternatives").values(), *token.members("scopes").values()]:
         return token.key if names[0].isalpha() and names[0].startswith(word) else word
-    return word if token.has("name") and not token.members("synonyms") else token.key
+    return word if token.has("name") and not (token.text.isupper() and token.members("synonyms")) else token.key
 
 
 def _reordered(tokens: Sequence[Token], keys: Wording) -> list[Wording]:

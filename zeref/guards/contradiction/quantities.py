@@ -28,6 +28,8 @@ class Quantity(NamedTuple):
         return f"{self.dimension}:{self.spelling or format(self.amount, '.13g')}"
 
     def _differs(self, other: "Quantity") -> bool:
+        if self.amount and self.amount == other.amount:
+            return False
         if self.spelling and other.spelling:
             shorter, longer = sorted((self.spelling.removesuffix(".x"), other.spelling.removesuffix(".x")), key=len)
             return not f"{longer}.".startswith(f"{shorter}.")

@@ -1,6 +1,7 @@
 """The ways in which two clauses can clash. Each rule returns one sentence that says how, or None."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 
 from zeref.guards.contradiction import answers
 from zeref.guards.contradiction.clauses import Clause, Term
@@ -16,6 +17,11 @@ from zeref.guards.contradiction.subjects import (
 )
 
 _TIMINGS = frozenset({"for", "within", "from", "at", "after", "before", "by"})
+
+
+def clash(stored: Sequence[Clause], incoming: Sequence[Clause]) -> str | None:
+    rules = (given_up, different_owner, different_amount, different_choice, opposite_words, denial, ruled_out)
+    return next((reason for a, b in _comparable(stored, incoming) for rule in rules if (reason := rule(a, b))), None)
 
 
 def different_amount(a: Clause, b: Clause) -> str | None:
@@ -48,15 +54,15 @@ def different_choice(a: Clause, b: Clause) -> str | None:
         if not answers.same_job(x, y):
             topic = weighty([term for term in a.terms if term.key in common and term.side != 0])
             enough = bool(topic) and (len(common) >= 2 or bool(a.verb and b.verb))
-            clash = enough and answers.one_place(a, x, b, y) and same_subject(a, b, aside, slack=1)
+            rivals = enough and answers.one_place(a, x, b, y) and same_subject(a, b, aside, slack=1)
         elif x.side < 0 and y.side < 0 and not (answers.does_a_job(a) and answers.does_a_job(b)):
-            clash = False
+            rivals = False
         else:
             bare = len(a.terms) + len(b.terms) <= 4 and not answers.is_language(
                 x
             )  # "We use Go" leaves room for Python.
-            clash = (bool(common) or bare) and same_subject(a, b, aside)
-        if clash:
+            rivals = (bool(common) or bare) and same_subject(a, b, aside)
+        if rivals:
             return f"Same subject, different choice: {x.token.text} and {y.token.text}."
     return None
 
@@ -85,7 +91,8 @@ def opposite_words(a: Clause, b: Clause) -> str | None:
     for x, y in _rivals(a, b, answers.is_said_of_subject):
         mine, theirs = x.token.members("opposites"), y.token.members("opposites")
         opposed = any(theirs.get(group, member) != member for group, member in mine.items())
-        prefixed = any(x.key == prefix + y.key or y.key == prefix + x.key for prefix in ("un", "non"))
+        shorter, longer = sorted((x.key, y.key), key=len)
+        prefixed = len(shorter) > 3 and longer.removesuffix(shorter) in ("un", "non", "dis", "im", "ir", "il")
         aside = [x, y, *answers.manner(x, a, b), *answers.manner(y, b, a)]
         if (opposed or prefixed) and shared(a, b, aside) and same_subject(a, b, aside):
             return f"Same subject, opposite words: {x.token.text} and {y.token.text}."
@@ -101,7 +108,8 @@ def denial(a: Clause, b: Clause) -> str | None:
     if no.opening == "not" and no.has("universal") and not yes.has("universal", "must"):
         return None  # "Not all" leaves some.
     common, added = shared(yes, no), weighty(extras(yes, no, ()))
-    same_verb = no.verb_has("need", "permit", "ban") or (no.verb.key in yes.keys if no.verb else not yes.verb)
+    verb = no.verb or yes.verb
+    same_verb = not verb or verb.key in common or no.verb_has("need", "permit", "ban", "use")
     if not common or len(added) > (3 if len(common) > 1 and same_verb else 0) or reversed_roles(a, b):
         return None
     if not all(_adds_nothing(term, no, yes) for term in extras(no, yes, ())):
@@ -128,25 +136,39 @@ def given_up(a: Clause, b: Clause) -> str | None:
 
 
 def ruled_out(a: Clause, b: Clause) -> str | None:
-    """One claim leaves no room for a product ("never use X", "Y is our only CDN"), and the other relies on it."""
-    for rule, claim in ((a, b), (b, a)):
-        used = claim.terms[-1]
-        if claim.negated or not claim.verb or answers.open_ended(claim) or rule.has("need", "may"):
-            continue
-        if not (used.side > 0 and answers.is_choice(used, claim) and used.token.has("name")):
-            continue
-        named = [term for term in rule.terms if not term.token.has("use")]
-        if rule.negated:
-            excluded = rule.verb_has("use") and [t.key for t in named] == [used.key] and claim.verb_has("sole", "empty")
-        else:
-            alone = "only" in rule.keys and len(named) <= 3 and all(t.key == "only" or t.token.senses for t in named)
-            excluded = alone and used.key not in rule.keys and any(answers.same_job(term, used) for term in named)
-        if excluded:
-            return f"One rules out {used.token.text}, and the other relies on it."
+    """One claim says not to use a product at all, and the other relies on it."""
+    yes, no = (b, a) if a.negated else (a, b)
+    if a.negated == b.negated or not no.verb_has("use") or no.has("need", "may") or len(no.terms) != 2:
+        return None
+    if not yes.verb_has("sole", "empty") or answers.open_ended(yes):
+        return None
+    used = yes.terms[-1]
+    if used.key == no.terms[1].key and used.token.has("name") and answers.is_choice(used, yes):
+        return f"One rules out {used.token.text}, and the other relies on it."
     return None
 
 
-RULES = (given_up, different_owner, different_amount, different_choice, opposite_words, denial, ruled_out)
+def _comparable(first: Sequence[Clause], second: Sequence[Clause]) -> Iterator[tuple[Clause, Clause]]:
+    """Pairs of firm statements. A later clause leans on the opening one, so it needs more in common to count."""
+    for a, b in product(_disputable(first, second), _disputable(second, first)):
+        opening = (a is first[0]) + (b is second[0])
+        common = a.keys & (b.keys | {token.key for token in b.former})
+        if opening == 2 or (len(common) >= 2 and (opening or first[0].keys == second[0].keys)):
+            yield a, b
+
+
+def _disputable(clauses: Sequence[Clause], others: Sequence[Clause]) -> list[Clause]:
+    """Leave out what is hedged or past, what the other claim says too, and what may lean on a scope named earlier."""
+    agreed = {(clause.keys, clause.negated) for clause in others if not clause.former}
+    scopes = {t.key for clause in clauses[:1] for t in clause.terms if t.token.members("scopes")}
+    foreign = scopes.difference(*(clause.keys for clause in others))
+    return [
+        clause
+        for clause in clauses
+        if not clause.has("hedge", "past")
+        and (clause.former or (clause.keys, clause.negated) not in agreed)
+        and (not foreign or clause is clauses[0] or len(clause.keys & clauses[0].keys) >= 2)
+    ]
 
 
 def _bounds(clause: Clause) -> set[str]:
@@ -155,7 +177,7 @@ def _bounds(clause: Clause) -> set[str]:
 
 def _adds_nothing(term: Term, denial: Clause, claim: Clause) -> bool:
     """Whether a word that only the denial has still leaves it denying the claim."""
-    if term.token.has("empty", "need", "permit", "addition") or (term.listed and denial.has("addition")):
+    if term.token.has("empty", "need", "permit", "addition", "occasion") or (term.listed and denial.has("addition")):
         return True
     if term.side == 0:
         return term.token.has("light") and claim.verb_has("light", "empty")

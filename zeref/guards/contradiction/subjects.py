@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from zeref.guards.contradiction.clauses import Clause, Term
 
-_WEIGHTLESS = ("empty", "light", "need", "permit", "period", "team", "addition", "preposition")
+_WEIGHTLESS = ("empty", "light", "need", "permit", "period", "team", "addition", "preposition", "occasion")
 _MUCH_IN_COMMON = 3
 _PLACES = frozenset({"in", "on", "at", "to", "into", "from"})
 _CIRCUMSTANCES = frozenset({"for", "in", "on", "of", "during", "per", "before", "after"})

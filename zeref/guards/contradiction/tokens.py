@@ -41,7 +41,7 @@ def split(text: str) -> list[str]:
     for fraction, number in _FRACTIONS.items():
         text = text.replace(fraction, number)
     words: list[str] = []
-    for chunk in re.findall(r"`[^`\n]{1,80}`|\S+", text):
+    for chunk in re.findall(r"`[^`\n]{1,80}`|\S+", text) if "`" in text else text.split():
         opened = chunk.lstrip(_OPENING)
         core = opened.rstrip(_CLOSING)
         if not core and not _STOPS.intersection(chunk):
@@ -76,11 +76,12 @@ def _unhyphenated(words: list[str], lexicon: Lexicon) -> Iterator[str]:
     """Read "low-battery threshold" and "GPL-licensed" as separate words, but leave a name such as "app-prod" whole."""
     for word, following in zip(words, [*words[1:], ""], strict=False):
         parts = word.split("-")
-        plain = len(parts) == 2 and all(len(part) > 2 and part.isalpha() for part in parts) and parts[0] != "non"
-        describes = word.endswith("ed") or (
-            following.isalpha() and not english.classes(following) & {"preposition", "copula"}
-        )
-        yield from parts if plain and describes and not (lexicon.senses(word) or quantities.read([word])) else [word]
+        if len(parts) != 2 or parts[0] == "non" or not all(len(part) > 2 and part.isalpha() for part in parts):
+            yield word
+            continue
+        goes_on = following.isalpha() and "preposition" not in english.classes(following)
+        known = lexicon.senses(word) or quantities.read([word])
+        yield from parts if (goes_on or word.endswith("ed")) and not known else [word]
 
 
 def _next(words: list[str], any_case: bool, lexicon: Lexicon) -> tuple[int, Token]:
@@ -106,6 +107,7 @@ def _next(words: list[str], any_case: bool, lexicon: Lexicon) -> tuple[int, Toke
     return length, _word(text, senses, any_case, quoted=words[0].startswith("`"))
 
 
+@lru_cache(maxsize=50_000)
 def _word(text: str, senses: tuple[Sense, ...], any_case: bool, quoted: bool) -> Token:
     lower = text.lower().replace(" ", "-")
     plain = lower.replace("-", "").isalpha() and lower[0] != "-" and not quoted
@@ -113,9 +115,7 @@ def _word(text: str, senses: tuple[Sense, ...], any_case: bool, quoted: bool) ->
         return Token(text, text, frozenset({"symbol"}))
     if not plain and not senses:
         return Token(text, text, frozenset({"code", "path"} if "/" in text or "." in text else {"code"}))
-    named = (text[1:] != text[1:].lower() and not (any_case and text.isupper())) or (
-        text != text.lower() and not any_case
-    )
+    named = not text.islower() and not (any_case and (text.isupper() or text.istitle()))
     classes = english.classes(lower)
     if named and not (text.isupper() and classes & {"negation", "must", "universal", "may"}) and text != "I":
         classes = frozenset({"name"}) | (classes & {"team", "lifetime"})
