@@ -10,7 +10,7 @@ from zeref import __version__
 from zeref.cli.app import called_as, say
 from zeref.model.errors import ZerefError
 
-COMMANDS = {
+COMMANDS: dict[str, dict[str, tuple[str, ...]]] = {
     "Write": {"write": ("init", "remember", "compare", "sync")},
     "Read": {"read": ("recall", "read", "list", "show", "log", "status", "handoff")},
     "Decide": {"decide": ("conflicts", "resolve", "retract", "confirm", "pin", "classify", "purge")},

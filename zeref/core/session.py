@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from zeref.guards.privacy import Scanner
     from zeref.project.evidence import Inspector
     from zeref.recall.search import Searcher
-    from zeref.recall.semantic import Embedder
+    from zeref.recall.vectors import Embedder
     from zeref.store.ledger import Ledger
     from zeref.store.projection import Rows
     from zeref.text.lexicon import Lexicon

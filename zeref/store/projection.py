@@ -117,7 +117,7 @@ class Projection:
         self.db.executemany(sql, [(*key, step) for key, step in steps.items()])
 
     def _owe_reviews(self, changes: Sequence[tuple[Json | None, Json | None]]) -> None:
-        """A claim that comes back, or wins a ruling, has not met the newer ones; no shared claim has met a local one."""
+        """A claim that comes back, or wins a ruling, has not met the newer ones; shared ones never meet local ones."""
         risen = [
             (before, after)
             for before, after in changes
@@ -143,7 +143,7 @@ class Projection:
         for seat, step in ((before, -1), (after, 1)):
             if seat:
                 self._add("seats", {seat: step})
-                self._unrendered([("page", *seat)])
+                self._unrendered([("page", seat[0], seat[1])])
 
     def _conflicts(self, claim_id: str, entries: Sequence[Entry]) -> None:
         known = "SELECT id, incoming FROM sides JOIN conflicts ON id = conflict WHERE claim = ?"

@@ -4,7 +4,8 @@ import io
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, SequenceNode
 
 from zeref.model.claims import Json

@@ -75,6 +75,7 @@ def read_marks(path: str, text: str, state: State) -> Marks:
 
 def _blocks(text: str) -> Iterator[_Block]:
     heading = False
+    text = re.sub(r"\n[ \t]*(<!-- ?[0-9a-f]{4,12} ?-->)", r" \1", text)  # A comment wrapped onto a line of its own.
     for token in MarkdownIt("commonmark").disable("inline").parse(text):
         if token.type == "inline":
             yield _Block("heading" if heading else "text", token.content)

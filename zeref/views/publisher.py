@@ -9,7 +9,7 @@ from zeref.project.files import write_atomic
 from zeref.store import database
 from zeref.store.state import State
 from zeref.store.survey import file_stamp
-from zeref.views import catalog, topics
+from zeref.views import catalog, conflicts, topics
 from zeref.views.conflicts import Ballot
 
 WATCHED = 150
@@ -75,7 +75,7 @@ class Publisher:
     def publish(self, paths: Collection[str], ballots: Mapping[str, Ballot]) -> None:
         db, left = self._state.db, []
         for path in sorted(paths):
-            marked = ballots if path == catalog.conflicts.PATH else {}
+            marked = ballots if path == conflicts.PATH else {}
             data, before = self.render(path, marked), self.on_disk(path)
             if data is None:
                 if self.is_ours(path, before):

@@ -1,0 +1,115 @@
+"""Each command's time over the import floor, its growth from 1,000 claims, and its peak memory.
+
+Usage: speed.py [claims, default 100000] [--one-topic]
+
+The floor is `python -c "import click, sqlite3, json"` in the launcher's own environment. All runs are interleaved,
+and the median of each counts. Needs a POSIX system.
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+
+from workload import CHECKOUT, LAUNCHER, Workload, own_settings
+
+BASE = 1000
+ROUNDS = 15
+LIMITS = {  # Times the floor, times its own time at 1,000 claims, and megabytes.
+    "hook": (1.5, 1.3, 40),
+    "read": (1.5, 1.3, 40),
+    "recall": (2, 1.3, 80),
+    "recall, common words": (2, 1.3, 80),
+    "recall, typos": (2, 1.3, 80),
+    "recall, 2,000 words": (2, 1.3, 80),
+    "status": (2, 1.3, 80),
+    "remember": (3, 1.3, 80),
+    "handoff": (4, 1.5, 80),
+}
+# A child's peak memory starts from its parent's, so a small process in between does the measuring.
+_TIMER = """
+import os, sys, time
+began = time.perf_counter()
+child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=[(os.POSIX_SPAWN_OPEN, 1, os.devnull, 1, 0)])
+_, status, usage = os.wait4(child, 0)
+print(time.perf_counter() - began, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 1024))
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
+
+
+def timed(command, folder, stdin=""):
+    """Seconds and peak megabytes of one process."""
+    timer = [sys.executable, "-S", "-c", _TIMER, *map(str, command)]
+    done = subprocess.run(timer, cwd=folder, input=stdin, capture_output=True, text=True)
+    if done.returncode not in (0, 4):
+        raise RuntimeError(f"{command[1]} failed: {done.stderr}")
+    return tuple(map(float, done.stdout.split()))
+
+
+def jobs(work, root):
+    def zeref(*arguments, stdin=""):
+        return timed([LAUNCHER, *arguments], root, stdin)
+
+    def hook():
+        payload = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": str(root)}
+        return zeref("hook", "claude", stdin=json.dumps(payload | {"prompt": work.sentence(10)}))
+
+    return {
+        "hook": hook,
+        "read": lambda: zeref("read"),
+        "recall": lambda: zeref("recall", work.sentence(5)),
+        "recall, common words": lambda: zeref("recall", " ".join(work.words[:5])),
+        "recall, typos": lambda: zeref("recall", " ".join(word[:3] + word[4:] for word in work.sentence(5).split())),
+        "recall, 2,000 words": lambda: zeref("recall", work.sentence(2000)),
+        "status": lambda: zeref("status"),
+        "remember": lambda: zeref("remember", work.sentence(14), "--topic", work.words[0]),
+        "handoff": lambda: zeref("handoff", "codex", "--include-private"),
+    }
+
+
+def measure(claims=100_000, topics=200, rounds=ROUNDS):
+    """By command: times the floor, growth and megabytes. Under `floor`, its milliseconds."""
+    with tempfile.TemporaryDirectory() as scratch:
+        own_settings(Path(scratch))
+        work, every = Workload(), {}
+        for size in {BASE, claims}:
+            root = work.project(Path(scratch, str(size)), size, topics).path.parent
+            timed([LAUNCHER, "status"], root)
+            every |= {(name, size): job for name, job in jobs(work, root).items()}
+        floor = [CHECKOUT / ".venv" / "bin" / "python", "-c", "import click, sqlite3, json"]
+        every["floor", 0] = lambda: timed(floor, scratch)
+        os.sync()
+        time.sleep(0.1)
+        runs = defaultdict(list)
+        for _ in range(rounds):
+            for key, job in every.items():
+                runs[key].append(job())
+    seconds = {key: statistics.median(taken for taken, _ in results) for key, results in runs.items()}
+    return {"floor": seconds["floor", 0] * 1000} | {
+        name: (
+            seconds[name, claims] / seconds["floor", 0],
+            seconds[name, claims] / seconds[name, BASE],
+            max(megabytes for _, megabytes in runs[name, claims]),
+        )
+        for name in LIMITS
+    }
+
+
+def main():
+    claims = next((int(argument) for argument in sys.argv[1:] if argument.isdigit()), 100_000)
+    found = measure(claims, 1 if "--one-topic" in sys.argv else 200)
+    print(f"{claims:,} claims; the floor is {found['floor']:.0f} ms\n{'':22}x floor  growth      MB")
+    for name, limits in LIMITS.items():
+        cells = (
+            f"{value:7.2f}{'!' if value > limit else ' '}" for value, limit in zip(found[name], limits, strict=True)
+        )
+        print(f"{name:22}{''.join(cells)}")
+
+
+if __name__ == "__main__":
+    main()
