@@ -175,6 +175,19 @@ def test_init_says_when_git_would_swallow_the_history_or_still_tracks_the_views(
     assert setup.initialize(host, None, "ignored").changes[-1].endswith("git rm -r --cached memory/hot.md")
 
 
+def test_problems_are_named_without_being_mended(host):
+    place = setup.initialize(host, None, None).place
+    assert not list(setup.problems(place, config.Config()))
+    for name in ("AGENTS.md", ".gitignore", "memory/.gitattributes"):
+        (host / name).unlink()
+    before = contents(host)
+
+    faults = [fault for fault, _ in setup.problems(place, config.Config())]
+
+    assert [fault.split()[3] for fault in faults] == ["AGENTS.md", ".gitignore", "memory/.gitattributes"]
+    assert contents(host) == before
+
+
 def test_an_environment_of_the_users_is_told_the_command_and_not_changed(monkeypatch):
     monkeypatch.setitem(extras.MODULES, "mcp", ("a_module_that_nobody_has",))
     monkeypatch.setattr(extras.bootstrap, "is_inside", lambda: False)

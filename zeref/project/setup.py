@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -71,12 +72,23 @@ def initialize(start: Path | None = None, privacy: str | None = None, views: str
         place.inbound.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise ZerefError(f"Cannot set up {root}: {error.strerror}.", "Check that it is a writable folder.") from None
-    return Setup(place, changes + _git_warnings(place, config))
+    return Setup(place, changes + [f"{fault} {fix}" for fault, fix in _git_problems(place, config)])
 
 
 def keep_ignores(place: Place, config: Config) -> None:
     """Make the memory's .gitignore and .gitattributes agree with its settings."""
     _write_all(_git_files(place, config))
+
+
+def problems(place: Place, config: Config) -> Iterator[tuple[str, str]]:
+    """What `init` would change or warn of, each as a fault and its fix. Writes nothing."""
+    try:
+        for path in _host_files(place, []) | _git_files(place, config):
+            name = path.relative_to(place.root).as_posix()
+            yield f"Zeref's block in {name} is missing or out of date.", "Run `zeref init`."
+    except ZerefError as error:
+        yield error.message, error.hint
+    yield from _git_problems(place, config)
 
 
 def _project_root(start: Path) -> Path:
@@ -167,8 +179,8 @@ def _origin(clone: Path) -> str | None:
     return f"{found[1]}://{'git@' if found.group(1, 2) == ('ssh', 'git') else ''}{found[3]}" if found else None
 
 
-def _git_warnings(place: Place, config: Config) -> list[str]:
-    name, ignored, warnings = place.folder.name, _ignored(config), []
+def _git_problems(place: Place, config: Config) -> Iterator[tuple[str, str]]:
+    name, ignored = place.folder.name, _ignored(config)
     shared = ("config.yaml", "audit/00/0.jsonl", *PAGES, "views/a.md", "archive/a.md")
     probes = "".join(f"{path}\0" for path in shared if not path.startswith(ignored)).encode()
     answer = git.run(place.folder, "check-ignore", "-z", "--verbose", "--no-index", "--stdin", stdin=probes)
@@ -176,11 +188,10 @@ def _git_warnings(place: Place, config: Config) -> list[str]:
     matches = zip(fields[0::4], fields[1::4], fields[2::4], strict=False)
     rules = sorted({f"`{rule}` ({file}:{line})" for file, line, rule in matches if not rule.startswith("!")})
     if rules and config.privacy != "local-only":
-        warnings.append(f"Git ignores files in {name}/ that the team needs. Narrow the rule {', '.join(rules)}.")
+        yield f"Git ignores files in {name}/ that the team needs.", f"Narrow the rule {', '.join(rules)}."
     if tracked := (git.run(place.folder, "ls-files", "--", *ignored) or b"").decode(errors="replace").splitlines():
         paths = " ".join(f"{name}/{path}" for path in ignored if any(file.startswith(path) for file in tracked))
-        warnings.append(f"Git still tracks files that are now ignored. Run: git rm -r --cached {paths}")
-    return warnings
+        yield "Git still tracks files that are now ignored.", f"Run: git rm -r --cached {paths}"
 
 
 def _write_all(writes: dict[Path, bytes]) -> None:
