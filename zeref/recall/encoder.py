@@ -1,4 +1,4 @@
-"""Text to vector, by a sentence model in ONNX form whose token vectors are averaged."""
+"""Text to vectors, by a sentence model in ONNX form whose token vectors are averaged."""
 
 import os
 from binascii import crc32
@@ -13,7 +13,7 @@ from tokenizers import Tokenizer, Truncation
 from zeref.model.errors import InputError
 
 LENGTH = 300
-"""Of the vector of a whole text. Its parts are then whole numbers of one byte, so they are small and their products exact."""
+"""Of a whole text's vector. Its parts are then one-byte integers, so they are small and their products exact."""
 LONGEST = 256
 """Tokens of a text that the model reads."""
 
@@ -24,11 +24,16 @@ class Encoding(NamedTuple):
     """An array with a vector for each word piece."""
 
 
+def open_encoder(network: Path, tokenizer: Path) -> "Encoder":
+    """Loading is slow, so a process does it once for as long as the file is the same."""
+    found = network.stat()
+    return _loaded(network, tokenizer, crc32(os.fsencode(f"{network} {found.st_size} {found.st_mtime_ns}")))
+
+
 class Encoder:
-    def __init__(self, network: Path, tokenizer: Path) -> None:
-        found = network.stat()
-        self.name = crc32(os.fsencode(f"{network.resolve()} {found.st_size} {found.st_mtime_ns}"))
-        """It changes with the model."""
+    def __init__(self, network: Path, tokenizer: Path, name: int) -> None:
+        self.name = name
+        """It changes with the model's file."""
         self.encode = lru_cache(maxsize=64)(self._encode)  # A new claim is compared, and then stored.
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 4
@@ -52,3 +57,6 @@ class Encoder:
         scaled = vector * LENGTH / (np.linalg.norm(vector) or 1)
         pieces = output[1:-1] if len(output) > 2 else output  # Less the marks for start and end.
         return Encoding(scaled.round().clip(-127, 127).astype(np.int8).tobytes(), pieces)
+
+
+_loaded = lru_cache(maxsize=1)(Encoder)

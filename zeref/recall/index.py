@@ -9,9 +9,11 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 from zeref.model.claims import BINDING, KINDS, Claim, target_of
+from zeref.model.keys import slug
 from zeref.store.state import State
 from zeref.text.analysis import MINOR, terms, tokens
 from zeref.text.lexicon import Lexicon
@@ -46,7 +48,7 @@ class Entry(NamedTuple):
     id: str
     position: str
     at: str
-    binding: bool
+    kind: str
     current: bool
     successor: str | None
     session: str | None
@@ -100,10 +102,9 @@ def remove(db: sqlite3.Connection, rows: Sequence[tuple[int, Claim]], lexicon: L
     _count(db, records, -1)
 
 
+@lru_cache(maxsize=1024)
 def topic_token(topic: str) -> str:
-    return TOPIC + "".join(
-        letter if letter.isalnum() or not letter.isascii() else "_" for letter in " ".join(topic.casefold().split())
-    )
+    return TOPIC + slug(topic).replace("-", "_")
 
 
 def _analysed(claim: Claim, lexicon: Lexicon) -> tuple[int, str]:
@@ -204,7 +205,7 @@ class Index:
             SELECT n FROM claims WHERE session = own.session AND position {{}} own.position AND {self.state.visible}
             ORDER BY position {{}} LIMIT 1) END"""
         sql = f"""
-            SELECT n, id, position, at, kind IN {BINDING},
+            SELECT n, id, position, at, kind,
                 iif(?2 IS NULL, status = 'current', since <= ?2 AND (until IS NULL OR until > ?2)), superseded_by,
                 iif(kind IN {BINDING}, NULL, session), {beside.format("<", "DESC")}, {beside.format(">", "ASC")},
                 instr(text, '?') > 0, length, tokens

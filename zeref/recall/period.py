@@ -11,9 +11,10 @@ _MONTH = (
     r"(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
     r"|(?:nov|dec)(?:ember)?)"
 )
-_BEFORE = r"(?:(in|of|during|since|early|late|mid) |(\d\d?)(?:st|nd|rd|th)? (?:of )?)?"
+_BEFORE = r"(?:(in|of|during|early|late|mid) |(\d\d?)(?:st|nd|rd|th)? (?:of )?)?"
 _SPELLED = rf"\b{_BEFORE}{_MONTH}\b\.?(?: (\d\d?)(?:st|nd|rd|th)?\b)?(?:,? ?(\d{{4}}))?"
-_NUMERIC = r"\b((?:19|20)\d\d)(?:-(\d\d)(?:-(\d\d))?)?\b"
+# A number alone is a year only after such a word as `in`.
+_NUMERIC = r"\b(?:(?:in|of|during|early|late|mid) |(?=\d{4}-))((?:19|20)\d\d)(?:-(\d\d)(?:-(\d\d))?)?\b"
 _TOLD_LATE = timedelta(days=7)
 _TOLD_EARLY = timedelta(days=2)
 

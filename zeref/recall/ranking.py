@@ -63,15 +63,13 @@ class Ranker:
         self._load(about)
         scorer = Scorer(self.question, self.pool, self.forces, self.meanings)
         scores = {n: scorer.score(entry) + about.get(n, 0) for n, entry in self.pool.items()}
-        best = max(scores.values(), default=0)
+        best = max((score for n, score in scores.items() if self._is_wanted(self.pool[n])), default=0)
         floor = max(best * _WEAK_SHARE, best - _WEAK_GAP)
         scores = {n: score for n, score in scores.items() if about or score > floor or self._says_a_word(n)}
         inherited = self._lead_on(scores)
         if not about:
             self._follow_evidence(scores)
-        wanted = set(self.state.column(f"SELECT n FROM claims WHERE n IN {_LIST} AND {self._filter()}", _list(scores)))
-        ordered = self._ordered({n: score for n, score in scores.items() if self.pool[n].current and n in wanted})
-        ordered = [n for n in ordered if self._on_topic(n)]
+        ordered = self._ordered({n: score for n, score in scores.items() if self._is_wanted(self.pool[n])})
         chosen = self._spread(ordered)[: self.query.limit]
         covered = {n: self._covered(n, about) for n in chosen}
         direct = frozenset(self.pool[n].id for n in chosen if covered[n] >= DIRECT)
@@ -92,7 +90,7 @@ class Ranker:
         if len(numbers) < _SIDE_POOL:
             numbers += [n for name in question.authors for n in index.newest(AUTHOR + name, scope, _SIDE_POOL)]
         if self.likeness:
-            numbers += self.likeness.closest(self._filter(), POOL)
+            numbers += self.likeness.closest(scope, POOL)
         self._load(numbers)
         spoken = [entry for entry in self.pool.values() if entry.session]
         worth = {entry.n: question.wording.worth(self.forces[entry.n]) for entry in spoken}
@@ -105,10 +103,12 @@ class Ranker:
 
     def _about(self, path: str, nearby: Sequence[str]) -> dict[int, float]:
         """The claims that cite a path or something under it, that name it, or that cite a path next to it."""
-        path, limit = path.replace("\\", "/").removeprefix("./").rstrip("/"), max(POOL, self.query.limit)
+        limit = max(POOL, self.query.limit)
         citing = f"SELECT n FROM claims WHERE n IN (SELECT claim FROM cites WHERE {{}}) AND {self.state.visible} "
         citing += f"ORDER BY status != 'current', position DESC LIMIT {limit}"
-        about = dict.fromkeys(self.state.column(citing.format(f"target IN {_LIST}"), _list(nearby)), _NEARBY)
+        about = dict.fromkeys(
+            self.state.column(citing.format("target IN (SELECT value FROM json_each(?))"), json.dumps(nearby)), _NEARBY
+        )
         name = path.rpartition("/")[2]
         for spelling in {path, name} if "." in name else {path} if "/" in path else ():
             for whole in terms(spelling.replace(" ", "/"))[-1:]:
@@ -177,11 +177,9 @@ class Ranker:
         """Best first, and of equals the later in the history, which is the same on every clone."""
         return sorted(scores, key=lambda n: (scores[n], self.pool[n].position), reverse=True)
 
-    def _filter(self) -> str:
-        return f"kind = '{KINDS[KINDS.index(self.query.kind)]}'" if self.query.kind else "1"
-
-    def _on_topic(self, n: int) -> bool:
-        return not self.query.topic or f" {topic_token(self.query.topic)} " in f" {self.pool[n].tokens}"
+    def _is_wanted(self, entry: Entry) -> bool:
+        on_topic = not self.scope.topic or f" {topic_token(self.scope.topic)} " in f" {entry.tokens}"
+        return bool(entry.current) and entry.kind in self.scope.kinds and on_topic
 
     def _covered(self, n: int, about: dict[int, float]) -> float:
         if n in about and not self.question.wording.weights:
@@ -195,7 +193,6 @@ class Ranker:
         return n in self.meanings and self.meanings[n].cosine >= _LIKE_IN_MEANING
 
 
-_LIST = "(SELECT value FROM json_each(?))"
 _HEIRS = """
     WITH RECURSIVE line (id) AS (
         SELECT ?1 UNION SELECT superseded_by FROM line JOIN claims USING (id) WHERE superseded_by NOT NULL LIMIT ?2)
@@ -210,7 +207,3 @@ _LINKS = """
             JOIN claims AS cited ON cited.id = substr(item.value ->> 'ref', 7)
             WHERE own.n = ?1 AND item.value ->> 'ref' LIKE 'claim:%')
     ORDER BY position DESC LIMIT 5"""
-
-
-def _list(values: Iterable[object]) -> str:
-    return json.dumps(list(values))

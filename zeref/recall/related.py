@@ -26,7 +26,7 @@ _POOL, _SIDE_POOL = 48, 12
 _SAME_TOPIC, _SAME_EVIDENCE = 0.03, 0.05
 _WORDS, _COSINE, _ECHO = 0.3, 0.45, 0.25  # The parts of a score with the semantic extra.
 _CLOSE, _NEAR = 0.14, 0.35
-_CLOSE_IN_MEANING, _NEAR_IN_MEANING = 0.22, 0.42
+_CLOSE_IN_MEANING, _NEAR_IN_MEANING = 0.22, 0.4
 
 
 class Related(NamedTuple):
@@ -56,18 +56,19 @@ def find_related(
     if topical:
         numbers += index.newest(topical, Scope(BINDING), _SIDE_POOL)
     eligible = f"kind IN {BINDING} AND +status = 'current' AND {state.visible}"
-    sql = f"SELECT n FROM cites JOIN claims ON n = claim WHERE target = ? AND {eligible} ORDER BY position DESC LIMIT ?"
-    citing = {n for target in set(map(target_of, refs)) for n in state.column(sql, target, _SIDE_POOL + 1)}
+    sql = f"SELECT n FROM cites CROSS JOIN claims ON n = claim WHERE target = ? AND {eligible} LIMIT {_SIDE_POOL + 1}"
+    citers = (state.column(sql, target) for target in set(map(target_of, refs)))
+    citing = {n for some in citers if len(some) <= _SIDE_POOL for n in some}  # A file that many cite says little.
     likeness = embedder and embedder.likeness(state, text, binding=True)
     if likeness:
-        numbers += likeness.closest(eligible, 2 * _SIDE_POOL)
+        numbers += likeness.closest(Scope(BINDING), 2 * _SIDE_POOL)
     whole = sum(wording.weights.values()) or 1
     entries = [entry for entry in index.entries({*numbers, *citing}).values() if entry.current]
     meanings = likeness.of([entry.id for entry in entries]) if likeness else {}
     scored = []
     for entry in entries:
         score = wording.worth(wording.force(entry)) / whole + _SAME_TOPIC * (f" {topical} " in entry.tokens)
-        score += _SAME_EVIDENCE * (entry.n in citing and len(citing) <= _SIDE_POOL)  # A file that all cite says little.
+        score += _SAME_EVIDENCE * (entry.n in citing)
         if meaning := meanings.get(entry.id):
             score = _WORDS * score + _COSINE * meaning.cosine + _ECHO * sum(meaning.echoes)
         scored.append((min(max(score, 0), 1), entry.position, entry.n))

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from zeref.model.claims import BINDING
 from zeref.recall.index import Entry
 from zeref.recall.question import Question
 from zeref.recall.wording import Shares
@@ -79,7 +80,7 @@ class Scorer:
         }
         if not entry.session:
             signals |= {"passage": own, "session": own}
-        if not entry.session and not entry.binding:
+        if not entry.session and entry.kind not in BINDING:
             opening = dict.fromkeys(self.force[entry.n].keys() & entry.tokens.split(None, _OPENING)[:_OPENING], 1.0)
             signals["heading"] = question.wording.worth(opening) / self.scale
         if self.meanings:
@@ -114,7 +115,7 @@ class Scorer:
     def _circumstances(self, entry: Entry) -> dict[str, float]:
         question, signals = self.question, {}
         if names := question.written_by(entry):
-            share = _BINDING_AUTHOR if entry.binding else 1
+            share = _BINDING_AUTHOR if entry.kind in BINDING else 1
             signals["author"] = share
             signals["first author"] = share * (question.authors[0] in names)
             signals["speaks of self"] = share * _says(entry, _SELF)
@@ -152,7 +153,7 @@ class Scorer:
 
 def _together(meanings: list[Meaning]) -> float:
     """The echo of several claims, each word piece from the claim that has the most of it."""
-    return sum(map(max, zip(*(meaning.echoes for meaning in meanings), strict=True)))
+    return sum(max(piece) for piece in zip(*(meaning.echoes for meaning in meanings), strict=True))
 
 
 def _says(entry: Entry, some: str) -> bool:

@@ -11,6 +11,8 @@ from zeref.project.user import load_settings, save_settings
 if TYPE_CHECKING:
     from zeref.recall.vectors import Embedder
 
+__all__ = ["Embedder", "load", "switch_off", "switch_on"]
+
 MODEL = "Xenova/all-MiniLM-L6-v2"
 _REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"  # The one on which the weights and thresholds were chosen.
 _TOKENIZER = "tokenizer.json"
@@ -55,10 +57,10 @@ def _open(place: Place, folder: Path) -> "Embedder":
     if not network or not (folder / _TOKENIZER).is_file():
         raise InputError(f"There is no model in {folder}.", _WANTED)
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    from zeref.recall.encoder import Encoder
+    from zeref.recall.encoder import open_encoder
     from zeref.recall.vectors import Embedder
 
-    return Embedder(Encoder(network, folder / _TOKENIZER), place.state / "vectors.db")
+    return Embedder(open_encoder(network, folder / _TOKENIZER), place.state / "vectors.db")
 
 
 def _fetch(name: str) -> Path:

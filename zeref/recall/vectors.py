@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 
 from zeref.model.claims import BINDING
+from zeref.model.keys import slug
 from zeref.recall.encoder import LENGTH, Encoder, Encoding
+from zeref.recall.index import Scope
 from zeref.recall.scoring import UNLIKE, Meaning
 from zeref.store.state import State
 
@@ -110,14 +112,16 @@ class Likeness:
             for name in ids
         }
 
-    def closest(self, condition: str, limit: int) -> list[int]:
-        """The row numbers of the closest visible claims that meet an SQL condition on `claims`."""
+    def closest(self, scope: Scope, limit: int) -> list[int]:
+        """The row numbers of the closest visible claims in a scope."""
         ids, found = list(self._rows), list[tuple[float, str, int]]()
         order = np.argsort(-self._cosines)[: np.count_nonzero(self._cosines > UNLIKE)]
-        sql = f"SELECT id, n FROM claims WHERE id IN {_LIST} AND {self._state.visible} AND +({condition})"
+        sql = f"""SELECT id, n FROM claims WHERE id IN {_LIST} AND {self._state.visible} AND +kind IN {_LIST}
+                  AND +slug IS coalesce(?, slug) AND at <= coalesce(?, at)"""
+        bounds = [json.dumps(scope.kinds), scope.topic and slug(scope.topic), scope.end]
         for start in range(0, len(order), 4 * limit):
             some = json.dumps([ids[row] for row in order[start : start + 4 * limit]])
-            found += [(self._cosine(name), name, n) for name, n in self._state.db.execute(sql, [some])]
+            found += [(self._cosine(name), name, n) for name, n in self._state.db.execute(sql, [some, *bounds])]
             if len(found) >= limit:
                 break
         return [n for _, _, n in sorted(found, reverse=True)[:limit]]

@@ -21,7 +21,7 @@ _USUAL_SIZE = 20  # Added to a store's size, so that in a tiny one a stored word
 _SATURATION = 0.6  # BM25's k1.
 _LENGTH_PENALTY, _TURN_LENGTH_PENALTY = 0.4, 0.1  # And its b. In a conversation, the short turns are the empty ones.
 FAINT = 0.3
-"""The weight left to a word that frames a question more often than it is the subject, however rare the store finds it."""
+"""The weight left to a word that mostly frames a question, however rare it is in the store."""
 _FRAMING = """use happen know need want get go make tell say mean look work try think decide remember mention describe
     add put fix implement help explain show way thing one kind type sort long often big large far soon still likely
     exactly currently ok okay fine possible vs"""
