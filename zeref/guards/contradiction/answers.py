@@ -30,6 +30,22 @@ def is_amount(term: Term, clause: Clause) -> bool:
     return term.side > 0 or clause.equation or last or bool(term.bound) or counted
 
 
+def is_version(term: Term, clause: Clause, other: Clause) -> bool:
+    before = clause.beside(term, -1)
+    return "version" in clause.keys or (before is not None and is_named(before) and before.key in other.keys)
+
+
+def describes(term: Term, clause: Clause, other: Clause) -> bool:
+    """True of the amount in "we charge a 12% commission", when the other clause says how much the commission is."""
+    noun = [t.key for t in clause.terms[clause.terms.index(term) + 1 :] if t.phrase == term.phrase]
+    subject = [t.key for t in other.terms if t.side < 0]
+    plain = not other.verb or other.verb_has("lifetime")
+    if not noun or noun != subject or not plain or term.key.startswith("count"):
+        return False
+    added = extras(clause, other, ())
+    return not any(t.side < 0 or t.conditional or t.preposition == "for" or t.token.members("scopes") for t in added)
+
+
 def counts(term: Term, clause: Clause) -> bool:
     """True of "allows 5 streams", which sets a limit, and false of "supports Python 3.12", which is one of several."""
     return not clause.has("addition") and not clause.beside(term, -1) and bool(clause.beside(term, 1))
@@ -85,6 +101,8 @@ def one_place(a: Clause, x: Term, b: Clause, y: Term) -> bool:
     """Whether two names that the lexicon does not pair fill a place that holds only one."""
     if x.token.has("path") != y.token.has("path") or (x.side < 0 and y.side < 0):
         return False
+    if "/" in x.key and (x.key.startswith(y.key) or y.key.startswith(x.key)):
+        return False  # A folder, and a file in it.
     if (x.preposition == "from") != (y.preposition == "from"):
         return False
     if x.token.members("alternatives") and y.token.members("alternatives"):
@@ -116,21 +134,10 @@ def _role(answer: Term, clause: Clause) -> str | None:
 
 
 def owner(clause: Clause) -> list[Term]:
-    word = next((term for term in clause.terms if term.token.has("owning")), None)
+    word = min((term for term in clause.terms if term.token.has("owning")), key=lambda t: abs(t.side), default=None)
     if not word or clause.has("addition", "conjunction") or (word.token.text == "own" and word.side):
         return []
-    if word.token.text in (
-        "owns",
-        "own",
-        "maintains",
-        "maintain",
-        "responsible",
-        "took over",
-        "in charge",
-        "looks after",
-    ):
-        return [term for term in clause.terms if term.side < 0]
-    if word.token.text == "owner" and word.side > 0:
+    if word.token.has("leading") or (word.token.text == "owner" and word.side > 0):
         return [term for term in clause.terms if term.side < 0]
     if word.side:  # "The owner of Y is X", "Y is X's responsibility"
         return [term for term in clause.terms if term.side > 0 and not term.token.has("owning")]
@@ -154,5 +161,6 @@ def manner(term: Term, clause: Clause, other: Clause) -> list[Term]:
     return [
         t
         for t in following
-        if t.preposition in ("", "by", "on") and not (t.key in other.keys or t.conditional or t.token.members("scopes"))
+        if t.preposition in ("", "by", "on", "at")
+        and not (t.key in other.keys or t.conditional or t.token.members("scopes"))
     ]

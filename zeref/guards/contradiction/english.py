@@ -6,7 +6,7 @@ from zeref.text.lexicon import base_forms, data_lines
 
 FINITE = ("copula", "auxiliary", "must", "may", "past")
 GRAMMAR = (*FINITE, "article", "filler", "universal", "preposition", "conjunction", "stop", "negation", "about")
-BOUNDS = ("most", "least", "above", "below")
+BOUNDS = ("most", "least", "above", "below", "about")
 _INFLECTED = frozenset(
     {"need", "permit", "ban", "most", "above", "period", "retention", "lifetime", "setting"}
     | {"verb", "use", "empty", "light", "sole", "storing", "many", "owning", "team"}

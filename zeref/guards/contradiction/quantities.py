@@ -11,6 +11,7 @@ from zeref.text.lexicon import data_lines
 
 _NUMBER = r"([$€£¥]?)(-?(?:[1-9]\d{0,2}(?:,\d{3}){1,3}|[1-9]\d{0,11}|0)(?:\.\d{1,2}|(?<=\b0)\.\d{1,9})?)-?(\D*)"
 _DIRECTIONS = {"most": -1, "below": -1, "least": 1, "above": 1}
+_ROUGHLY = 0.35
 _ROUNDING = 0.1  # Between units, people round: a month is 30 days, and a gigabyte is a gibibyte.
 
 
@@ -21,14 +22,15 @@ class Quantity(NamedTuple):
     spelling: str = ""
     """For what is compared as text: versions, dates, times of day and bare numbers (3.10 is not 3.1)."""
     bound: str = ""
-    """One of most, least, above and below, if the text sets a limit rather than a value."""
+    """One of most, least, above, below and about, if the text gives no exact value."""
 
     @property
     def key(self) -> str:
         return f"{self.dimension}:{self.spelling or format(self.amount, '.13g')}"
 
     def _differs(self, other: "Quantity") -> bool:
-        if self.amount and self.amount == other.amount:
+        leeway = _ROUGHLY if "about" in (self.bound, other.bound) else 0
+        if self.amount and math.isclose(self.amount, other.amount, rel_tol=leeway):
             return False
         if self.spelling and other.spelling:
             shorter, longer = sorted((self.spelling.removesuffix(".x"), other.spelling.removesuffix(".x")), key=len)

@@ -12,10 +12,12 @@ from zeref.guards.contradiction.subjects import (
     reversed_roles,
     same_subject,
     shared,
+    slight,
     swapped,
     weighty,
 )
 
+_VAGUE_MEASURES = ("time", "period", "clock", "date", "day", "count", "share", "size")
 _TIMINGS = frozenset({"for", "within", "from", "at", "after", "before", "by"})
 
 
@@ -32,15 +34,7 @@ def different_amount(a: Clause, b: Clause) -> str | None:
             continue
         if (answers.open_ended(a) or answers.open_ended(b)) and not (x.bound or y.bound or answers.counts(x, a)):
             continue
-        lasting = a.keys & b.keys & {"retention", "lifetime"}
-        if x.preposition != y.preposition and {x.preposition, y.preposition} <= _TIMINGS and not lasting:
-            continue
-        if answers.relative(x, a) != answers.relative(y, b):
-            continue
-        common = len(shared(a, b, [x, y]))
-        # The verb says what is measured, so one without a match needs much else in common.
-        verbs = weighty([t for t in extras(a, b, ()) + extras(b, a, ()) if t.side == 0])
-        if common >= (3 if verbs else 1) and same_subject(a, b, [x, y]):
+        if _same_measure(a, x, b, y) or answers.describes(x, a, b) or answers.describes(y, b, a):
             return f"Same subject, different value: {x.token.text} and {y.token.text}."
     return None
 
@@ -50,6 +44,7 @@ def different_choice(a: Clause, b: Clause) -> str | None:
         return None
     for x, y in _rivals(a, b, answers.is_choice):
         aside = answers.whole_name(x, a, b) + answers.whole_name(y, b, a)
+        aside += slight(a, b) if x.token.has("path") and y.token.has("path") else []
         common = shared(a, b, aside)
         if not answers.same_job(x, y):
             topic = weighty([term for term in a.terms if term.key in common and term.side != 0])
@@ -58,7 +53,7 @@ def different_choice(a: Clause, b: Clause) -> str | None:
         elif x.side < 0 and y.side < 0 and not (answers.does_a_job(a) and answers.does_a_job(b)):
             rivals = False
         else:
-            bare = len(a.terms) + len(b.terms) <= 4 and not answers.is_language(
+            bare = all(t in aside or t.token.has("use") for t in a.terms + b.terms) and not answers.is_language(
                 x
             )  # "We use Go" leaves room for Python.
             rivals = (bool(common) or bare) and same_subject(a, b, aside)
@@ -165,10 +160,28 @@ def _disputable(clauses: Sequence[Clause], others: Sequence[Clause]) -> list[Cla
     return [
         clause
         for clause in clauses
-        if not clause.has("hedge", "past")
+        if not clause.has("hedge")
+        and (clause.has("change") or not clause.has("past"))
         and (clause.former or (clause.keys, clause.negated) not in agreed)
         and (not foreign or clause is clauses[0] or len(clause.keys & clauses[0].keys) >= 2)
     ]
+
+
+def _same_measure(a: Clause, x: Term, b: Clause, y: Term) -> bool:
+    timings = {x.preposition, y.preposition}
+    if len(timings) == 2 and timings <= _TIMINGS and not a.keys & b.keys & {"retention", "lifetime"}:
+        return False  # "After an hour" and "for an hour" answer different questions.
+    if answers.relative(x, a) != answers.relative(y, b):
+        return False
+    versions = answers.is_version(x, a, b) and answers.is_version(y, b, a)
+    aside = [x, y, *(slight(a, b) if versions else ())]
+    # A verb may be all that says what is measured, unless the unit or a counted noun does.
+    unmatched_verb = any(term.side == 0 for term in weighty(extras(a, b, aside) + extras(b, a, aside)))
+    counted = (after := a.beside(x, 1)) is not None and after.key in b.keys and not after.token.has("light")
+    needed = 1
+    if unmatched_verb and x.key.startswith(_VAGUE_MEASURES):
+        needed = 2 if counted and (x.bound or y.bound) else 3
+    return len(shared(a, b, aside)) >= needed and same_subject(a, b, aside)
 
 
 def _bounds(clause: Clause) -> set[str]:

@@ -36,6 +36,12 @@ def weighty(terms: Sequence[Term]) -> list[Term]:
     return [term for term in terms if not term.token.has(*_WEIGHTLESS) and term.key != "only"]
 
 
+def slight(a: Clause, b: Clause) -> list[Term]:
+    """The weightless terms that only one clause has. Beside a version or a path, even swapping them is rewording."""
+    differing = extras(a, b, ()) + extras(b, a, ())
+    return [term for term in differing if term not in weighty(differing)]
+
+
 def same_subject(a: Clause, b: Clause, aside: Sequence[Term], slack: int = 4) -> bool:
     """`aside` holds the rival terms. `slack` is how many other words may differ, if the two share as many."""
     common = len(shared(a, b, aside))

@@ -6,6 +6,7 @@ from zeref.guards.contradiction import english
 from zeref.guards.contradiction.english import BOUNDS, FINITE, GRAMMAR
 from zeref.guards.contradiction.tokens import Token
 
+_VERB_ENDINGS = ("izes", "ises", "ifies", "putes", "erates", "ulates")
 _EDGE = Token("", "", frozenset({"edge"}))
 
 
@@ -28,6 +29,8 @@ def main_verb(tokens: Sequence[Token], start: int | None) -> int | None:
     linked = False
     for at in range(len(tokens) if start is None else start, len(tokens)):
         token = tokens[at]
+        if token.text in ("get", "gets") and any(english.is_participle(t.text) for t in tokens[at + 1 : at + 2]):
+            continue
         linked = linked or token.has("copula", "past")
         adverb = token.text.endswith("ly") and not token.has("verb")
         if not (token.has(*FINITE, "negation", "filler", "universal") or adverb):
@@ -52,7 +55,9 @@ def _verb_likelihood(before: Token, token: Token, after: Token) -> int:
         return 0
     if before.text in ("we", "never", "always", "no longer") or token.has("change", "removal"):
         return 6
-    known = 2 * token.has("verb") + token.has("empty")
+    if token.has("owning") and word in ("took", "takes", "looks"):
+        return 6
+    known = 2 * (token.has("verb") or word.endswith(_VERB_ENDINGS)) + token.has("empty")
     leads = after.has("preposition", "article", "quantity", "universal", "name", "code", "edge", *BOUNDS)
     if before is _EDGE:  # An order: "Store the key in Vault".
         if after.has("article", "universal"):

@@ -1,0 +1,79 @@
+import re
+
+import pytest
+
+from zeref.text.lexicon import KINDS, LONGEST_PHRASE, data_lines, load
+
+
+def share_a_concept(first, second, lexicon=None):
+    lexicon = lexicon or load()
+    return bool(set(lexicon.concepts(first)) & set(lexicon.concepts(second)))
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("PostgreSQL", "mysql"),
+        ("which database?", "Postgres"),
+        ("GitHub Actions", "Jenkins"),
+        ("Node.js", "Deno"),
+        ("C++", "Rust"),
+        ("repos", "repository"),
+        ("enabled", "disabling"),
+        ("retries", "backoff"),
+    ],
+)
+def test_words_of_one_group_share_a_concept(first, second):
+    assert share_a_concept(first, second)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [("PostgreSQL", "Jenkins"), ("staging", "production"), ("let it go", "Python"), ("the rest", "GraphQL")],
+)
+def test_unrelated_words_and_everyday_uses_of_names_share_none(first, second):
+    assert not share_a_concept(first, second)
+
+
+def test_concepts_are_plain_tags_and_appear_once():
+    tags = load().concepts('Redis, redis and "Memcached" OR NEAR(x)')
+
+    assert len(tags) == len(set(tags)) > 0
+    assert all(tag.isascii() and tag.isalnum() for tag in tags)
+
+
+@pytest.mark.parametrize(
+    ("text", "topic"),
+    [
+        ("Orders are stored in PostgreSQL", "database"),
+        ("Never deploy on Fridays", "deployment"),
+        ("Flaky tests are quarantined", "testing"),
+        ("Логи хранятся месяц", None),
+        ("", None),
+    ],
+)
+def test_a_topic_is_inferred_only_from_known_words(text, topic):
+    assert load().topic(text) == topic
+
+
+def test_a_project_extends_the_lexicon_without_changing_the_built_in_one():
+    own = load({"alternatives": [["Heron", "Grey Kestrel"]], "synonyms": [["заказ", "order"]]})
+
+    assert share_a_concept("heron", "the Grey Kestrel", own)
+    assert share_a_concept("Заказ", "orders", own)
+    assert not share_a_concept("heron", "the Grey Kestrel")
+    assert own.concepts("PostgreSQL") == load().concepts("PostgreSQL")
+
+
+def test_odd_groups_in_the_configuration_do_no_harm():
+    own = load({"synonyms": [[], [""], ["[a]", "b: c|d"], ["!!!"]], "opposites": [["armed"]]})
+
+    assert share_a_concept("a", "b c d", own)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_listed_name_can_be_matched(kind):
+    lines = [line for line in data_lines(kind) if not line.startswith("[")]
+    for name in re.split(r"[\s|:]+", " ".join(lines)):
+        assert name.count("-") < LONGEST_PHRASE
+        assert load().match(name.split("-"), 0)[1], name
