@@ -35,7 +35,8 @@ LIMITS = {  # Times the floor, times its own time at 1,000 claims, and megabytes
 _TIMER = """
 import os, sys, time
 began = time.perf_counter()
-child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=[(os.POSIX_SPAWN_OPEN, 1, os.devnull, 1, 0)])
+silent = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=silent)
 _, status, usage = os.wait4(child, 0)
 print(time.perf_counter() - began, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 1024))
 sys.exit(os.waitstatus_to_exitcode(status))

@@ -68,14 +68,11 @@ class Memory:
 
     def remember_many(self, claims: Iterable[Mapping[str, object]], *, dry_run: bool = False) -> list[WriteResult]:
         """One write. Each claim is judged against those before it; in a dry run, against the store alone."""
-        from zeref.core.writing import writing
-
         proposals = _each(parse_proposal, builtins.list(claims))
 
         def work(session: Session) -> builtins.list[WriteResult]:
-            with writing(session) as writer:
-                results = _each(writer.rehearse if dry_run else writer.propose, proposals)
-            return results if dry_run else [reading.as_saved(session, result) for result in results]
+            results = _written(session, lambda writer: _each(writer.rehearse if dry_run else writer.propose, proposals))
+            return [reading.as_saved(session, result) for result in results]
 
         return access.write(self._options, work, "untouched" if dry_run else "due")
 
@@ -181,23 +178,25 @@ class Memory:
         return access.read(self._options, work)
 
     def _write(self, work: Callable[["Writer"], T]) -> T:
-        from zeref.core.writing import writing
-
-        def write(session: Session) -> T:
-            with writing(session) as writer:
-                return work(writer)
-
-        return access.write(self._options, write)
+        return access.write(self._options, lambda session: _written(session, work))
 
     def _change(self, work: Callable[["Writer"], Sequence[str]]) -> builtins.list[Claim]:
-        return self._write(
-            lambda writer: [writer.session.check(writer.session.everything.find(one)) for one in work(writer)]
-        )
+        def change(session: Session) -> builtins.list[Claim]:
+            return [session.check(session.everything.find(claim_id)) for claim_id in _written(session, work)]
+
+        return access.write(self._options, change)
 
 
 def options_of(memory: Memory) -> Options:
     """For Zeref's own commands and adapters, which need more than the public methods."""
     return memory._options
+
+
+def _written(session: Session, work: Callable[["Writer"], T]) -> T:
+    from zeref.core.writing import writing
+
+    with writing(session) as writer:
+        return work(writer)
 
 
 def _each(step: Callable[..., T], items: Sequence[object]) -> list[T]:

@@ -15,6 +15,7 @@ COMMANDS: dict[str, dict[str, tuple[str, ...]]] = {
     "Read": {"read": ("recall", "read", "list", "show", "log", "status", "handoff")},
     "Decide": {"decide": ("conflicts", "resolve", "retract", "confirm", "pin", "classify", "purge")},
     "Harnesses": {"harness": ("mcp", "trust", "untrust")},
+    "Maintain": {"maintain": ("check", "doctor", "rebuild", "snapshot", "diff", "scan", "semantic")},
 }
 """By heading in `--help`, then by module. A command's function has its name, or that with `_command` after it."""
 _MODULES = {name: module for group in COMMANDS.values() for module, names in group.items() for name in names}

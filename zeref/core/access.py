@@ -3,7 +3,7 @@
 import errno
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Literal, TypeVar
 
 from zeref.core import freshness
@@ -74,6 +74,15 @@ def in_memory(options: Options, work: Work[T]) -> T:
         session = Session(options, settings.load(options.place.folder), db, on_disk=False)
         build(session)
         return work(session)
+
+
+@contextmanager
+def holding_still(options: Options) -> Iterator[None]:
+    """Keep writers out while files are compared with each other. Where no lock can be made, nobody can write."""
+    with ExitStack() as stack:
+        with suppress(OSError, sqlite3.Error):
+            stack.enter_context(locked(options.place.state))
+        yield
 
 
 def discard_state(options: Options) -> None:

@@ -13,6 +13,7 @@ from zeref.model.keys import slug
 from zeref.model.times import now
 from zeref.project.files import TEMPORARY
 from zeref.store import history
+from zeref.store.ledger import ABOUT_PURGED
 
 
 def order(writer: Writer, claim: Claim, by: str | None, scopes: Sequence[bool]) -> list[str]:
@@ -23,19 +24,19 @@ def order(writer: Writer, claim: Claim, by: str | None, scopes: Sequence[bool]) 
     copies = [one for one in same_wording(session.everything, vars(claim)) if one.status not in LIVE]
     claims = {one.id: one for one in (*copies, *twins, claim) if one}
     for claim_id, entries in session.ledger.projection.entries(claims).items():
+        # The digest that ends an imported claim's source, by which importing again knows to leave it out.
+        source = session.everything.value("SELECT source FROM claims WHERE id = ?", claim_id)
+        imported = source and source.rpartition(".")[2]
         for local in {entry.local for entry in entries}.intersection(scopes):
             seat = {} if local else _seat(session, claims[claim_id])
-            writer.draft.add(event("purge", claim=claim_id, **seat, by=by, at=now()), local=local)
+            writer.draft.add(event("purge", claim=claim_id, **seat, imported=imported, by=by, at=now()), local=local)
     return list(claims)
 
 
 def erase(session: Session) -> bool:
     """Replace each history file that still holds purged text, and delete what was derived. True if there was one."""
-    sql = """
-        SELECT DISTINCT purged.claim, folder, hash, other.body FROM events AS purge
-        JOIN mentions AS purged ON purged.claim = purge.body ->> 'claim'
-        JOIN events AS other ON other.n = purged.event AND other.local = purge.local
-        JOIN files ON files.n = other.file WHERE purge.type = 'purge'"""
+    about = f"SELECT DISTINCT claim, other.file, other.body FROM {ABOUT_PURGED}"
+    sql = f"SELECT claim, folder, hash, body FROM ({about}) JOIN files ON n = file"
     tainted = defaultdict(set)
     for claim_id, folder, name, body in session.db.execute(sql).fetchall():
         if without(item := json.loads(body), claim_id) != item:
@@ -45,7 +46,7 @@ def erase(session: Session) -> bool:
     place = session.place
     leftovers = [path for root in session.roots.all.values() for path in root.path.glob(f"*/*{TEMPORARY}")]
     leftovers += [*place.folder.glob(f"*{TEMPORARY}"), *place.folder.glob(f"*/*{TEMPORARY}")]
-    for path in (*leftovers, *place.outbound.glob("*"), *place.state.glob("vectors.db*")):
+    for path in (*leftovers, *place.outbound.rglob("*"), *place.state.glob("vectors.db*")):
         if path.is_file():
             path.unlink()
     return bool(tainted)

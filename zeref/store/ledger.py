@@ -20,6 +20,9 @@ Progress = Callable[[int, int], None]
 Screen = Callable[[Json], Json]
 """Gives an event back with its credentials masked, or the same object if it has none."""
 
+ABOUT_PURGED = """events AS purge JOIN mentions ON mentions.claim = purge.body ->> 'claim'
+    JOIN events AS other ON other.n = mentions.event AND other.local = purge.local WHERE purge.type = 'purge'"""
+"""SQL for the `other` events that name a claim which was purged from their history."""
 _CHUNK = 2000
 _IS_TRACKED = f"folder LIKE '{TRACKED}/%'"
 
@@ -41,6 +44,7 @@ class Ledger:
     def catch_up(self, found: Survey, screen: Screen, progress: Progress) -> None:
         """Make the state that of the files on disk, and note which claims have not met each other."""
         self._drop(found.left)
+        first_new = self.next_number("events")
         files = sorted(self._read(found.arrived))
         size, start = 0, 0
         for end, file in enumerate(files, 1):
@@ -54,6 +58,8 @@ class Ledger:
         self.db.execute("DELETE FROM folders WHERE stamp IS NULL")
         if found.arrived or found.left:
             database.put(self.db, "sweep", True)
+            if self._state.value(f"SELECT 1 FROM {ABOUT_PURGED} AND other.n >= ?", first_new):
+                database.put(self.db, "purged", True)  # A merge has brought back what was erased.
             sql = "SELECT body FROM events WHERE file IN (SELECT value FROM json_each(?)) AND type != 'close'"
             bodies = self._state.column(sql, json.dumps(self._unmerged()))
             owed = {(claim_id,) for body in bodies for claim_id in named_claims(json.loads(body))}

@@ -1,0 +1,277 @@
+"""Real git: no conflict under memory/, no claim lost, and the next command has caught up."""
+
+import shutil
+
+import pytest
+from support import Project, fake_token
+
+from zeref.model.events import event
+from zeref.store import history
+
+BASE, THIRTY, NINETY = "Releases ship on Tuesdays", "Logs are kept for 30 days", "Logs are kept for 90 days"
+INVOICES, SEARCH = "Invoices are numbered per year", "Search runs on Meilisearch"
+
+
+@pytest.fixture
+def clones(project):
+    project.store(BASE)
+    project.commit()
+    return project, project.clone("other")
+
+
+def exchange(a, b):
+    """Each merges the other's work on its own, and must arrive at the same files."""
+    a.commit()
+    before = a.clone(f"before-{len(list(a.root.parent.iterdir()))}")
+    a.pull(b)
+    b.pull(before)
+    assert a.memory.list() == b.memory.list() and a.views() == b.views()
+    assert {path.name for path in a.history()} == {path.name for path in b.history()}
+    assert not list(a.folder.glob("sync/inbound/*"))
+
+
+def branch(project, name, *texts):
+    project.git("switch", "-qc", name, "main")
+    commits = [(project.store(text, topic="general"), project.commit())[1] for text in texts]
+    project.git("switch", "-q", "main")
+    return commits
+
+
+def is_sound(project):
+    return project.json("check")["ok"]
+
+
+@pytest.mark.parametrize("how", [["merge", "--no-edit"], ["rebase"], ["merge", "--squash"], ["cherry-pick"]])
+def test_work_from_two_branches_comes_together(project, how):
+    branch(project, "idea", SEARCH)
+    project.store(INVOICES, topic="general")
+    project.commit()
+    project.git(*how, "idea")
+    assert project.texts() == [INVOICES, SEARCH] and is_sound(project)
+
+
+def test_a_cherry_pick_leaves_a_gap_that_is_reported_and_no_error(project):
+    _, second = branch(project, "idea", INVOICES, SEARCH)
+    project.git("cherry-pick", second)
+    assert project.texts() == [SEARCH] and INVOICES not in project.page("DECISIONS.md")
+    assert [finding["kind"] for finding in project.json("check")["findings"]] == ["gaps"]
+    project.run("check", "--fail-on", "gaps", ok=[1])
+
+
+def test_a_revert_takes_its_claim_away_and_no_view_brings_it_back(project):
+    first, _ = branch(project, "idea", INVOICES, SEARCH)
+    project.git("merge", "-q", "idea")
+    project.git("revert", "--no-edit", first)
+    assert project.texts() == [SEARCH] and is_sound(project)
+
+
+def test_a_reverted_retraction_meets_the_claims_written_since(project):
+    old = project.store(THIRTY)
+    project.commit()
+    before = project.history()
+    project.memory.retract(old, by="Tester")
+    (retraction,) = project.history() - before
+    project.store(NINETY)
+    retraction.unlink()
+    assert len(project.memory.conflicts()) == 1
+
+
+def test_a_stash_and_a_branch_switch_are_noticed(project):
+    branch(project, "idea", SEARCH)
+    project.store(INVOICES)
+    project.git("stash", "-u")
+    assert project.texts() == [] and not project.git("status", "--porcelain")
+    project.git("switch", "-q", "idea")
+    assert project.texts() == [SEARCH] and not project.git("status", "--porcelain")
+    project.git("stash", "pop")
+    assert project.texts() == [INVOICES, SEARCH] and is_sound(project)
+
+
+def test_worktrees_have_their_own_history_and_share_local_claims(project):
+    project.store("My disk is called Walrus", privacy="local")
+    project.git("worktree", "add", "-q", "../tree")
+    tree = Project(project.root.parent / "tree")
+    tree.store(SEARCH)
+    assert project.texts() == [] and len(tree.with_local.list()) == 2
+
+
+@pytest.mark.parametrize("options", [[], ["--depth", "1"], ["-c", "core.autocrlf=true"]])
+def test_a_read_leaves_a_fresh_clone_clean(clones, options):
+    fresh = clones[0].clone("fresh", *options)
+    assert fresh.texts() == [BASE] and not fresh.git("status", "--porcelain") and is_sound(fresh)
+    fresh.store(SEARCH)
+    clones[0].pull(fresh)
+    assert clones[0].texts() == [BASE, SEARCH]
+
+
+def test_a_project_that_is_a_submodule_has_its_own_memory(clones):
+    inner, outer = clones
+    outer.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(inner.root), "part")
+    part = Project(outer.root / "part")
+    part.run("remember", SEARCH)
+    part.run("remember", "My disk is called Walrus", "--privacy", "local")
+    assert part.texts() == [BASE, SEARCH] and outer.texts() == [BASE] and "Walrus" not in part.tracked()
+
+
+def test_ignored_views_follow_a_branch_switch(tmp_path):
+    project = Project.create(tmp_path / "p", views="ignored")
+    project.git("switch", "-qc", "idea")
+    project.store(SEARCH, topic="search")
+    project.commit()
+    assert "hot.md" not in project.git("ls-files")
+    project.git("switch", "-q", "main")
+    assert project.texts() == [] and not (project.folder / "views/search.md").exists()
+
+
+def test_opposites_from_two_branches_become_one_conflict_that_ci_can_see(clones):
+    a, b = clones
+    a.store(THIRTY)
+    b.store(NINETY)
+    ci = b.commit() and b.clone("ci")
+    ci.pull(a)
+    assert "conflicts" in {finding["kind"] for finding in ci.json("check", ok=[0, 1])["findings"]}
+    assert not ci.git("status", "--porcelain")
+    exchange(a, b)
+    (conflict,) = a.memory.conflicts()
+    assert all(side.status == "current" and side.disputed for side in conflict.sides)
+
+
+def test_the_same_claim_on_both_sides_becomes_one_with_both_reasons(clones):
+    a, b = clones
+    a.store(THIRTY, why="audits")
+    b.store(THIRTY.lower(), why="disk space", evidence="README.md")
+    exchange(a, b)
+    (claim,) = [claim for claim in a.memory.list() if claim.text != BASE]
+    assert sorted(claim.why.split("; ")) == ["audits", "disk space"] and claim.grade == "verified"
+
+
+def test_two_replacements_of_one_claim_become_a_conflict(clones):
+    a, b = clones
+    old = a.memory.list()[0].id
+    for clone, text in ((a, "We release whenever main is green"), (b, "A train leaves monthly")):
+        clone.memory.resolve(clone.memory.remember(text, supersedes=old).conflict.id, "incoming", by="Tester")
+    exchange(a, b)
+    (conflict,) = a.memory.conflicts()
+    assert old in conflict.reason and a.memory.show(old).status == "superseded"
+
+
+@pytest.mark.parametrize(("other", "reopened"), [("incoming", True), ("stored", False)])
+def test_different_rulings_reopen_the_conflict_until_someone_rules_again(clones, other, reopened):
+    a, b = clones
+    a.store(THIRTY)
+    conflict = a.memory.remember(NINETY).conflict.id
+    b.pull(a)
+    a.memory.resolve(conflict, "stored", by="Tester")
+    b.memory.resolve(conflict, other, by="Tester")
+    exchange(a, b)
+    assert [one.id for one in a.memory.conflicts()] == [conflict] * reopened and THIRTY in a.texts()
+    if reopened:
+        a.tick("incoming")
+        assert a.texts() == [NINETY, BASE]
+
+
+def test_close_claims_from_two_branches_wait_for_compare_on_every_clone(clones):
+    a, b = clones
+    a.store("Invoice PDFs are rendered by the billing worker")
+    b.store("Invoice PDFs are archived once the billing worker has rendered them")
+    a.pull(b)
+    assert a.memory.status()["close_pairs"] == 1 and any("zeref compare" in notice for notice in a.notices)
+    a.store(SEARCH)
+    a.commit()
+    assert a.clone("later").memory.status()["close_pairs"] == 1
+
+
+def test_emptying_a_page_does_not_conflict_with_adding_to_it(clones):
+    a, b = clones
+    first = a.store(THIRTY, topic="ops")
+    b.pull(a)
+    a.memory.purge(first, by="Tester")
+    b.store(SEARCH, topic="ops")
+    exchange(a, b)
+    assert a.texts() == [BASE, SEARCH]
+
+
+def test_purges_of_one_batch_on_two_branches_both_hold(clones):
+    a, b = clones
+    texts = ["The buyer is Quokkacorp", "The seller is Numbatcorp", *(f"Note {n} stays" for n in range(20))]
+    first, second, *_ = a.memory.remember_many({"text": text, "kind": "note"} for text in texts)
+    a.memory.handoff("codex", include_private=True)
+    b.pull(a)
+    a.memory.purge(first.id, by="Tester")
+    b.memory.purge(second.id, by="Tester")
+    exchange(a, b)
+    assert len(a.texts()) == 21 and is_sound(a) and not a.json("check")["findings"]
+    for clone in clones:
+        assert "quokka" not in clone.on_disk().lower() and "numbat" not in clone.on_disk().lower()
+    assert [entry["type"] for entry in a.json("log") if entry["by"]].count("purge") == 2
+
+
+def test_a_purged_file_that_comes_back_is_deleted_again(project, tmp_path):
+    project.store("Orders are stored in PostgreSQL")
+    halted = project.memory.remember("Orders are stored in CockroachDB", why="Quokkacorp wants it")
+    shutil.copytree(project.folder / "audit", tmp_path / "old")
+    project.memory.purge(halted.id, by="Tester")
+    purged = project.history()
+    shutil.copytree(tmp_path / "old", project.folder / "audit", dirs_exist_ok=True)
+    assert project.memory.conflicts() == [] and project.history() == purged
+    assert "cockroach" not in project.on_disk().lower() and "quokka" not in project.on_disk().lower()
+
+
+def test_a_claim_made_local_leaves_tracked_files_and_can_come_back(project):
+    claim = project.store("The buyer is Quokkacorp", topic="Quokkacorp")
+    project.memory.classify("local", claim)
+    assert "quokka" not in project.tracked().lower() + str(project.views())
+    assert project.with_local.show(claim).privacy == "local" and project.texts() == []
+    (back,) = project.memory.classify("private", claim, by="Tester")
+    assert project.with_local.list() == [back] and "Quokkacorp" in project.tracked()
+
+
+@pytest.mark.parametrize("local_first", [True, False])
+def test_nothing_tracked_depends_on_a_local_claim_even_in_a_conflict(project, local_first):
+    writes = [{"text": NINETY, "privacy": "local"}, {"text": THIRTY}]
+    for fields in writes if local_first else reversed(writes):
+        project.memory.remember_many([fields])
+    (conflict,) = project.with_local.conflicts()
+    local = next(side.id for side in conflict.sides if side.privacy == "local")
+    assert project.memory.conflicts() == [] and project.memory.status()["hidden_conflicts"] == 1
+    project.commit()
+    other = project.clone("other")
+    assert other.texts() == [THIRTY] and not other.git("status", "--porcelain")
+    project.with_local.resolve(conflict.id, "stored" if local_first else "incoming", by="Tester", reason="90 it is")
+    assert [claim.id for claim in project.with_local.list()] == [local]
+    assert not any(word in project.tracked() for word in ("90 days", "90 it is", local, conflict.id))
+
+
+def test_a_credential_that_arrives_by_git_is_masked_and_fails_the_check(project):
+    fields = {"kind": "note", "topic": "ci", "grade": "claimed", "privacy": "public", "at": "2026-01-01T00:00:00Z"}
+    claim = event("claim", claim="a" * 12, text=f"CI pushes with {fake_token()}", **fields)
+    history.save(project.folder / "audit", history.encode(history.Header(1, "b" * 12, []), [claim]))
+    done = project.run("list")
+    assert "purge" in done.stderr and fake_token() not in done.stdout + str(project.views())
+    assert project.json("check", ok=[1])["findings"][0]["kind"] == "credentials"
+    project.memory.purge("a", by="Tester")
+    assert is_sound(project) and fake_token() not in project.on_disk()
+
+
+def test_diff_says_what_changed_between_snapshots_and_git_refs(project):
+    kept, secret = project.store(BASE), project.store("The buyer is Quokkacorp")
+    project.store(THIRTY)
+    project.run("snapshot", "v1 / draft")
+    project.run("snapshot", "v1 / draft", ok=[2])
+    before = project.commit()
+    project.memory.resolve(project.memory.remember(NINETY).conflict.id, "incoming", by="Tester")
+    project.memory.retract(kept, by="Tester")
+    project.memory.purge(secret, by="Tester")
+    project.store("My disk is called Walrus", privacy="local")
+    project.commit()
+
+    changes = project.json("diff", "v1 / draft")
+    assert changes == project.json("diff", before, "HEAD")
+    assert [change["text"] for name in ("added", "replaced", "retracted") for change in changes[name]] == [
+        NINETY,
+        THIRTY,
+        BASE,
+    ]
+    text = project.run("diff", f"{before}..").stdout
+    assert "keep incoming, by Tester" in text and "Quokka" not in text and "Walrus" not in text
+    project.run("diff", "nothing-like-it", ok=[2])
