@@ -160,6 +160,13 @@ def test_a_date_is_read_as_people_write_it(text, days):
     assert (period and period[:2]) == days
 
 
+@pytest.mark.parametrize("joint", ["\n", ": "])
+def test_a_section_is_found_by_its_heading_before_those_that_mention_it(memory, joint):
+    (section,) = notes(memory, f"Handbook > Releases > Rollback steps{joint}Redeploy the previous tag and tell support")
+    notes(memory, f"Handbook > Incidents{joint}See the rollback steps. The rollback steps come first")
+    assert found(memory, "rollback steps")[0] == found(memory, "rollbakc steps")[0] == section
+
+
 def test_near_copies_do_not_crowd_a_pack(memory):
     line = "The nightly export job failed again with the usual disk error on the shared build runner, attempt"
     (other,) = notes(memory, "Someone should find out why an export of this size takes every byte of the small volume")

@@ -18,7 +18,7 @@ from zeref.store.state import State
 from zeref.text.analysis import MINOR, terms, tokens
 from zeref.text.lexicon import Lexicon
 
-CONCEPT, AUTHOR, TOPIC = "=", "@", "%"
+CONCEPT, AUTHOR, TOPIC, HEADING = "=", "@", "%", "^"
 """What begins a token that is not a word of the claim."""
 EVERY = "#"
 """A token that every claim holds."""
@@ -28,13 +28,14 @@ SCHEMA = """\
 CREATE TABLE search_claims (n INTEGER PRIMARY KEY, key INTEGER, length INTEGER, tokens TEXT);
 CREATE TABLE search_counts (token TEXT PRIMARY KEY, shared INTEGER, local INTEGER) WITHOUT ROWID;
 CREATE VIRTUAL TABLE search USING fts5(
-    tokens, content='', detail=none, columnsize=0, tokenize="ascii tokenchars '_=@%.+#'"
+    tokens, content='', detail=none, columnsize=0, tokenize="ascii tokenchars '_=@%^.+#'"
 );
 """
 
 POSTINGS = 3000
 """How many matches of the rarest tokens one look-up reads."""
 _MOST_LEADS = 64
+_LONGEST_PATH = 240
 _LONGEST_CONJUNCTION = 5
 # A key is the time, the row number, the kind and whether the claim is local. So matches come newest first on every
 # clone, and most filters need no join.
@@ -115,10 +116,17 @@ def _analysed(claim: Claim, lexicon: Lexicon) -> tuple[int, str]:
         *(token for token in found if token[0] == MINOR),
         *(CONCEPT + concept for concept in lexicon.concepts(said)),
         *(AUTHOR + name for name in terms(claim.by or "")),
+        *(HEADING + term for term in (terms(_heading(claim.text)) if claim.kind == "note" else ())),
         topic_token(claim.topic),
         EVERY,
     ]
     return len(words), " ".join([*words, *dict.fromkeys(marks)])
+
+
+def _heading(text: str) -> str:
+    """The last part of the `Handbook > Releases > Rollback` that begins a section, on its own line or before a colon."""
+    path, ended, _ = text.partition("\n" if "\n" in text[:_LONGEST_PATH] else ": ")
+    return path.replace(" › ", " > ").rpartition(" > ")[2] if ended and len(path) < _LONGEST_PATH else ""
 
 
 def _key(n: int, claim: Claim) -> int:

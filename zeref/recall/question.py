@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from zeref.recall.index import AUTHOR, Entry, Index
+from zeref.recall.index import AUTHOR, HEADING, Entry, Index, Lead
 from zeref.recall.period import named_period
 from zeref.recall.wording import FAINT, LONGEST_TEXT, MOST_WORDS, Wording
 from zeref.text.analysis import terms
@@ -20,7 +20,7 @@ _ASKS_WHEN = ("when ", "how long", "what year", "which year", "what month", "whi
 
 class Question:
     def __init__(self, text: str, index: Index, lexicon: Lexicon) -> None:
-        self.text = text[:LONGEST_TEXT]
+        self.text, self._index = text[:LONGEST_TEXT], index
         self.wording = wording = Wording(self.text, index, lexicon, TRUST)
         known = index.counts(AUTHOR + term for term in wording.weights)
         self.authors = [term for term in wording.weights if AUTHOR + term in known]
@@ -41,10 +41,24 @@ class Question:
     def written_by(self, entry: Entry) -> list[str]:
         return [name for name in self.authors if f" {AUTHOR}{name} " in entry.tokens]
 
+    def leads(self) -> list[Lead]:
+        """The tokens to look up, best first. A word in a heading is worth half as much again."""
+        leads = self.wording.leads()
+        worth = {HEADING + lead.token: lead.worth / 2 for lead in leads if lead.literal}
+        leads += [Lead(token, worth[token], held, False) for token, held in self._index.counts(worth).items()]
+        return sorted(leads, key=lambda lead: (-lead.worth, lead.token))
+
+    def heading_fit(self, entry: Entry) -> float:
+        """1 when the query is a section's heading: the heading has all of the query, and little else."""
+        heading = [token[1:] for token in entry.tokens.split() if token[0] == HEADING]
+        held = self.wording.held(heading)
+        firm = {term: 1.0 for term, share in held.items() if share >= FIRM}
+        return self.wording.worth(firm) / (sum(self.wording.weights.values()) or 1) * min(len(firm) / len(heading), 1)
+
     def covered(self, entry: Entry) -> float:
         """The share of what the query tells that a claim holds. Its author and its date count as its words."""
         dated = self._dating if self.period and self.period.nearness(entry.at) else []
-        held = self.wording.held(entry) | dict.fromkeys([*self.written_by(entry), *dated], 1)
+        held = self.wording.held(entry.tokens.split()) | dict.fromkeys([*self.written_by(entry), *dated], 1)
         shares = {term: 1 if share >= FIRM else share for term, share in held.items()}
         whole = sum(self._weights.values())
         return sum(weight * shares.get(term, 0) for term, weight in self._weights.items()) / whole if whole else 0

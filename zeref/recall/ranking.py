@@ -82,7 +82,7 @@ class Ranker:
     def _gather(self) -> int:
         """Fill the pool, and say about how many matches found no room in it."""
         question, index, scope = self.question, self.index, self.scope
-        leads = question.wording.leads()
+        leads = question.leads()
         numbers, unseen = index.candidates(leads, scope, max(POOL, 3 * self.query.limit))
         if period := question.period:
             dated = scope._replace(start=period.earliest + "T00:00:00Z", end=period.latest + "T23:59:59Z")
@@ -187,7 +187,7 @@ class Ranker:
         return max(self.question.covered(self.pool[n]), PARTIAL * (n in about))
 
     def _says_a_word(self, n: int) -> bool:
-        return max(self.question.wording.held(self.pool[n]).values(), default=0) >= FIRM
+        return max(self.question.wording.held(self.pool[n].tokens.split()).values(), default=0) >= FIRM
 
     def _is_like(self, n: int) -> bool:
         return n in self.meanings and self.meanings[n].cosine >= _LIKE_IN_MEANING

@@ -10,14 +10,14 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from zeref.model.claims import BINDING
-from zeref.recall.index import Entry
+from zeref.recall.index import HEADING, Entry
 from zeref.recall.question import Question
 from zeref.recall.wording import Shares
 from zeref.text.analysis import token_set
 
-WORDS = {"own": 1.3, "passage": 4.5, "session": 1.6, "asked": 1.5, "phrase": 0.45, "heading": 1.5, "minor": 0.5}
+WORDS = {"own": 1.3, "passage": 4.5, "session": 1.6, "asked": 1.5, "phrase": 0.45, "heading": 5, "minor": 0.5}
 WORDS_AND_MEANING = {
-    **{"own": 0.4, "passage": 3.1, "session": 0.5, "asked": 1, "phrase": 0.3, "heading": 1.5, "minor": 0.1},
+    **{"own": 0.4, "passage": 3.1, "session": 0.5, "asked": 1, "phrase": 0.3, "heading": 5, "minor": 0.1},
     **{"meaning": 1.8, "passage meaning": 2.7, "session meaning": 0.9},
     **{"echo": 3.4, "passage echo": 5, "session echo": 2.8},
 }
@@ -27,7 +27,6 @@ _AROUND = {-1: 1.0, -2: 0.8, 1: 0.5, 2: 0.4}  # What a word counts for when a tu
 UNLIKE = 0.15
 """Texts with nothing in common have about this cosine."""
 _BINDING_AUTHOR = 0.25  # A decision is the team's, whoever recorded it.
-_OPENING = 6  # Terms. A section of a document begins with its headings.
 _SELF = "I me my we our"
 _TIME = """yesterday today tonight tomorrow ago last next recently week weekend month year monday tuesday wednesday
     thursday friday saturday sunday january february march april june july august september october november december"""
@@ -80,9 +79,7 @@ class Scorer:
         }
         if not entry.session:
             signals |= {"passage": own, "session": own}
-        if not entry.session and entry.kind not in BINDING:
-            opening = dict.fromkeys(self.force[entry.n].keys() & entry.tokens.split(None, _OPENING)[:_OPENING], 1.0)
-            signals["heading"] = question.wording.worth(opening) / self.scale
+            signals["heading"] = question.heading_fit(entry) if f" {HEADING}" in spaced else 0
         if self.meanings:
             cosine, echoes = self.meanings[entry.n]
             signals |= dict.fromkeys(("meaning", "passage meaning", "session meaning"), cosine)

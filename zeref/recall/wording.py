@@ -1,7 +1,7 @@
 """What a text is about: its telling words, each with the other ways in which a claim might say it."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from zeref.recall.index import CONCEPT, Entry, Index, Lead
@@ -73,10 +73,10 @@ class Wording:
         ]
         return sorted(leads, key=lambda lead: (-lead.worth, lead.token))
 
-    def held(self, entry: Entry) -> Shares:
-        """Which terms a claim has: 1 for the word itself, and less for a stand-in."""
+    def held(self, said: Iterable[str]) -> Shares:
+        """Which terms some tokens have: 1 for the word itself, and less for a stand-in."""
         held: Shares = {}
-        for token in self._tokens.intersection(entry.tokens.split()):
+        for token in self._tokens.intersection(said):
             held |= {term: share for term, share in self._meanings[token].items() if share > held.get(term, 0)}
         return held
 
