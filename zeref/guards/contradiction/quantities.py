@@ -79,6 +79,8 @@ def read(words: Sequence[str]) -> tuple[int, Quantity] | None:
         return 2, following if first in ("a", "an") else following._replace(dimension="period")
     if first == "twice" and second in ("a", "an") and len(words) > 2 and (span := unit(words[2])):
         return 3, Quantity("period", span.amount / 2, span.unit)
+    if first == "twice":
+        return 1, Quantity("count", 2, spelling="2")
     if first in ("every", "once") and second:
         rest = read(words[1:])
         if rest and rest[1].dimension in ("time", "period") and (first == "every" or second in ("a", "an", "every")):

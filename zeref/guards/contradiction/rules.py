@@ -53,10 +53,9 @@ def different_choice(a: Clause, b: Clause) -> str | None:
         elif x.side < 0 and y.side < 0 and not (answers.does_a_job(a) and answers.does_a_job(b)):
             rivals = False
         else:
-            bare = all(t in aside or t.token.has("use") for t in a.terms + b.terms) and not answers.is_language(
-                x
-            )  # "We use Go" leaves room for Python.
-            rivals = (bool(common) or bare) and same_subject(a, b, aside)
+            # "We use MySQL" needs no subject, but "We use Go" leaves room for Python.
+            bare = all(term in aside or term.token.has("use") for term in a.terms + b.terms)
+            rivals = (bool(common) or (bare and not answers.is_language(x))) and same_subject(a, b, aside)
         if rivals:
             return f"Same subject, different choice: {x.token.text} and {y.token.text}."
     return None
@@ -67,15 +66,8 @@ def different_owner(a: Clause, b: Clause) -> str | None:
     names = [{term.key for term in owner if not term.token.has("team")} for owner in (first, second)]
     if a.negated or b.negated or not all(names) or names[0] <= names[1] or names[1] <= names[0]:
         return None
-    owned = [
-        {
-            t.key
-            for t in weighty(c.terms)
-            if t not in o and t.side != 0 and t.preposition != "from" and not t.token.has("owning")
-        }
-        for c, o in ((a, first), (b, second))
-    ]
-    if not owned[0] or owned[0] != owned[1] or swapped(a, b, [*first, *second]):
+    owned = _owned(a, first)
+    if not owned or owned != _owned(b, second) or swapped(a, b, [*first, *second]):
         return None
     return f"Same subject, different owner: {_words(first)} and {_words(second)}."
 
@@ -105,7 +97,8 @@ def denial(a: Clause, b: Clause) -> str | None:
     common, added = shared(yes, no), weighty(extras(yes, no, ()))
     verb = no.verb or yes.verb
     same_verb = not verb or verb.key in common or no.verb_has("need", "permit", "ban", "use")
-    if not common or len(added) > (3 if len(common) > 1 and same_verb else 0) or reversed_roles(a, b):
+    allowed = 3 if len(common) > 1 and same_verb and not yes.has("addition") else 0
+    if not common or len(added) > allowed or reversed_roles(a, b):
         return None
     if not all(_adds_nothing(term, no, yes) for term in extras(no, yes, ())):
         return None
@@ -169,7 +162,8 @@ def _disputable(clauses: Sequence[Clause], others: Sequence[Clause]) -> list[Cla
 
 def _same_measure(a: Clause, x: Term, b: Clause, y: Term) -> bool:
     timings = {x.preposition, y.preposition}
-    if len(timings) == 2 and timings <= _TIMINGS and not a.keys & b.keys & {"retention", "lifetime"}:
+    alike = len(timings) == 1 or timings == {"for", "at"} or a.keys & b.keys & {"retention", "lifetime"}
+    if timings <= _TIMINGS and not alike:
         return False  # "After an hour" and "for an hour" answer different questions.
     if answers.relative(x, a) != answers.relative(y, b):
         return False
@@ -182,6 +176,11 @@ def _same_measure(a: Clause, x: Term, b: Clause, y: Term) -> bool:
     if unmatched_verb and x.key.startswith(_VAGUE_MEASURES):
         needed = 2 if counted and (x.bound or y.bound) else 3
     return len(shared(a, b, aside)) >= needed and same_subject(a, b, aside)
+
+
+def _owned(clause: Clause, owner: Sequence[Term]) -> set[str]:
+    rest = [term for term in weighty(clause.terms) if term not in owner and not term.token.has("owning")]
+    return {term.key for term in rest if term.side and term.preposition != "from"}
 
 
 def _bounds(clause: Clause) -> set[str]:

@@ -49,7 +49,7 @@ def _parts(sentence: list[Token]) -> Iterator[list[Token]]:
     for at, token in enumerate(sentence[:-1]):
         if verb is None or at <= verb + 1 or not (token.text in ",:" or token.has("conjunction", "contrast")):
             continue
-        head, rest = sentence[:at], sentence[at + 1 :]
+        head, rest = sentence[:at], [t for t in sentence[at + 1 :] if t.text != "now"] or sentence[at + 1 :]
         subject = [t for t in head[:verb] if not t.has("negation")]
         if head[0].has("condition") or rest[0].has("condition") or (token.text == "and" and condition_position(head)):
             continue
