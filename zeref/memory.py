@@ -18,6 +18,7 @@ from zeref.project.user import load_settings
 
 if TYPE_CHECKING:
     from zeref.core.writing import Writer
+    from zeref.exchange.results import ExportResult, ImportResult
 
 T = TypeVar("T")
 Notify = Callable[[str], None]
@@ -158,6 +159,27 @@ class Memory:
                 session, name, include_private=include_private, max_tokens=max_tokens, about=about
             )
         )
+
+    def import_notes(self, *paths: str | os.PathLike[str], dry_run: bool = False) -> "ImportResult":
+        """Bring in decision records, rules, notes and exports, in one write. Claims follow their sources."""
+        from zeref.exchange.importing import import_paths
+
+        return import_paths(self._options, paths, dry_run=dry_run)
+
+    def export(
+        self, format: str, output: str | os.PathLike[str] | None = None, *, include_private: bool = False
+    ) -> "ExportResult":
+        """Write an `okf` bundle or a `jsonl` file, by default in `sync/outbound/`."""
+        from zeref.exchange.export import FORMATS, export
+
+        form, path = choice("format", format, FORMATS), Path(output) if output else None
+        return self._read(lambda session: export(session, form, path, include_private=include_private))
+
+    def report(self, output: str | os.PathLike[str] | None = None) -> "ExportResult":
+        """Write one HTML page of the public and private claims, by default in `sync/outbound/`."""
+        from zeref.exchange.report import write_report
+
+        return self._read(lambda session: write_report(session, Path(output) if output else None))
 
     def status(self) -> Json:
         """The counts that `zeref status --json` prints."""

@@ -13,6 +13,7 @@ from zeref.model.errors import ZerefError
 COMMANDS: dict[str, dict[str, tuple[str, ...]]] = {
     "Write": {"write": ("init", "remember", "compare", "sync")},
     "Read": {"read": ("recall", "read", "list", "show", "log", "status", "handoff")},
+    "Exchange": {"exchange": ("import", "export", "report")},
     "Decide": {"decide": ("conflicts", "resolve", "retract", "confirm", "pin", "classify", "purge")},
     "Harnesses": {"harness": ("mcp", "trust", "untrust")},
     "Maintain": {"maintain": ("check", "doctor", "rebuild", "snapshot", "diff", "scan", "semantic")},

@@ -1,6 +1,7 @@
 """Commands that bring claims in."""
 
 import os
+import shlex
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,9 +16,11 @@ from zeref.model.errors import InputError
 from zeref.model.requests import parse_proposal
 from zeref.model.results import WriteResult
 from zeref.project.config import MODES, VIEW_MODES
+from zeref.project.locate import Place
 from zeref.views.lines import counted, plain
 
 EXIT_CODES = {"stored": 0, "duplicate": 0, "refused": 3, "conflict": 4, "compare": 6}
+_OFFERED = 8
 
 
 @command
@@ -36,7 +39,19 @@ def init(app: App, privacy: str | None, views: str | None) -> None:
     app.folder = str(setup.place.folder)
     app.memory.sync()
     lines = setup.changes or [f"{setup.place.folder.name}/ is already set up."]
-    app.show({"memory": app.folder, "changes": setup.changes}, map(hint, [*lines, *_next_steps()]))
+    app.show({"memory": app.folder, "changes": setup.changes}, map(hint, [*lines, *_found(setup.place), *_next_steps()]))
+
+
+def _found(place: Place) -> Iterator[str]:
+    from zeref.exchange.sources import discover
+
+    found = discover(place)
+    for path, count, what in found[:_OFFERED]:
+        typed = plain(os.path.relpath(place.root / path) if not os.path.isabs(path) else path)
+        them = "it" if count == 1 else "them"
+        yield f"Found {counted(count, what)} in {typed}. Bring {them} in with: zeref import {shlex.quote(typed)}"
+    if found[_OFFERED:]:
+        yield f"Found notes in {counted(len(found) - _OFFERED, 'more place')}. See all with: zeref import . --dry-run"
 
 
 def _next_steps() -> Iterator[str]:

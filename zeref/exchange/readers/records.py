@@ -1,0 +1,226 @@
+"""Decision records. Styles differ in where they put the status, the decision and the reason, so each is looked for."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from urllib.parse import unquote
+
+from zeref.exchange.readers.items import RECORD, Item, Link, Unfit, dated, pattern, says
+from zeref.exchange.readers.notes import packed
+from zeref.exchange.readers.outline import Block, Document, one_line, prose, shortened
+from zeref.model.requests import Proposal
+
+TEXT_BYTES, WHY_BYTES = 480, 360
+_STANDINGS = ("stands", "ended", "proposed")
+_LABELS = ("status", "date", "updated", "links", "details")
+_CONTENT = ("decision", "summary", "reason", "context", "other")
+_LABEL = re.compile(r"[\W_]{0,8}([^\W\d_][\w -]{0,30}?)[*_ ]*[:：][*_]*\s*(.*)")
+_REFERENCE = re.compile(r"(?i)([\w%./-]{1,200}\.(?:md|markdown|adoc|rst))\b|\b(?:adr|dr)[-_ #]{0,3}(\d{1,6})\b")
+
+
+def read(document: Document) -> list[Item]:
+    """Nothing, if the document is no decision record."""
+    stem, filed = document.path.stem, says("records folder", str(document.path))
+    starts = [
+        at for at, one in enumerate(document.blocks) if one.kind == "heading" and says("record heading", one.text)
+    ]
+    if starts[1:]:  # A log, with several records in one file.
+        parts = [document.blocks[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True)]
+        logged = [_Record(document._replace(header={}, header_lines=0, blocks=part), logged=True) for part in parts]
+        if sum(bool(record.parts["decision"]) for record in logged) > 1:
+            preface = packed(document.blocks[: starts[0]])
+            return [*preface, *(item for record in logged if not record.is_template() for item in record.items())]
+    record = _Record(document)
+    if not record.is_one() and not filed:
+        return []
+    if says("template", stem) or record.is_template():
+        raise Unfit("It is a template.")
+    if filed and says("index", stem) and not (record.statuses and record.parts["decision"]):
+        raise Unfit("It is an index.")
+    return list(record.items()) if record.is_one() else []
+
+
+def number_in(name: str) -> str:
+    found = says("record number", name)
+    return str(int(found[1] or found[2] or found[3])) if found else ""
+
+
+class _Record:
+    def __init__(self, document: Document, *, logged: bool = False) -> None:
+        self.document, self.logged = document, logged
+        self.parts: dict[str, list[Block]] = defaultdict(list)
+        self.labels: dict[str, list[str]] = defaultdict(list)
+        self.body: list[Block] = []
+        first = next((block for block in document.blocks if block.kind == "heading"), None)
+        self.heading = first if first and (not _role(first.text) or says("record heading", first.text)) else None
+        self.named = document.field("title") or (self.heading.text if self.heading else "")
+        for key, value in document.header.items():
+            for one in value if isinstance(value, list) else [value]:
+                self._label(key.replace("_", " ").replace("-", " "), str(one))
+        self._sort([block for block in document.blocks if block is not self.heading])
+        self.statuses = [line for line in map(_unstruck, self.labels["status"]) if _standing(line)]
+
+    def is_one(self) -> bool:
+        path, parts = self.document.path, self.parts
+        named = says("record heading", self.named) or says("record heading", path.stem)
+        filed = named or says("records folder", str(path)) or self.document.field("type").lower() == "adr"
+        numbered = named or (filed and path.stem[:1].isdigit())
+        signs = sum(map(bool, (filed, self.statuses, parts["context"] and parts["decision"], parts["decision"])))
+        return bool(self.body or self.statuses) and bool(numbered or signs > 1) and "kind" not in self.document.header
+
+    def is_template(self) -> bool:
+        choices = any(len(set(filter(None, map(_standing, re.split("[|/]", line))))) > 2 for line in self.statuses[:1])
+        return choices or bool(says("placeholder", pattern("numbering").sub("", self.named)))
+
+    def items(self) -> Iterator[Item]:
+        standing, title, blocks = self._standing(), self._title(), self.document.blocks
+        text, why, quoted = self._gist(title)
+        dates = self.labels["date"] or self.labels["updated"]
+        others = (found[0] for line in (self.document.path.stem, *self.statuses) if (found := says("date", line)))
+        at, warning = dated(dates[0] if dates else next(others, ""))
+        proposed, ended = standing == "proposed", standing == "ended"
+        proposal = Proposal(
+            f"Proposed: {text}" if proposed else text, "question" if proposed else "decision", why, at=at
+        )
+        anchor = RECORD + (number_in(self.named) if self.logged else number_in(self.document.path.stem))
+        lines = (blocks[0].first if self.logged else 1, blocks[-1].last if blocks else self.document.header_lines)
+        yield Item(anchor, proposal, lines, ended, links=tuple(dict.fromkeys(self._links())), warning=warning)
+        if not ended:
+            rest = [block._replace(path=self._below(block)) for block in self.body if block not in quoted]
+            for item in packed(rest, f"Proposed: {title}" if proposed else title):
+                yield item._replace(anchor=f"{anchor}-{item.anchor}", proposal=item.proposal._replace(at=at))
+
+    def _sort(self, blocks: Sequence[Block]) -> None:
+        """Give each block to the part that its headings name, or that a label such as `Decision:` has begun."""
+        labelled = ""
+        for block in blocks:
+            path = self._below(block)
+            roles = [role for role in map(_role, path) if role]
+            role = "other" if "other" in roles else roles[-1] if roles else ""
+            if block.kind == "heading":
+                labelled = ""
+                if (found := _LABEL.fullmatch(block.text)) and not roles[1:] and self._label(found[1], found[2]):
+                    continue
+            elif block.kind != "code" and role in ("", *_LABELS):
+                opening = _LABEL.match(block.text) or re.fullmatch(r"\*\*([\w ]+)\*\*()", block.source)
+                if opening and _role(opening[1]) in (_CONTENT if opening[2] else (*_CONTENT, "status")):
+                    labelled = _role(opening[1])
+                    block = block._replace(text=block.text[opening.start(2) :])
+                elif labelled not in _CONTENT and self._details(block, labelled or role, path[-1] if path else ""):
+                    continue
+            if block.kind != "heading" and block.text:
+                self.parts[labelled or role].append(block)
+            if block.text and (labelled or role) not in _LABELS:
+                self.body.append(block)
+
+    def _details(self, block: Block, role: str, heading: str) -> bool:
+        """Take the labels in a block. True if it is a list of details, and so no part of what the record says."""
+        lines = block.source.split("\n")
+        if block.kind == "table":
+            rows = [[cell.strip(" *_:") for cell in line.strip().strip("|").split("|")] for line in lines]
+            pairs = [(row[0], row[1]) for row in rows if row[1:]]
+            if len(rows) > 2 and sum(_role(cell) in _LABELS for cell in rows[0]) > 1 and role != "details":
+                pairs = [pair for row in rows[2:] for pair in zip(rows[0], row, strict=False)]
+        else:
+            cells = (cell for line in lines for cell in re.split(r" [|·•] (?=\W*\w+\W*:)", line))
+            pairs = [(found[1], found[2]) for cell in cells if (found := _LABEL.fullmatch(cell))]
+            if role in _LABELS:
+                self._label(heading if _role(heading) == role else role, block.source)
+            if not role and (says("predecessor", block.text[:12]) or says("ended later", block.text)):
+                pairs.append(("status", block.source))
+        early = role in _LABELS or not any(self.parts[name] for name in _CONTENT) or not self.labels["status"]
+        return early and any([self._label(name, value) for name, value in pairs])  # noqa: C419
+
+    def _label(self, name: str, value: str) -> bool:
+        role = _role(name)
+        if role == "details" and name.lower() == "title":
+            self.named = self.named or prose(value)
+        elif role == "links":
+            self.labels["links"].append(f"{name} {value}")
+            if says("successor", name) and _REFERENCE.search(value):
+                self.labels["status"].append(f"{name} {value}")
+        elif role in _LABELS:
+            self.labels[role] += value.split("\n")
+        return role in _LABELS
+
+    def _standing(self) -> str:
+        """The first status counts, unless a later line or clause moves the record on. One with no status stands."""
+        standing = _standing(self.statuses[0]) if self.statuses else "stands"
+        for line in self.statuses:
+            for step in re.split("→|->|=>", line):
+                if standing == "proposed" and pattern("stands").match(re.sub(r"^[\W\d_]+", "", step)):
+                    standing = "stands"
+                clauses = [clause for clause in re.split(r"[.,;(—–]| - ", prose(step)) if says("ended later", clause)]
+                if clauses and not says("in part", prose(step)):
+                    standing = "ended"
+        return standing
+
+    def _title(self) -> str:
+        from_name = re.sub(r"^(?i:adr)?[\d\W_]+", "", self.document.path.stem).replace("-", " ").replace("_", " ")
+        title = pattern("numbering").sub("", one_line(self.named)) or from_name.capitalize() or self.document.path.stem
+        return shortened(title, 160).rstrip(".")
+
+    def _gist(self, title: str) -> tuple[str, str | None, list[Block]]:
+        """What was decided, why, and the blocks that those two hold in full."""
+        decided = self._prose("decision") or self._prose("summary") or self._prose("") or self._prose("context")
+        reasons = self._prose("reason") or self._prose("context")
+        said, why = _joined(decided), "" if reasons == decided else _joined(reasons)
+        what, because, since = said.partition(", because")
+        if because and what.lower().startswith("chosen option") and len(what) < TEXT_BYTES:
+            said, why, reasons = f"{what}.", since.lstrip(": "), decided
+        short, reason = shortened(said, TEXT_BYTES), shortened(why, WHY_BYTES)
+        quoted = [block for block in (*decided, *reasons) if one_line(block.text) in f"{short} {reason}"]
+        whole = short == said and reason == why
+        return f"{title}{'' if title.endswith('?') else '.'} {short}".strip(), reason or None, quoted + decided * whole
+
+    def _prose(self, role: str) -> list[Block]:
+        return [block for block in self.parts[role] if block.kind in ("paragraph", "item")]
+
+    def _links(self) -> Iterator[Link]:
+        """Mentions of other records. Only the status and the details can say that one replaces another."""
+        declared = [*self.labels["status"], *self.labels["links"]]
+        for at, text in enumerate([*declared, *(block.source for block in self.body if block.kind != "code")]):
+            for found in (
+                _REFERENCE.finditer(text) if ".md" in text or "dr" in text.lower() or at < len(declared) else ()
+            ):
+                clause = (
+                    re.split(r"[;\n]|\. (?=[A-Z][a-z]+ by)", text[: found.start()])[-1] if at < len(declared) else ""
+                )
+                relation = next((name for name in ("predecessor", "successor") if says(name, clause)), "related")
+                if relation == "predecessor" and (says("in part", prose(text)) or len(prose(text)) > 160):
+                    relation = "related"
+                yield (
+                    Link(relation, unquote(found[1])) if found[1] else Link(relation, anchor=f"{RECORD}{int(found[2])}")
+                )
+
+    def _below(self, block: Block) -> tuple[str, ...]:
+        """The headings between the title and a block."""
+        above = self.heading.path if self.heading else ()
+        return block.path[len(above) :] if block.path[: len(above)] == above else block.path
+
+
+@lru_cache(4096)
+def _role(heading: str) -> str:
+    name = re.sub(r"^[\W\d_]+|[\W_]+$", "", heading)
+    return next((role for role in (*_LABELS, *_CONTENT) if says(f"{role} heading", name)), "")
+
+
+def _standing(status: str) -> str:
+    """By the first word of a status that is known."""
+    found = [(match.start(), name) for name in _STANDINGS if (match := says(name, status.replace("_", " ")))]
+    return min(found)[1] if found else ""
+
+
+def _unstruck(line: str) -> str:
+    return re.sub(r"~~.*?~~|<(del|s)>.*?</\1>|<!--.*?-->|\[ \][^\[]*", "", line[:400])
+
+
+def _joined(blocks: Sequence[Block]) -> str:
+    text = ""
+    for block in blocks:
+        separator = "; " if block.kind == "item" and text[-1:] not in ".:;," and not text.endswith("because") else " "
+        text += separator + one_line(block.text)
+        if len(text) > TEXT_BYTES + WHY_BYTES:
+            break
+    return text.strip()

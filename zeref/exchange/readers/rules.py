@@ -1,0 +1,76 @@
+"""Instruction files such as AGENTS.md and Cursor's rules: one claim for each rule, and notes for the rest."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import PurePosixPath
+
+from zeref.exchange.readers.items import Item, pattern, says
+from zeref.exchange.readers.notes import POINT_BYTES, packed, point, statement
+from zeref.exchange.readers.outline import Block, Document, one_line, prose, shortened
+
+_LEAD_BYTES = 160
+_POINTER = re.compile(r"(@\S+\s*)+")
+_EVERYWHERE = {"*", "**", "**/*", "*.*", "**/*.*"}
+
+
+def is_rules(path: PurePosixPath) -> bool:
+    return bool(says("rules file", str(path)))
+
+
+def read(document: Document) -> list[Item]:
+    scope, items = _scope(document), list[Item]()
+    body = (block for block in document.blocks if block.kind != "heading" and not _POINTER.fullmatch(block.text))
+    for _, group in groupby(body, lambda block: block.path):
+        items += _section([line for block in group for line in _lines(block)], scope)
+    if ".local." in document.path.name.lower():
+        return [item._replace(proposal=item.proposal._replace(privacy="local")) for item in items]
+    return items
+
+
+def _section(blocks: Sequence[Block], scope: str) -> Iterator[Item]:
+    rest, lead = [], ""
+    for block, following in zip(blocks, [*blocks[1:], None], strict=True):
+        text = one_line(block.text)
+        size, binding = len(text.encode()), says("binding words", text)
+        opens = block.kind == "paragraph" and (
+            text.endswith((":", "：")) or re.fullmatch(r"\*\*[^*]+\*\*", block.source)
+        )
+        lead = lead if block.kind == "item" else ""
+        if opens and following and following.kind == "item" and size <= _LEAD_BYTES:
+            lead = text.rstrip(":：")
+        elif block.kind in ("code", "table") or opens or size > POINT_BYTES * (2 if binding else 1):
+            rest.append(block)
+        elif binding or not says("description", text):
+            yield point(block, "constraint", _rule(text, block.path, lead, scope))
+        else:
+            yield point(block, "fact", _rule(text, block.path, lead, scope))
+    yield from packed(rest, scope)
+
+
+def _rule(text: str, path: Sequence[str], lead: str, scope: str) -> str:
+    """What narrows a rule goes before it, where the contradiction guard takes it for part of the subject."""
+    headings = [heading for heading in path[-3:] if not says("rules file", heading)]
+    narrowing = [heading for heading in headings if says("narrowing heading", heading)][-2:]
+    opening = ", ".join(filter(None, [scope, *narrowing, lead]))
+    heading = "".join(heading for heading in headings[-1:] if heading not in narrowing)
+    return statement(f"{opening}: {text}" if opening else text, shortened(heading, 80))
+
+
+def _lines(block: Block) -> list[Block]:
+    """Rules are also written one to a line, with no bullets. A wrapped paragraph has lines that begin mid-sentence."""
+    lines = block.source.split("\n")
+    if block.kind != "paragraph" or not all(line[:1].isupper() for line in lines) or block.text.endswith(":"):
+        return [block]
+    numbered = enumerate(lines, block.first)
+    return [block._replace(first=number, last=number, source=line, text=prose(line)) for number, line in numbered]
+
+
+def _scope(document: Document) -> str:
+    """The files that the rules are for: those that the header names, or those in the folder of a nested file."""
+    named = next(filter(None, map(document.header.get, ("globs", "applyto", "paths"))), "")
+    globs = [str(glob).strip() for glob in (named if isinstance(named, list) else [named]) if glob]
+    if globs and _EVERYWHERE.isdisjoint(globs) and document.field("alwaysapply").lower() != "true":
+        return shortened(f"For {', '.join(globs)}", 100)
+    folder = pattern("rules home").sub("", str(document.path.parent))
+    return "" if folder in ("", ".") or document.path.is_absolute() else shortened(f"In {folder}/", 100)
