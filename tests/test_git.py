@@ -237,7 +237,8 @@ def test_nothing_tracked_depends_on_a_local_claim_even_in_a_conflict(project, lo
     project.commit()
     other = project.clone("other")
     assert other.texts() == [THIRTY] and not other.git("status", "--porcelain")
-    project.with_local.resolve(conflict.id, "stored" if local_first else "incoming", by="Tester", reason="90 it is")
+    keep = "incoming" if conflict.incoming.id == local else "stored"
+    project.with_local.resolve(conflict.id, keep, by="Tester", reason="90 it is")
     assert [claim.id for claim in project.with_local.list()] == [local]
     assert not any(word in project.tracked() for word in ("90 days", "90 it is", local, conflict.id))
 

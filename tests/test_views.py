@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from zeref import Claim
-from zeref.model.results import tokens
+from zeref.model.budgets import tokens
 from zeref.views.lines import claim_line
 
 THIRTY = "Logs are kept for 30 days"

@@ -1,5 +1,7 @@
 """The facade: every entry point, from the command line to MCP, goes through `Memory`."""
 
+from __future__ import annotations
+
 import builtins
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -11,7 +13,6 @@ from zeref.core.session import Options, Session
 from zeref.model.claims import KEEPS, KINDS, PRIVACIES, STATUSES, Claim, Conflict, Json
 from zeref.model.errors import InputError
 from zeref.model.requests import choice, parse_proposal, parse_query
-from zeref.model.results import Handoff, Pack, WriteResult
 from zeref.project import git
 from zeref.project.locate import locate
 from zeref.project.user import load_settings
@@ -19,6 +20,7 @@ from zeref.project.user import load_settings
 if TYPE_CHECKING:
     from zeref.core.writing import Writer
     from zeref.exchange.results import ExportResult, ImportResult
+    from zeref.model.results import Handoff, Pack, WriteResult
 
 T = TypeVar("T")
 Notify = Callable[[str], None]
@@ -160,7 +162,7 @@ class Memory:
             )
         )
 
-    def import_notes(self, *paths: str | os.PathLike[str], dry_run: bool = False) -> "ImportResult":
+    def import_notes(self, *paths: str | os.PathLike[str], dry_run: bool = False) -> ImportResult:
         """Bring in decision records, rules, notes and exports, in one write. Claims follow their sources."""
         from zeref.exchange.importing import import_paths
 
@@ -168,14 +170,14 @@ class Memory:
 
     def export(
         self, format: str, output: str | os.PathLike[str] | None = None, *, include_private: bool = False
-    ) -> "ExportResult":
+    ) -> ExportResult:
         """Write an `okf` bundle or a `jsonl` file, by default in `sync/outbound/`."""
         from zeref.exchange.export import FORMATS, export
 
         form, path = choice("format", format, FORMATS), Path(output) if output else None
         return self._read(lambda session: export(session, form, path, include_private=include_private))
 
-    def report(self, output: str | os.PathLike[str] | None = None) -> "ExportResult":
+    def report(self, output: str | os.PathLike[str] | None = None) -> ExportResult:
         """Write one HTML page of the public and private claims, by default in `sync/outbound/`."""
         from zeref.exchange.report import write_report
 
@@ -199,10 +201,10 @@ class Memory:
     def _read(self, work: Callable[[Session], T]) -> T:
         return access.read(self._options, work)
 
-    def _write(self, work: Callable[["Writer"], T]) -> T:
+    def _write(self, work: Callable[[Writer], T]) -> T:
         return access.write(self._options, lambda session: _written(session, work))
 
-    def _change(self, work: Callable[["Writer"], Sequence[str]]) -> builtins.list[Claim]:
+    def _change(self, work: Callable[[Writer], Sequence[str]]) -> builtins.list[Claim]:
         def change(session: Session) -> builtins.list[Claim]:
             return [session.check(session.everything.find(claim_id)) for claim_id in _written(session, work)]
 
@@ -214,7 +216,7 @@ def options_of(memory: Memory) -> Options:
     return memory._options
 
 
-def _written(session: Session, work: Callable[["Writer"], T]) -> T:
+def _written(session: Session, work: Callable[[Writer], T]) -> T:
     from zeref.core.writing import writing
 
     with writing(session) as writer:

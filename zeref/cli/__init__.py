@@ -1,12 +1,30 @@
 """The command line: thin commands over the facade."""
 
+import atexit
+import gc
 import sys
 
 
 def main() -> None:
+    # A command is over before it has made much garbage. Collecting as it starts and as it exits costs a sixth of it.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(encoding="utf-8", errors="replace", newline="\n")
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["hook"] and not {"-h", "--help"}.intersection(arguments):
+        _hook(arguments[1:])
+        return
     from zeref.cli.root import run
 
     run()
+
+
+def _hook(arguments: list[str]) -> None:
+    """Past click, which is slow to import, and whose exit code for wrong usage would block the harness."""
+    from zeref.adapters.hook import run
+
+    words = [word for argument in arguments for word in argument.split("=", argument.startswith("--"))]
+    folder = words.pop(words.index("--dir") + 1) if "--dir" in words[:-1] else None
+    run(next((word for word in words if not word.startswith("-")), ""), folder)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 MAX_STDIN_BYTES = 256 * 2**20
 _WORTH_A_BAR = 200
-_UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")  # Valid in JSON, but a terminal or a line reader acts on them.
+_UNSAFE = "[\x7f-\x9f\u2028\u2029]"  # Valid in JSON, but a terminal or a line reader acts on them.
 
 include_local = click.option("--include-local", is_flag=True, help="Also see local claims.")
 by_option = click.option("--by", metavar="NAME", help="The person who decides. Without it, you are asked.")
@@ -55,7 +55,7 @@ class App:
         """Print a result: `value` with --json, and otherwise `text`, or its lines."""
         if self.as_json:
             text = json.dumps(value, default=lambda item: item.to_json(), ensure_ascii=False)
-            text = _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+            text = re.sub(_UNSAFE, lambda match: f"\\u{ord(match[0]):04x}", text)
         elif not isinstance(text, str):
             text = "\n".join(text)
         if text:

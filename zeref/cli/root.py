@@ -15,7 +15,9 @@ COMMANDS: dict[str, dict[str, tuple[str, ...]]] = {
     "Read": {"read": ("recall", "read", "list", "show", "log", "status", "handoff")},
     "Exchange": {"exchange": ("import", "export", "report")},
     "Decide": {"decide": ("conflicts", "resolve", "retract", "confirm", "pin", "classify", "purge")},
-    "Harnesses": {"harness": ("mcp", "trust", "untrust")},
+    "Harnesses": {
+        "harness": ("connect", "disconnect", "adapters", "hook", "mcp", "trust", "untrust", "route", "patterns")
+    },
     "Maintain": {"maintain": ("check", "doctor", "rebuild", "snapshot", "diff", "scan", "semantic")},
 }
 """By heading in `--help`, then by module. A command's function has its name, or that with `_command` after it."""

@@ -39,7 +39,9 @@ def init(app: App, privacy: str | None, views: str | None) -> None:
     app.folder = str(setup.place.folder)
     app.memory.sync()
     lines = setup.changes or [f"{setup.place.folder.name}/ is already set up."]
-    app.show({"memory": app.folder, "changes": setup.changes}, map(hint, [*lines, *_found(setup.place), *_next_steps()]))
+    app.show(
+        {"memory": app.folder, "changes": setup.changes}, map(hint, [*lines, *_found(setup.place), *_next_steps()])
+    )
 
 
 def _found(place: Place) -> Iterator[str]:

@@ -1,7 +1,10 @@
 """The reads that are more than one query: packs, lists, one claim's story, the log and the status."""
 
+from __future__ import annotations
+
 import json
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from zeref.core import freshness
 from zeref.core.session import Session
@@ -9,7 +12,9 @@ from zeref.model.claims import KINDS, Claim, Conflict, Json
 from zeref.model.events import named_claims
 from zeref.model.keys import slug
 from zeref.model.requests import Query
-from zeref.model.results import Pack, WriteResult
+
+if TYPE_CHECKING:
+    from zeref.model.results import Pack, WriteResult
 
 STATUS_CHECKS = 100
 """How many of the newest claims with evidence or an expiry `status` checks."""

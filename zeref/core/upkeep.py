@@ -10,7 +10,7 @@ from zeref.model.events import FREE_TEXT
 from zeref.project import git
 from zeref.store import database
 from zeref.store.survey import Survey, survey
-from zeref.views import catalog, debris
+from zeref.views import catalog
 from zeref.views.conflicts import Ballot
 
 _REBUILD_CACHE_KIB = 64_000
@@ -98,6 +98,8 @@ def _refresh_views(session: Session, *, sweep: bool) -> None:
 
 def _only_debris(session: Session, path: str, data: bytes) -> bool:
     """After a pull this is the usual case, and it needs no Markdown parser."""
+    from zeref.views import debris
+
     current = set((session.publisher.render(path) or b"").split(b"\n"))
     lines = [line.decode(errors="replace") for line in data.split(b"\n") if line not in current]
     if not lines and not session.publisher.is_owed(path) and (gone := debris.claims_missing(current, data)):

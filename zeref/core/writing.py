@@ -19,6 +19,7 @@ from zeref.model.results import Refusal, WriteResult
 from zeref.model.times import now
 from zeref.project import git
 from zeref.recall.search import Related
+from zeref.store import database
 from zeref.store.draft import Draft, drafting
 from zeref.store.state import State
 from zeref.views.topics import page_for_next
@@ -86,7 +87,12 @@ class Writer:
 
     @cached_property
     def author(self) -> str | None:
-        return git.user_name(self.session.place.root)
+        """Asking git costs a process, so its answer is kept until its settings change."""
+        root, db = self.session.place.root, self.session.db
+        if database.get(db, "author's settings") != (settings := git.settings_stamp(root)):
+            database.put(db, "author", self.session.scanner.mask(git.user_name(root) or ""))
+            database.put(db, "author's settings", settings)
+        return str(database.get(db, "author")) or None
 
     @cached_property
     def _branch(self) -> str | None:

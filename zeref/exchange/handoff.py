@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from zeref.core.session import Session
 from zeref.exchange.outgoing import cleared, privacies_for
+from zeref.model.budgets import tokens
 from zeref.model.claims import KINDS, Claim, Conflict
 from zeref.model.errors import InputError
 from zeref.model.requests import Query
-from zeref.model.results import Handoff, tokens
+from zeref.model.results import Handoff
 from zeref.project import git
 from zeref.project.files import write_atomic
 from zeref.views import digest, hot

@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 from zeref.model.claims import Claim, Conflict, Json
 
-COVERAGES = ("none", "partial", "direct")
-
 
 class Refusal(NamedTuple):
     guard: str
@@ -80,8 +78,3 @@ class Handoff:
 
     def to_json(self) -> Json:
         return dict(vars(self))
-
-
-def tokens(text: str) -> int:
-    """The one measure of every budget: a token is four bytes of UTF-8, rounded up."""
-    return -(-len(text.encode()) // 4)

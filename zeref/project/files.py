@@ -35,6 +35,15 @@ def rewrite(path: Path, data: bytes) -> None:
         target.chmod(mode)
 
 
+def file_stamp(path: str) -> str | None:
+    """Changes when a file does; None if it is not there."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return f"{status.st_mtime_ns} {status.st_size}"
+
+
 def _sync_folder(folder: Path) -> None:
     with suppress(OSError):  # Windows cannot open a folder, and some file systems cannot sync one.
         descriptor = os.open(folder, os.O_RDONLY)

@@ -1,8 +1,12 @@
 """What Zeref needs from git. The common questions are answered from its files, which costs no process."""
 
 import os
+import time
+import zlib
 from pathlib import Path
 from typing import NamedTuple
+
+from zeref.project.files import file_stamp
 
 
 class Repository(NamedTuple):
@@ -37,6 +41,17 @@ def branch(start: Path) -> str | None:
 def user_name(start: Path) -> str | None:
     name = os.environ.get("GIT_AUTHOR_NAME") or (run(start, "config", "user.name") or b"").decode(errors="replace")
     return name.strip() or None
+
+
+def settings_stamp(start: Path) -> str:
+    """Changes when git's settings may have. Files that they include are not followed, so it also changes hourly."""
+    found, home = repository(start), os.path.expanduser("~")
+    own = [found.common / "config", found.private / "config.worktree"] if found else []
+    users = [f"{home}/.gitconfig", f"{os.environ.get('XDG_CONFIG_HOME') or f'{home}/.config'}/git/config"]
+    files = [*own, *users, os.environ.get("GIT_CONFIG_GLOBAL", "")]
+    variables = sorted(item for item in os.environ.items() if item[0].startswith(("GIT_CONFIG", "GIT_AUTHOR_NAME")))
+    digest = zlib.crc32(ascii([home, variables, *(file_stamp(str(file)) for file in files)]).encode())
+    return f"{digest} {time.time() // 3600}"
 
 
 def run(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:

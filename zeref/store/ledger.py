@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from zeref.model.claims import Json
 from zeref.model.events import named_claims
+from zeref.project.files import file_stamp
 from zeref.store import database, history
 from zeref.store.history import DamagedError, Header
 from zeref.store.projection import Projection, Reindex
 from zeref.store.roots import TRACKED, Roots
 from zeref.store.state import State
-from zeref.store.survey import Survey, file_stamp, folder_path
+from zeref.store.survey import Survey, folder_path
 
 Progress = Callable[[int, int], None]
 Screen = Callable[[Json], Json]

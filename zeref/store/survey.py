@@ -5,6 +5,7 @@ import sqlite3
 import time
 from typing import NamedTuple
 
+from zeref.project.files import file_stamp
 from zeref.store.roots import Roots
 
 _FINE_CLOCK_NS = 50_000_000
@@ -57,14 +58,6 @@ def survey(db: sqlite3.Connection, roots: Roots, folders: dict[str, int | None] 
 
 def folder_path(roots: Roots, folder: str) -> str:
     return f"{roots.of(folder).path}/{folder[-2:]}"
-
-
-def file_stamp(path: str) -> str | None:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return f"{status.st_mtime_ns} {status.st_size}"
 
 
 def _entries(path: str) -> list[os.DirEntry[str]]:

@@ -6,19 +6,23 @@ import zlib
 from zeref.model.claims import Claim
 
 # Controls, and the characters that break a line or reorder one.
-_CONTROL = re.compile("[\0-\x08\x0e-\x1b\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROL = "[\0-\x08\x0e-\x1b\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 # A simple code span, an underscore inside a word, `<` before a space and `&` outside an entity stay as typed.
-_MARKUP = re.compile(r"((?<!`)`[^`<\[]+`(?!`))|[\\`*\[\]~]|<(?=\S)|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
+_MARKUP = r"((?<!`)`[^`<\[]+`(?!`))|[\\`*\[\]~]|<(?=\S)|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])"
+_SPECIAL = frozenset("\\`*[]~<&_")
 
 
 def plain(text: str) -> str:
     """Text on one line, safe for a terminal."""
-    return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", " ".join(text.split()))
+    line = " ".join(text.split())
+    return line if line.isprintable() else re.sub(_CONTROL, lambda match: f"\\u{ord(match[0]):04x}", line)
 
 
 def escape(text: str) -> str:
     """Text on one line, safe inside a Markdown line that something else begins."""
-    return _MARKUP.sub(lambda match: match[1] or ("&lt;" if match[0] == "<" else "\\" + match[0]), plain(text))
+    if _SPECIAL.isdisjoint(text):
+        return plain(text)
+    return re.sub(_MARKUP, lambda match: match[1] or ("&lt;" if match[0] == "<" else "\\" + match[0]), plain(text))
 
 
 def claim_line(claim: Claim, *, brief: bool = False) -> str:

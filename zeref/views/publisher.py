@@ -5,10 +5,9 @@ import zlib
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from zeref.project.files import write_atomic
+from zeref.project.files import file_stamp, write_atomic
 from zeref.store import database
 from zeref.store.state import State
-from zeref.store.survey import file_stamp
 from zeref.views import catalog, conflicts, topics
 from zeref.views.conflicts import Ballot
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
+from zeref.model.budgets import tokens
 from zeref.model.errors import InputError
 from zeref.model.keys import slug
-from zeref.model.results import tokens
 from zeref.store.state import State
 from zeref.views import catalog, hot, topics
 from zeref.views.lines import counted, unsealed

@@ -86,4 +86,6 @@ def directory_page(state: State, budget: int) -> Page:
 def _name(topic: str) -> str:
     """A topic at the start of a list item, where more characters have a meaning than inside a line."""
     name = escape(topic if len(topic) <= _NAME else f"{topic[:_NAME]}…")
+    if name[0].isalpha():
+        return name
     return re.sub(r"^(\d*)([#>+=|.)-])(?=\W|$)|^>", lambda match: f"{match[1] or ''}\\{match[2] or '>'}", name)
