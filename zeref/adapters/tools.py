@@ -1,13 +1,19 @@
 """The memory as tools. None rules on a conflict, names a person, or shows more than the user's settings allow."""
 
 import json
+import threading
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 
+from zeref import bootstrap
 from zeref.memory import Memory
 from zeref.model.claims import KINDS, PRIVACIES, SEVERITIES, Claim, Json
-from zeref.model.errors import InputError
+from zeref.model.errors import InputError, ZerefError
 from zeref.model.results import WriteResult
 from zeref.model.tools import Tool, schema
+from zeref.project import git
+from zeref.project.locate import Place, locate, search_path
 from zeref.views.lines import claim_line, counted, escape
 
 INSTRUCTIONS = (
@@ -54,12 +60,32 @@ _REMEMBER = schema(
 _COMPARE = schema(ids=_TEXTS, contradicts={"type": "boolean"}, compatible={"type": "boolean"}, limit=_COUNT)
 
 
-def memory_tools(opened: Callable[[], Memory]) -> list[Tool]:
+def served_place(folder: str | None) -> Place:
+    """A client may start a server anywhere. Outside every repository, the project is the one that holds this Zeref."""
+    clone = Path(bootstrap.CLONE)
+    try:
+        return locate(folder)
+    except ZerefError:
+        if folder or git.repository(Path.cwd()) or search_path(clone)[0] == clone:
+            raise
+        return locate(start=clone)
+
+
+def memory_tools(folder: str | None, notify: Callable[[str], None]) -> list[Tool]:
     """The memory is opened for each call, so a later `init` or `untrust` counts at once."""
+
+    def opened() -> Memory:
+        return Memory.open(served_place(folder).folder, notify=notify)
+
+    def catch_up() -> None:
+        """Hooks never rebuild the state. A server starts with each session, so it does that for them."""
+        with suppress(ZerefError):
+            opened().read()
 
     def tool(call: Callable[[Memory, Json], str], about: str, arguments: Json, *, read_only: bool = True) -> Tool:
         return Tool(call.__name__.lstrip("_"), about, arguments, lambda given: call(opened(), given), read_only)
 
+    threading.Thread(target=catch_up, daemon=True).start()
     remember = "Store what a later session could not get from the code. Do what next says, if the reply has it."
     compare = "List close pairs of stored claims. With two ids and contradicts or compatible, record a verdict."
     return [

@@ -1,12 +1,16 @@
 """Commands for harnesses: connecting them, serving them, and what they may do."""
 
+from collections.abc import Iterator
 from importlib import import_module
 
 import click
 
-from zeref.cli.app import App, by_option, command, one_of, say
-from zeref.model.errors import PersonRequiredError
+from zeref.cli.app import App, by_option, command, hint, one_of, say
+from zeref.model.claims import Json
+from zeref.model.errors import PersonRequiredError, ZerefError
+from zeref.project.locate import Place, locate
 from zeref.project.user import load_settings, save_settings
+from zeref.views.lines import counted, plain
 
 PERMISSIONS = {
     "metadata": "hooks log which programs ran, and whether they failed",
@@ -16,6 +20,80 @@ PERMISSIONS = {
     "private-network": "fetch may also reach private addresses",
     "local": "reads, hooks and MCP show local claims, which then reach the model's provider",
 }
+dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would change, and write nothing.")
+
+
+@command
+@click.argument("harness")
+@dry_run_option
+def connect(app: App, harness: str, dry_run: bool) -> None:
+    """Give a harness its instructions, hooks, MCP server and skill.
+
+    Safe to repeat. `adapters` lists the names. For example: zeref connect claude --dry-run
+    """
+    _rewire(app, harness.lower(), connect=True, dry_run=dry_run)
+
+
+@command
+@click.argument("harness")
+@dry_run_option
+def disconnect(app: App, harness: str, dry_run: bool) -> None:
+    """Take out what `connect` added.
+
+    For example: zeref disconnect claude
+    """
+    _rewire(app, harness.lower(), connect=False, dry_run=dry_run)
+
+
+def _rewire(app: App, name: str, *, connect: bool, dry_run: bool) -> None:
+    from zeref.adapters import connection, health
+
+    place = locate(app.folder)
+    plan = connection.plan(place, name, connect=connect)
+    changes = connection.changes(place, plan)
+    if not dry_run:
+        connection.apply(place, plan)
+        plan.notes.extend(f"{fault} {fix}" for fault, fix in (health.unreachable(place) if connect else ()))
+    app.show({"harness": name, "changes": changes, "notes": plan.notes}, _told(changes, plan.notes, dry_run=dry_run))
+
+
+def _told(changes: list[Json], notes: list[str], *, dry_run: bool) -> Iterator[str]:
+    for change in changes:
+        verb = f"Would {change['action']}" if dry_run else f"{change['action'].capitalize()}d"
+        yield f"{verb} {plain(change['path'])}."
+        yield from (f"  {line}" for line in change["diff"] if dry_run)
+    yield from [] if changes else ["Nothing to change."]
+    yield from notes
+
+
+@command
+def adapters(app: App) -> None:
+    """List the harnesses: which are here, connected and healthy.
+
+    For example: zeref adapters --json
+    """
+    from zeref.adapters import health
+
+    rows, lines = health.report(_place_if_any(app)), []
+    for row in rows:
+        state = "connected" if row["connected"] else "not connected"
+        lines.append(
+            plain(row["name"]).ljust(10) + f"{row['enforcement']:<14}{state:<15}{plain(row['reason'] or 'Found.')}"
+        )
+        lines += [f"  {hint(plain(problem))}" for problem in row["problems"]]
+    app.show(rows, lines)
+
+
+@command
+@click.argument("harness")
+def hook(app: App, harness: str) -> None:
+    """Answer one event from a harness, given as JSON on stdin.
+
+    A harness calls this; `connect` tells it how. It always exits 0. For example: zeref hook claude < event.json
+    """
+    from zeref.adapters.hook import run
+
+    run(harness, app.folder)
 
 
 @command
@@ -29,15 +107,13 @@ def mcp(app: App, tools: str) -> None:
 
     extras.require("mcp")
     from zeref.adapters.mcp import serve
+    from zeref.adapters.tools import INSTRUCTIONS, memory_tools, served_place
 
     if tools == "raw":
         raw = import_module("zeref.context.tools")
-        serve("zeref-raw", raw.INSTRUCTIONS, raw.raw_tools(app.options.place))
+        serve("zeref-raw", raw.INSTRUCTIONS, raw.raw_tools(served_place(app.folder)))
     else:
-        from zeref.adapters.tools import INSTRUCTIONS, memory_tools
-        from zeref.memory import Memory
-
-        serve("zeref", INSTRUCTIONS, memory_tools(lambda: Memory.open(app.folder, notify=say)))
+        serve("zeref", INSTRUCTIONS, memory_tools(app.folder, say))
 
 
 @command
@@ -49,7 +125,7 @@ def trust(app: App, allow: tuple[str, ...], more: tuple[str, ...], by: str | Non
 
     It holds for you alone, and is kept outside the repository. For example: zeref trust --allow execute fetch
     """
-    place, wanted = app.options.place, (*allow, *more) or ("metadata",)
+    place, wanted = locate(app.folder), (*allow, *more) or ("metadata",)
     if not (by and by.strip()) and not app.consent(f"Allow that {'; '.join(map(PERMISSIONS.__getitem__, wanted))}?"):
         raise PersonRequiredError("Only a person can give trust.", "Run it at a terminal, or add --by NAME.")
     allowed = [name for name in PERMISSIONS if name in (*wanted, *load_settings(place).get("allow", ()))]
@@ -63,5 +139,51 @@ def untrust(app: App) -> None:
 
     What was captured stays in patterns/ until you delete it. For example: zeref untrust
     """
-    save_settings(app.options.place, allow=None)
+    save_settings(locate(app.folder), allow=None)
     app.show({"allow": []}, "Nothing is allowed now.")
+
+
+@command
+@click.argument("criticality")
+@click.option("--class", "wanted", metavar="NAME", help="fast, balanced, deep or frontier; or local or private.")
+@click.option("--provider", metavar="NAME", help="Name its model too: anthropic, openai, or one of the project's.")
+def route(app: App, criticality: str, wanted: str | None, provider: str | None) -> None:
+    """Say which model LOW, MEDIUM, HIGH or CRITICAL work gets.
+
+    A cheaper class is granted, and a dearer one exits 3. For example: zeref route high --provider anthropic
+    """
+    from zeref import routing
+
+    place = _place_if_any(app)
+    found = routing.route(criticality, wanted, provider=provider, memory=place.folder if place else None)
+    app.show(found, f"{found.reasoning_class}: {found.model}" if found.model else found.reasoning_class)
+
+
+@command
+@click.option("--min-sessions", type=click.IntRange(2), default=2, show_default=True, help="How often it must recur.")
+@click.option("--limit", type=click.IntRange(1), default=10, show_default=True, help="How many drafts at most.")
+def patterns(app: App, min_sessions: int, limit: int) -> None:
+    """Draft skills and lessons from what recurs across sessions.
+
+    It reads what hooks have logged since `trust`, and installs nothing. For example: zeref patterns --min-sessions 3
+    """
+    from zeref.adapters.patterns import find, write_draft
+
+    place = locate(app.folder)
+    found = find(place, min_sessions)
+    rows = [write_draft(place, pattern) for pattern in found[:limit]]
+    lines = [
+        plain(f"{', '.join(row['steps'])} ({counted(row['sessions'], 'session')}): {row['draft']}") for row in rows
+    ]
+    app.show(rows, lines or hint("Nothing recurs yet. Hooks log commands only after: zeref trust"))
+    if found[limit:]:
+        say(f"{counted(len(found) - limit, 'more pattern')} left out.")
+
+
+def _place_if_any(app: App) -> Place | None:
+    try:
+        return locate(app.folder)
+    except ZerefError:
+        if app.folder:
+            raise
+        return None

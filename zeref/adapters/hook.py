@@ -1,0 +1,197 @@
+"""`zeref hook`: one payload in, at most one reply out, and exit 0 whatever happens.
+
+A harness waits for this on every tool call, so each step imports only what it needs. The way to a denial and to the
+committed `hot.md` needs no library and no state.
+"""
+
+import json
+import os
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from zeref.adapters import catalog
+from zeref.adapters.marks import Marks
+from zeref.adapters.payload import understand, working_folder
+from zeref.model.claims import Json
+from zeref.model.errors import BusyError, InputError, ZerefError
+from zeref.project.files import write_atomic
+from zeref.project.locate import Place, locate
+from zeref.project.user import load_settings
+
+if TYPE_CHECKING:
+    from zeref.adapters.effects import Effects
+    from zeref.core.session import Session
+
+T = TypeVar("T")
+FAILURE = "hook-failure.json"
+_MOST_FILES = 20
+_REMINDER = (
+    "Files changed in this session, but the project's memory has no progress claim from it. If the work has reached "
+    'a point worth recording, call the remember tool with kind "progress", or run `zeref remember --kind progress` '
+    "with what works and what is next. Then finish. This is the only reminder."
+)
+
+
+def run(harness: str, folder: str | None = None) -> None:
+    place = None
+    try:
+        data = sys.stdin.buffer.read() if sys.stdin and not sys.stdin.isatty() else b""
+        payload = _parsed(data)
+        if place := _place(folder, working_folder(payload or {})):
+            if payload is None:
+                raise InputError("Its input was not a JSON object.", "Check the hook's command in the harness.")
+            reply = _Hook(place, catalog.load(harness.lower(), place), payload).reply()
+            sys.stdout.buffer.write(reply.encode(errors="replace"))
+            sys.stdout.flush()
+    except BrokenPipeError:
+        os._exit(0)  # Flushing again at exit would fail, and change the exit code.
+    except Exception as error:
+        _record_failure(place, harness, error)
+
+
+class _Hook:
+    def __init__(self, place: Place, adapter: Json, payload: Json) -> None:
+        self.place, self.harness, self.hooks = place, adapter["name"], adapter.get("hooks", {})
+        self.event = event = understand(payload, self.hooks)
+        self.allowed = load_settings(place).get("allow", ())
+        # By harness too: another one may run this hook as well as its own, and drop a reply of this shape.
+        self.work = Marks(place, self.harness, event.session)
+        self.seen = Marks(place, self.harness, event.session, event.agent)
+        self.began = next((mark.removeprefix("began:") for mark in self.work.owners if mark.startswith("began:")), "")
+
+    def reply(self) -> str:
+        event = self.event
+        if event.moment == "before" and "deny" in self.hooks and (reason := self._denial()):
+            return self._shaped("deny", reason)
+        if event.moment == "stop":
+            return self._shaped("remind", _REMINDER) if "remind" in self.hooks and self._owes_progress() else ""
+        if event.moment and not self.began:
+            self.work.claim([f"began:{_now()}"])
+        if event.moment == "compact" or (event.moment == "start" and event.source != "resume"):
+            self.seen.clear()
+            self.seen.claim(["emptied"])
+        if event.moment == "start":
+            with suppress(OSError):
+                (self.place.state / FAILURE).unlink()
+        if event.moment in ("after", "failed"):
+            self._note_work()
+        return self._context() if event.moment in self.hooks.get("heard", ()) and "context" in self.hooks else ""
+
+    def _context(self) -> str:
+        event, seen = self.event, self.seen
+        # Where a start or a compaction cannot be answered, the next event that is heard stands in for it.
+        is_due = event.moment == "start" or "emptied" in seen or "start" not in self.hooks["heard"]
+        wants_hot = is_due and (bool(seen.claim(["hot"])) or event.moment == "start")
+        names = self._names(event.paths or self.effects.named)[:_MOST_FILES] if event.role else []
+        if not (wants_hot or names or event.prompt.strip()):
+            return ""
+        from zeref.adapters import briefing
+
+        lines = (self._glance(briefing.hot) or briefing.committed_hot(self.place)) if wants_hot else []
+        if wants_hot:
+            briefing.fitted(lines, seen)  # What it shows is not told again below.
+        if event.moment == "prompt":
+            lines += self._glance(lambda session: briefing.about_prompt(session, event.prompt, seen)) or []
+        elif names:
+            lines += self._glance(lambda session: briefing.about_files(session, names, seen)) or []
+        return self._shaped("context", briefing.fitted(lines, seen)) if lines else ""
+
+    @cached_property
+    def effects(self) -> "Effects":
+        from zeref.adapters.effects import effects_of
+
+        return effects_of(self.event.command, self.event.cwd, str(self.place.root))
+
+    def _denial(self) -> str | None:
+        from zeref.adapters import denial
+
+        if self.event.role == "shell":
+            return denial.of_effects(self.place, self.effects)
+        return denial.of_writes(self.place, self.event.paths) if self.event.role == "edit" else None
+
+    def _note_work(self) -> None:
+        event = self.event
+        if "changed" not in self.work and event.error is None and event.role in ("edit", "shell"):
+            names = self._names(event.paths if event.role == "edit" else self.effects.written + self.effects.removed)
+            if any(not name.startswith(f"{self.place.folder.name}/") for name in names):
+                self.work.claim(["changed"])
+        if event.role == "shell" and ("metadata" in self.allowed or "content" in self.allowed):
+            from zeref.adapters.capture import capture
+
+            capture(self.place, self.harness, event, self.effects, with_content="content" in self.allowed)
+
+    def _owes_progress(self) -> bool:
+        if self.event.repeated or "changed" not in self.work or "reminded" in self.work:
+            return False
+        newest = self._glance(lambda session: session.everything.newest(["progress"], 1)) or []
+        recorded = any(claim.at >= self.began and claim.id not in self.work for claim in newest)
+        return not recorded and bool(self.work.claim(["reminded"]))
+
+    def _glance(self, work: Callable[["Session"], T]) -> T | None:
+        """None if the state cannot answer at once."""
+
+        def noting_progress(session: "Session") -> T:
+            if not self.began:  # The progress claim that a session finds may be of the very second that it starts in.
+                self.work.claim(claim.id for claim in session.everything.newest(["progress"], 1))
+            return work(session)
+
+        try:
+            from zeref.core.access import glance
+            from zeref.core.session import Options
+
+            return glance(Options(self.place, "local" in self.allowed), noting_progress)
+        except BusyError:
+            return None
+        except Exception as error:
+            _record_failure(self.place, self.harness, error)
+            return None
+
+    def _names(self, paths: list[str]) -> list[str]:
+        """The project's own names for those of some paths that lie in it."""
+        root = os.path.join(self.place.root, "")
+        spellings = (one for path in paths for one in (os.path.abspath(path), os.path.realpath(path)))
+        return list(dict.fromkeys(one[len(root) :].replace(os.sep, "/") for one in spellings if one.startswith(root)))
+
+    def _shaped(self, kind: str, text: str) -> str:
+        reply = catalog.fill(self.hooks[kind], event=self.event.name, text=text)
+        return reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False)
+
+
+def _parsed(data: bytes) -> Json | None:
+    try:
+        payload = json.loads(data.decode("utf-8-sig", "replace"), strict=False)
+    except (ValueError, RecursionError):
+        return None
+    return payload if isinstance(payload, dict) else None
+
+
+def _place(folder: str | None, cwd: str) -> Place | None:
+    """A user's own hooks run in every project, and most have no memory."""
+    for start in (Path(cwd), None):
+        with suppress(ZerefError):
+            return locate(folder, start)
+    return None
+
+
+def _record_failure(place: Place | None, harness: str, error: Exception) -> None:
+    """For `doctor`. Other errors' messages may quote the payload, so only their type is kept."""
+    cause, fix = f"{type(error).__name__}.", "Run `zeref rebuild`."
+    if isinstance(error, ZerefError):
+        cause, fix = error.message, error.hint
+    elif isinstance(error, ImportError):
+        cause, fix = "Zeref's libraries were not installed yet.", "Run `zeref status` once."
+    with suppress(OSError, ValueError):
+        print(f"zeref hook: {cause} {fix}", file=sys.stderr)
+        if place:
+            fix += " This notice goes when the next session starts."
+            failure = {"harness": harness[:40], "at": _now(), "error": cause, "fix": fix}
+            write_atomic(place.state / FAILURE, json.dumps(failure).encode())
+
+
+def _now() -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())

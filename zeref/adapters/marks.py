@@ -1,0 +1,58 @@
+"""What hooks know of one session: claim ids and a few flags, never text. It is a cache, under `state/sessions/`."""
+
+import os
+import zlib
+from collections.abc import Iterable
+from contextlib import suppress
+
+from zeref.project.locate import Place
+
+MAX_SESSIONS = 200
+MAX_BYTES = 200_000
+
+
+class Marks:
+    """Hooks of one session run side by side, so lines are only appended, and the first to write a mark owns it."""
+
+    def __init__(self, place: Place, *key: str) -> None:
+        joined = "\0".join(key).encode()
+        self._folder = place.state / "sessions"
+        self._path = self._folder / f"{zlib.crc32(joined):08x}{zlib.adler32(joined):08x}"
+        self.owners = self._read()
+
+    def __contains__(self, mark: str) -> bool:
+        return mark in self.owners
+
+    def claim(self, marks: Iterable[str]) -> set[str]:
+        """Set marks, and return those that were new. Where nothing can be written, all count as new."""
+        new, token = [mark for mark in marks if mark not in self.owners], os.urandom(3).hex()
+        if new:
+            with suppress(OSError):
+                self._make_room()
+                with open(self._path, "ab", buffering=0) as file:
+                    file.write("".join(f"{mark} {token}\n" for mark in new).encode())
+            self.owners = dict.fromkeys(new, token) | self._read()
+        return {mark for mark in new if self.owners[mark] == token}
+
+    def clear(self) -> None:
+        self.owners = {}
+        with suppress(OSError):
+            self._path.unlink()
+
+    def _read(self) -> dict[str, str]:
+        owners: dict[str, str] = {}
+        with suppress(OSError):
+            for line in self._path.read_bytes().decode(errors="replace").splitlines():
+                mark, _, token = line.partition(" ")
+                owners.setdefault(mark, token)
+        return owners
+
+    def _make_room(self) -> None:
+        if self._path.exists():
+            if self._path.stat().st_size > MAX_BYTES:
+                self.clear()
+            return
+        self._folder.mkdir(parents=True, exist_ok=True)
+        if len(paths := list(self._folder.iterdir())) >= MAX_SESSIONS:
+            for path in sorted(paths, key=os.path.getmtime)[: len(paths) - MAX_SESSIONS // 2]:
+                path.unlink(missing_ok=True)
