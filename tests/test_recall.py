@@ -167,6 +167,11 @@ def test_a_section_is_found_by_its_heading_before_those_that_mention_it(memory, 
     assert found(memory, "rollback steps")[0] == found(memory, "rollbakc steps")[0] == section
 
 
+def test_a_word_that_only_resembles_an_author_does_not_cover_a_query(memory):
+    notes(memory, "The exporter is slow", by="The maintainers")
+    assert memory.recall("Who maintains the exporter?").coverage == "partial"
+
+
 def test_near_copies_do_not_crowd_a_pack(memory):
     line = "The nightly export job failed again with the usual disk error on the shared build runner, attempt"
     (other,) = notes(memory, "Someone should find out why an export of this size takes every byte of the small volume")

@@ -15,8 +15,8 @@ from typing import NamedTuple
 from zeref.model.claims import BINDING, KINDS, Claim, target_of
 from zeref.model.keys import slug
 from zeref.store.state import State
-from zeref.text.analysis import MINOR, terms, tokens
-from zeref.text.lexicon import Lexicon
+from zeref.text.analysis import MINOR, fold, terms, tokens
+from zeref.text.lexicon import Lexicon, words
 
 CONCEPT, AUTHOR, TOPIC, HEADING = "=", "@", "%", "^"
 """What begins a token that is not a word of the claim."""
@@ -108,23 +108,28 @@ def topic_token(topic: str) -> str:
     return TOPIC + slug(topic).replace("-", "_")
 
 
+def names(text: str) -> list[str]:
+    """Words as an author's name is indexed: with no stemming, so that `maintains` does not name the maintainers."""
+    return words(fold(text).casefold())
+
+
 def _analysed(claim: Claim, lexicon: Lexicon) -> tuple[int, str]:
     said = f"{claim.text}\n{claim.why or ''}"
     found = tokens(" ".join([said, claim.owner or "", *(target_of(item.ref) for item in claim.evidence)]))
-    words = [token for token in found if token[0] != MINOR]
+    telling = [token for token in found if token[0] != MINOR]
     marks = [
         *(token for token in found if token[0] == MINOR),
         *(CONCEPT + concept for concept in lexicon.concepts(said)),
-        *(AUTHOR + name for name in terms(claim.by or "")),
+        *(AUTHOR + name for name in names(claim.by or "")),
         *(HEADING + term for term in (terms(_heading(claim.text)) if claim.kind == "note" else ())),
         topic_token(claim.topic),
         EVERY,
     ]
-    return len(words), " ".join([*words, *dict.fromkeys(marks)])
+    return len(telling), " ".join([*telling, *dict.fromkeys(marks)])
 
 
 def _heading(text: str) -> str:
-    """The last part of the `Handbook > Releases > Rollback` that begins a section, on its own line or before a colon."""
+    """The end of a path like `Handbook > Releases` that begins a section, on its own line or before a colon."""
     path, ended, _ = text.partition("\n" if "\n" in text[:_LONGEST_PATH] else ": ")
     return path.replace(" › ", " > ").rpartition(" > ")[2] if ended and len(path) < _LONGEST_PATH else ""
 

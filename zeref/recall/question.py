@@ -2,10 +2,10 @@
 
 from itertools import pairwise
 
-from zeref.recall.index import AUTHOR, HEADING, Entry, Index, Lead
+from zeref.recall.index import AUTHOR, HEADING, Entry, Index, Lead, names
 from zeref.recall.period import named_period
 from zeref.recall.wording import FAINT, LONGEST_TEXT, MOST_WORDS, Wording
-from zeref.text.analysis import terms
+from zeref.text.analysis import stem, terms
 from zeref.text.lexicon import Lexicon
 
 TRUST = {
@@ -15,6 +15,7 @@ TRUST = {
 FIRM = 0.6
 """From this share up, a claim says the word; below it, the claim only says something like it."""
 DIRECT, PARTIAL = 0.78, 0.1
+_LONGEST_NAMING = 1000  # Characters in which names are looked for.
 _ASKS_WHEN = ("when ", "how long", "what year", "which year", "what month", "which month", "what day", "what date")
 
 
@@ -22,9 +23,10 @@ class Question:
     def __init__(self, text: str, index: Index, lexicon: Lexicon) -> None:
         self.text, self._index = text[:LONGEST_TEXT], index
         self.wording = wording = Wording(self.text, index, lexicon, TRUST)
-        known = index.counts(AUTHOR + term for term in wording.weights)
-        self.authors = [term for term in wording.weights if AUTHOR + term in known]
-        """The terms that are the name of some claim's author, in the order of the query."""
+        spelled = {name: stem(name) for name in names(self.text[:_LONGEST_NAMING])}
+        known = index.counts(AUTHOR + name for name, term in spelled.items() if term in wording.weights)
+        self.authors = {term: AUTHOR + name for name, term in spelled.items() if AUTHOR + name in known}
+        """The terms that name some claim's author, in the order of the query, each with its token."""
         self.period = named_period(self.text, index.latest)
         self._dating = terms(self.period.spelling) if self.period else []
         self.asks_when = self.text.lower().startswith(_ASKS_WHEN)
@@ -39,7 +41,7 @@ class Question:
         return " ".join(kept) or self.text
 
     def written_by(self, entry: Entry) -> list[str]:
-        return [name for name in self.authors if f" {AUTHOR}{name} " in entry.tokens]
+        return [term for term, token in self.authors.items() if f" {token} " in entry.tokens]
 
     def leads(self) -> list[Lead]:
         """The tokens to look up, best first. A word in a heading is worth half as much again."""

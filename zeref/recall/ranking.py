@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from zeref.model.claims import KINDS, Claim
 from zeref.model.requests import Query
-from zeref.recall.index import AUTHOR, EVERY, Entry, Index, Scope, topic_token
+from zeref.recall.index import EVERY, Entry, Index, Scope, topic_token
 from zeref.recall.question import DIRECT, FIRM, PARTIAL, Question
 from zeref.recall.scoring import Meaning, Scorer
 from zeref.recall.wording import Shares
@@ -88,7 +88,7 @@ class Ranker:
             dated = scope._replace(start=period.earliest + "T00:00:00Z", end=period.latest + "T23:59:59Z")
             numbers += index.candidates(leads, dated, _SIDE_POOL)[0] + index.newest(EVERY, dated, _SIDE_POOL)
         if len(numbers) < _SIDE_POOL:
-            numbers += [n for name in question.authors for n in index.newest(AUTHOR + name, scope, _SIDE_POOL)]
+            numbers += [n for name in question.authors.values() for n in index.newest(name, scope, _SIDE_POOL)]
         if self.likeness:
             numbers += self.likeness.closest(scope, POOL)
         self._load(numbers)

@@ -114,7 +114,7 @@ class Scorer:
         if names := question.written_by(entry):
             share = _BINDING_AUTHOR if entry.kind in BINDING else 1
             signals["author"] = share
-            signals["first author"] = share * (question.authors[0] in names)
+            signals["first author"] = share * (next(iter(question.authors)) in names)
             signals["speaks of self"] = share * _says(entry, _SELF)
         if question.period:
             signals["date"] = question.period.nearness(entry.at)
