@@ -2,21 +2,22 @@
 
 Usage: speed.py [claims, default 100000] [--one-topic]
 
-The floor is `python -c "import click, sqlite3, json"` in the launcher's own environment. All runs are interleaved,
+The floor is `python -c "import click, sqlite3, json"` on the same Python. All runs are interleaved,
 and the median of each counts. Needs a POSIX system.
 """
+
+if not __package__:
+    import as_script  # noqa: F401
 
 import json
 import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections import defaultdict
-from pathlib import Path
 
-from workload import CHECKOUT, LAUNCHER, Workload, own_settings
+from benchmarks.workload import ZEREF, Scribe, Workload, new_project, scratch
 
 BASE = 1000
 ROUNDS = 15
@@ -48,13 +49,13 @@ def timed(command, folder, stdin=""):
     timer = [sys.executable, "-S", "-c", _TIMER, *map(str, command)]
     done = subprocess.run(timer, cwd=folder, input=stdin, capture_output=True, text=True)
     if done.returncode not in (0, 4):
-        raise RuntimeError(f"{command[1]} failed: {done.stderr}")
+        raise RuntimeError(f"{command} failed: {done.stderr}")
     return tuple(map(float, done.stdout.split()))
 
 
 def jobs(work, root):
     def zeref(*arguments, stdin=""):
-        return timed([LAUNCHER, *arguments], root, stdin)
+        return timed([*ZEREF, *arguments], root, stdin)
 
     def hook():
         payload = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": str(root)}
@@ -75,15 +76,13 @@ def jobs(work, root):
 
 def measure(claims=100_000, topics=200, rounds=ROUNDS):
     """By command: times the floor, growth and megabytes. Under `floor`, its milliseconds."""
-    with tempfile.TemporaryDirectory() as scratch:
-        own_settings(Path(scratch))
-        work, every = Workload(), {}
+    with scratch() as folder:
+        work, every = Workload(topics), {}
         for size in {BASE, claims}:
-            root = work.project(Path(scratch, str(size)), size, topics).path.parent
-            timed([LAUNCHER, "status"], root)
+            work.fill(Scribe(new_project(root := folder / str(size))), size)
+            timed([*ZEREF, "status"], root)
             every |= {(name, size): job for name, job in jobs(work, root).items()}
-        floor = [CHECKOUT / ".venv" / "bin" / "python", "-c", "import click, sqlite3, json"]
-        every["floor", 0] = lambda: timed(floor, scratch)
+        every["floor", 0] = lambda: timed([sys.executable, "-c", "import click, sqlite3, json"], folder)
         os.sync()
         time.sleep(0.1)
         runs = defaultdict(list)

@@ -1,67 +1,98 @@
-"""Made-up claims for the benchmarks of speed and size: words follow Zipf's law, and a fifth are decisions."""
+"""Scratch projects and made-up claims for the benchmarks: words follow Zipf's law, and a fifth are decisions."""
 
 import itertools
 import os
 import random
 import subprocess
 import sys
+import tempfile
+from collections import Counter
+from contextlib import contextmanager
+from datetime import datetime, timedelta
 from pathlib import Path
+from unittest import mock
+
+from zeref import Memory, bootstrap
+from zeref.model.events import event
+from zeref.model.times import stamp
+from zeref.store import history
+from zeref.views.topics import PAGE_CLAIMS
 
 CHECKOUT = Path(__file__).resolve().parent.parent
-sys.path.insert(0, str(CHECKOUT))
-
-from zeref import Memory  # noqa: E402
-from zeref.model.events import event  # noqa: E402
-from zeref.store import history  # noqa: E402
-from zeref.views.topics import PAGE_CLAIMS  # noqa: E402
-
-LAUNCHER = CHECKOUT / "scripts" / "zeref"
+_ON_THIS_PYTHON = f"import sys; sys.path.append({str(CHECKOUT)!r}); from zeref.cli import main; main()"
+ZEREF = [CHECKOUT / "scripts" / "zeref"] if bootstrap.is_inside() else [sys.executable, "-c", _ON_THIS_PYTHON]
+"""The command line, on the Python that runs the benchmark."""
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 
 
-class Workload:
-    def __init__(self, seed=7):
-        self.chance = random.Random(seed)
-        self.words = ["".join(self.chance.choices(SYLLABLES, k=3)) for _ in range(20_000)]
-        self._weights = list(itertools.accumulate(1 / rank for rank in range(1, len(self.words) + 1)))
+@contextmanager
+def scratch():
+    """A temporary folder, away from the settings and the memory of whoever runs the benchmark."""
+    with tempfile.TemporaryDirectory() as folder:
+        settings = {"XDG_CONFIG_HOME": f"{folder}/settings", "ZEREF_DIR": "", "GIT_CONFIG_GLOBAL": os.devnull}
+        for role in ("AUTHOR", "COMMITTER"):
+            settings |= {f"GIT_{role}_NAME": "Tester", f"GIT_{role}_EMAIL": "tester@example.com"}
+        with mock.patch.dict(os.environ, settings):
+            yield Path(folder)
 
-    def sentence(self, length):
-        return " ".join(self.chance.choices(self.words, cum_weights=self._weights, k=length)).capitalize()
 
-    def project(self, root, claims, topics=200):
-        """A git repository whose history has one file per claim, as that many single writes would leave it."""
-        root.mkdir(parents=True)
-        subprocess.run(["git", "init", "-q", "-b", "main", str(root)], check=True)
-        memory, parents, seated = Memory.init(root), [], {}
-        for clock in range(1, claims + 1):
-            topic = self.chance.choice(self.words[:topics])
-            seated[topic] = seated.get(topic, -1) + 1
-            parents = [self.write(memory, clock, parents, topic, seated[topic] // PAGE_CLAIMS + 1)]
-        return memory
+def git(root, *arguments):
+    return subprocess.run(["git", *arguments], cwd=root, check=True, capture_output=True, text=True).stdout
 
-    def write(self, memory, clock, parents, topic, page):
-        """Put one history file in place, as a pull would. Returns its hash."""
+
+def commit(root):
+    git(root, "add", "-A")
+    git(root, "commit", "-q", "--allow-empty", "-m", "Work")
+
+
+def new_project(root):
+    root.mkdir(parents=True)
+    git(root, "init", "-q", "-b", "main")
+    return Memory.init(root)
+
+
+class Scribe:
+    """Puts history files in place, one claim to a file, as single writes on another clone and a pull would."""
+
+    def __init__(self, memory):
+        self.memory, self.clock, self.parents = memory, 0, []
+        self._seated, self._chance = Counter(), random.Random(1)
+
+    def write(self, text, kind, topic):
+        self.clock += 1
         claim = event(
             "claim",
-            claim=self.chance.randbytes(6).hex(),
-            kind="note" if clock % 5 else "decision",
-            text=self.sentence(14),
+            claim=self._chance.randbytes(6).hex(),
+            kind=kind,
+            text=text,
             grade="claimed",
             privacy="private",
             by="Tester",
             branch="main",
             topic=topic,
-            page=page,
-            at=f"2026-01-{1 + clock // 86400:02}T{clock // 3600 % 24:02}:{clock // 60 % 60:02}:{clock % 60:02}Z",
+            page=self._seated[topic] // PAGE_CLAIMS + 1,
+            at=stamp(datetime(2025, 1, 1) + timedelta(minutes=self.clock)),
         )
-        data = history.encode(history.Header(clock, self.chance.randbytes(6).hex(), parents), [claim])
-        path = history.path_of(memory.path / "audit", name := history.digest(data))
+        self._seated[topic] += 1
+        data = history.encode(history.Header(self.clock, self._chance.randbytes(6).hex(), self.parents), [claim])
+        self.parents = [history.digest(data)]
+        path = history.path_of(self.memory.path / "audit", self.parents[0])
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)
-        return name
+        return claim["claim"]
 
 
-def own_settings(folder):
-    """Keep a benchmark away from the settings and the memory of whoever runs it."""
-    os.environ.pop("ZEREF_DIR", None)
-    os.environ["XDG_CONFIG_HOME"] = str(folder / "settings")
+class Workload:
+    def __init__(self, topics=200):
+        self.chance = random.Random(7)
+        self.words = ["".join(self.chance.choices(SYLLABLES, k=3)) for _ in range(20_000)]
+        self._weights = list(itertools.accumulate(1 / rank for rank in range(1, len(self.words) + 1)))
+        self._topics = self.words[:topics]
+
+    def sentence(self, length=14):
+        return " ".join(self.chance.choices(self.words, cum_weights=self._weights, k=length)).capitalize()
+
+    def fill(self, scribe, claims):
+        for number in range(claims):
+            scribe.write(self.sentence(), "note" if number % 5 else "decision", self.chance.choice(self._topics))
+        return scribe
