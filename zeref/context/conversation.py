@@ -1,0 +1,70 @@
+"""Following a conversation that its caller keeps: logging what is new in it, and sending the window in its place."""
+
+import json
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+from zeref.context import transcript
+from zeref.context.log import Event, Log, as_arguments, to_json
+from zeref.context.transcript import Turn, media_of, text_of
+from zeref.context.window import Window
+from zeref.model.budgets import tokens
+from zeref.model.claims import Json
+from zeref.model.errors import InputError
+
+Client = TypeVar("Client")
+_ENDPOINTS = {"/v1/messages": "anthropic", "/chat/completions": "openai", "/responses": "responses"}
+
+
+def new_steps(log: Log, window: Window, turns: list[Turn], sent: str | None) -> Iterator[list[Event]]:
+    """The steps that the log lacks. `sent` is the stamp of the last window sent; None if no thinking will go back."""
+    if [turn.digest for turn in turns[: len(window.turns)]] != window.turns:
+        yield [Event("rewind")]
+    signed = sent is not None and any(turn.thinks for turn in turns)
+    for turn in turns[len(window.turns) :]:
+        if turn.role == "user":
+            fields: Json = {"turn": turn.digest, "attachments": len(media_of(turn.messages[0]))}
+            if window.turns or any(entry.event.kind == "goal" for entry in window.entries):
+                yield [log.text("user", turn.text, **fields)]
+            else:
+                yield [log.text("goal", turn.text, **fields)]
+            continue
+        native = tokens(to_json(turn.messages)) if sent is not None else 0
+        events = [log.text("assistant", turn.text, turn=turn.digest, native=native, after=sent if signed else None)]
+        for result in turn.results:
+            name, given = turn.call(result)
+            arguments = as_arguments(given) if isinstance(given, str) else given
+            events.append(
+                log.tool(name, arguments, text_of(result), turn=turn.digest, attachments=len(media_of(result)))
+            )
+        yield events
+
+
+def wrapped(client: Client, exchange: Callable[[list[Turn], str], list[Json]]) -> Client:
+    """A copy of an SDK's client. Every way to ask for a reply, sync, async or streamed, ends in its `post`."""
+    base: Any = type(client)
+    if not (hasattr(base, "post") and hasattr(base, "with_options")):
+        raise InputError("Only a client of the Anthropic or OpenAI SDK can be wrapped.", "Use `messages` with others.")
+
+    def post(self: object, path: str, *, body: Any = None, **options: Any) -> Any:
+        if (fmt := _ENDPOINTS.get(path.partition("?")[0])) and isinstance(body, dict):
+            body = _rewritten(body, fmt, exchange)
+        return base.post(self, path, body=body, **options)
+
+    copy = base.with_options(client)
+    copy.__class__ = type(base.__name__, (base,), {"post": post})
+    return copy  # type: ignore[no-any-return]
+
+
+def _rewritten(body: Json, fmt: str, exchange: Callable[[list[Turn], str], list[Json]]) -> Json:
+    key = "input" if fmt == "responses" else "messages"
+    if not body.get(key) or isinstance(body[key], str) or body.get("previous_response_id") or body.get("conversation"):
+        return body  # There is no history, or the provider keeps it.
+    given = json.loads(to_json(body[key]))
+    marks = [block["cache_control"] for one in given for block in transcript.blocks(one) if "cache_control" in block]
+    system, turns = transcript.read(given)
+    unfinished = turns.pop().messages if turns and turns[-1].role == "assistant" and not turns[-1].results else []
+    messages = exchange(turns, fmt)
+    if marks and fmt == "anthropic":
+        messages[-1]["content"][-1]["cache_control"] = marks[-1]
+    return body | {key: [*system, *messages, *unfinished]}

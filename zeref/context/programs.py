@@ -1,0 +1,134 @@
+"""Running a program within limits. Without bubblewrap these guard against accidents, and are no security boundary."""
+
+import codecs
+import os
+import queue
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from zeref.model.errors import ZerefError
+
+MAX_OUTPUT = 128 << 20
+MAX_MEMORY = 2 << 30
+MAX_FILE = 1 << 30
+# Each reads its program from stdin, so that the code is in no file, process list or traceback.
+INTERPRETERS = {
+    "shell": (("bash", "sh"), ("-c", 'eval "$(cat)"', "program")),
+    "python": ((sys.executable,), ("-u", "-X", "utf8", "-")),
+    "javascript": (("node",), ("-",)),
+}
+_INHERITED = ("PATH", "LANG", "LC_ALL", "TZ", "SYSTEMROOT", "PATHEXT")
+_ISOLATION = ("--unshare-all", "--die-with-parent", "--cap-drop", "ALL")
+_SYSTEM = ("--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc")
+_GRACE = 1.0
+
+
+class Run:
+    """Iterating runs the program, and yields stdout and stderr as they come. After that, `status` says how it ended."""
+
+    def __init__(self, language: str, code: str, arguments: Sequence[str], workspace: Path, seconds: float) -> None:
+        names, options = INTERPRETERS[language]
+        if not (interpreter := next(filter(None, map(shutil.which, names)), None)):
+            raise ZerefError(f"Cannot run {language}: `{names[-1]}` is not on PATH.", "Use another language.")
+        self._command = [interpreter, *options, *arguments]
+        self._code, self._workspace, self._seconds = code, workspace, seconds
+        self.status = ""
+
+    def __iter__(self) -> Iterator[str]:
+        with tempfile.TemporaryDirectory(prefix="zeref-", ignore_cleanup_errors=True) as scratch:
+            environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+            environment |= dict.fromkeys(("HOME", "TMPDIR", "TEMP"), scratch) | {"WORKSPACE": str(self._workspace)}
+            process = subprocess.Popen(
+                _confined(self._command, self._workspace, scratch),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                cwd=scratch,
+                env=environment,
+                start_new_session=True,
+            )
+            try:
+                yield from codecs.iterdecode(self._output(process), "utf-8", "replace")
+            finally:
+                _end_group(process)
+                process.wait()
+        self.status = self.status or f"exit {process.returncode}"
+
+    def _output(self, process: "subprocess.Popen[bytes]") -> Iterator[bytes]:
+        pieces: queue.Queue[bytes] = queue.Queue(16)
+        threading.Thread(target=_pump, args=(process, self._code, pieces), daemon=True).start()
+        deadline, room, ended = time.monotonic() + self._seconds, MAX_OUTPUT, False
+        while not ended or time.monotonic() < deadline:  # A child that left the group may hold the pipe for ever.
+            if not ended and (process.poll() is not None or time.monotonic() > deadline):
+                if process.returncode is None:
+                    self.status = f"stopped at the time limit of {self._seconds:g} s"
+                _end_group(process)
+                deadline, ended = time.monotonic() + _GRACE, True
+            with suppress(queue.Empty):
+                piece, paused = pieces.get(timeout=0.02), time.monotonic()
+                if not piece:
+                    return
+                if room > 0:
+                    yield piece[:room]
+                room -= len(piece)
+                if room < 0 and not self.status:
+                    self.status = f"stopped at the output limit of {MAX_OUTPUT:,} bytes"
+                    _end_group(process)
+                if ended:  # Time spent on what is already written does not count.
+                    deadline += time.monotonic() - paused
+
+
+@cache
+def bubblewrap() -> str | None:
+    """Its path, if it works here: containers and some distributions forbid the namespaces that it needs."""
+    path = shutil.which("bwrap")
+    works = (
+        path and not subprocess.run([path, *_ISOLATION, *_SYSTEM, "true"], input=b"", capture_output=True).returncode
+    )
+    return path if works else None
+
+
+def _confined(command: list[str], workspace: Path, scratch: str) -> list[str]:
+    if os.name != "posix":
+        return command
+    limits = f'{{ ulimit -c 0; ulimit -d {MAX_MEMORY >> 10}; ulimit -f {MAX_FILE >> 9}; }} 2>/dev/null; exec "$@"'
+    limited = ["/bin/sh", "-c", limits, "sh", *command]
+    if not (sandbox := bubblewrap()):
+        return limited
+    hidden = {os.path.realpath(path) for path in ("/tmp", "/run", os.path.expanduser("~")) if os.path.isdir(path)} - {
+        "/"
+    }
+    needed = {sys.prefix, sys.base_prefix, os.path.realpath(command[0]), *os.get_exec_path(), str(workspace)}
+    mounts = [word for path in sorted(hidden) for word in ("--tmpfs", path)]
+    for path in sorted(needed):
+        if any(Path(path).is_relative_to(folder) for folder in hidden):
+            mounts += ["--ro-bind-try", path, path]
+    return [sandbox, *_ISOLATION, *_SYSTEM, *mounts, "--bind", scratch, scratch, "--chdir", scratch, *limited]
+
+
+def _pump(process: "subprocess.Popen[bytes]", code: str, pieces: "queue.Queue[bytes]") -> None:
+    assert process.stdin and process.stdout
+    with suppress(OSError), process.stdin:
+        process.stdin.write(code.encode(errors="replace"))
+    with suppress(queue.Full), process.stdout:  # The queue stays full only when its reader has gone.
+        while piece := os.read(process.stdout.fileno(), 1 << 16):
+            pieces.put(piece, timeout=60)
+        process.wait()
+        pieces.put(b"", timeout=60)
+
+
+def _end_group(process: "subprocess.Popen[bytes]") -> None:
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], input=b"", capture_output=True)
+    else:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
