@@ -66,7 +66,7 @@ def _records(session: Session, *, include_private: bool) -> tuple[list[Json], in
 def _write_bundle(folder: Path, records: Sequence[Json]) -> None:
     index = folder / "index.md"
     ours = index.is_file() and _MARK.encode() in index.read_bytes()
-    if folder.exists() and not ours and (not folder.is_dir() or any(folder.iterdir())):
+    if folder.exists() and not ours and (not folder.is_dir() or any(not path.is_dir() for path in folder.rglob("*"))):
         raise InputError(f"{folder} exists, and Zeref did not make it.", "Name a new folder with --output.")
     titles = {record["id"]: _title(record["text"]) for record in records}
     links = {name: f"[{escape(title)}](/claims/{name}.md)" for name, title in titles.items()}

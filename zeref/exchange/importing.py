@@ -9,7 +9,8 @@ from zeref.core import access, reading
 from zeref.core.session import Options, Session
 from zeref.core.writing import writing
 from zeref.exchange import readers, sources
-from zeref.exchange.following import Follower, Source
+from zeref.exchange.following import Follower
+from zeref.exchange.parts import Source
 from zeref.exchange.readers.items import Unfit
 from zeref.exchange.results import ImportResult
 from zeref.model.errors import InputError
@@ -45,7 +46,7 @@ def _read(options: Options, files: list[sources.File], skipped: dict[str, str]) 
             yield Source(file, readers.read(PurePosixPath(file.name), text), "" if file.inside else text)
         except Unfit as unfit:
             skipped[file.name] = str(unfit)
-            yield Source(file, [], "")
+            yield Source(file, [])
         except InputError as error:
             skipped[file.name] = str(error)
         options.progress("Reading", done, len(files))

@@ -87,7 +87,7 @@ function draw(shown) {
   const all = new Set([...citing.values()].flatMap((own) => [...own])).size;
   $("#picture .note").textContent = files.length
     ? `${drawn.length} of ${counted(all, "claim")}, on ${files.length} of ${counted(citing.size, "source")}. ` +
-      "A dashed line is evidence that has changed. Search to see others."
+      `A dashed line is evidence that has changed.${drawn.length < all ? " Search to see others." : ""}`
     : "No claim here cites a file.";
 }
 

@@ -28,7 +28,10 @@ def read(document: Document) -> list[Item]:
     if says("memory bank", str(document.path)):
         return list(_bank(document, title or document.path.stem))
     fields, blocks = _fields(document), document.blocks
-    if summary := document.field("description", "summary", "text") or ("" if blocks else title):
+    summary = document.field("description", "summary", "text")
+    if not (blocks or summary):
+        summary, title = title, ""
+    if summary:
         blocks = [Block("paragraph", 1, document.header_lines, summary, summary, ()), *blocks]
     items = _single(document, blocks, fields) or [
         item._replace(proposal=parse_proposal(fields | {"kind": "note", "text": item.proposal.text}))
@@ -69,7 +72,7 @@ def point(block: Block, kind: str, text: str) -> Item:
 
 def statement(text: str, heading: str) -> str:
     """The heading goes last, in a sentence of its own, so that the contradiction guard compares what is said."""
-    stop = "." if text[-1].isalnum() or text[-1] in '`)"' else ""
+    stop = "." if text[-1:].isalnum() or text.endswith(("`", ")", '"')) else ""
     return f"{text}{stop} ({heading})" if heading else text
 
 

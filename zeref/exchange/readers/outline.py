@@ -98,7 +98,7 @@ def _blocks(body: str, offset: int) -> Iterator[Block]:
             above = {tag: title for tag, title in above.items() if tag < token.tag} | {token.tag: text}
         else:
             text = _text(kind, source)
-        if text:
+        if re.search(r"[^\s\u200b-\u200f\u2060\ufeff]", text):
             first = offset + token.map[0] + 1
             yield Block(kind, first, first + source.count("\n"), source, text, tuple(filter(None, above.values())))
 

@@ -168,10 +168,12 @@ class _Record:
         said, why = _joined(decided), "" if reasons == decided else _joined(reasons)
         what, because, since = said.partition(", because")
         if because and what.lower().startswith("chosen option") and len(what) < TEXT_BYTES:
-            said, why, reasons = f"{what}.", since.lstrip(": "), decided
+            said = f"{what}."
+            if "see below" not in since[:40]:
+                why, reasons = since.lstrip(": "), decided
         short, reason = shortened(said, TEXT_BYTES), shortened(why, WHY_BYTES)
-        quoted = [block for block in (*decided, *reasons) if one_line(block.text) in f"{short} {reason}"]
-        whole = short == said and reason == why
+        quoted = [block for block in (*decided, *reasons) if _joined([block]) in f"{short} {reason}"]
+        whole = short == said and reason == why and reasons == decided
         return f"{title}{'' if title.endswith('?') else '.'} {short}".strip(), reason or None, quoted + decided * whole
 
     def _prose(self, role: str) -> list[Block]:
@@ -220,7 +222,7 @@ def _joined(blocks: Sequence[Block]) -> str:
     text = ""
     for block in blocks:
         separator = "; " if block.kind == "item" and text[-1:] not in ".:;," and not text.endswith("because") else " "
-        text += separator + one_line(block.text)
+        text += separator + re.sub(r" \(https?://\S+\)", "", one_line(block.text))
         if len(text) > TEXT_BYTES + WHY_BYTES:
             break
     return text.strip()

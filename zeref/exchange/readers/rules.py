@@ -51,7 +51,8 @@ def _section(blocks: Sequence[Block], scope: str) -> Iterator[Item]:
 def _rule(text: str, path: Sequence[str], lead: str, scope: str) -> str:
     """What narrows a rule goes before it, where the contradiction guard takes it for part of the subject."""
     headings = [heading for heading in path[-3:] if not says("rules file", heading)]
-    narrowing = [heading for heading in headings if says("narrowing heading", heading)][-2:]
+    below_title = headings[1:] if scope else headings
+    narrowing = [heading for heading in below_title if says("narrowing heading", heading)][-2:]
     opening = ", ".join(filter(None, [scope, *narrowing, lead]))
     heading = "".join(heading for heading in headings[-1:] if heading not in narrowing)
     return statement(f"{opening}: {text}" if opening else text, shortened(heading, 80))
