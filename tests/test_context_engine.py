@@ -137,7 +137,7 @@ def test_each_question_drops_what_it_should():
     for n in range(3):
         engine.tool("run", {"n": n}, "words " * 1320)
     assert [reason for _, reason in fates(engine)[:7]] == [
-        *("superseded by step 3", "it fits", "superseded by step 5", "it fits"),
+        *("superseded by step 2", "it fits", "superseded by step 4", "it fits"),
         *("inside a closed task", "reproducible", "bulky"),
     ]
     assert fates(engine)[-1][0] == "whole" and engine.preview().endswith(engine.messages("text"))

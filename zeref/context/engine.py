@@ -64,9 +64,10 @@ class ContextEngine:
             raise InputError("The budget is not usable.", f"Give a whole number of tokens, {FRAME} or more.")
         self.session = os.urandom(6).hex() if session is None else session
         self._memory = store if isinstance(store, Memory) else None
-        folder = store.path if isinstance(store, Memory) else Path(store or tempfile.mkdtemp(prefix="zeref-"))
+        given = store.path if isinstance(store, Memory) else store or tempfile.mkdtemp(prefix="zeref-")
+        folder = Path(given).expanduser().resolve()
         settings = config.load(folder) if is_memory(folder) else config.Config()
-        self._log = Log(Place(folder.expanduser().resolve()), str(tenant), str(self.session), for_config(settings))
+        self._log = Log(Place(folder), str(tenant), str(self.session), for_config(settings))
         self._release = weakref.finalize(self._log, _release, self._log.store, None if store else folder)
         self._window = Window(self._log.store, budget, 0)
         self._sent = ""

@@ -16,6 +16,7 @@ from functools import cache
 from pathlib import Path
 
 from zeref.model.errors import ZerefError
+from zeref.project import git
 
 MAX_OUTPUT = 128 << 20
 MAX_MEMORY = 2 << 30
@@ -35,7 +36,7 @@ _GRACE = 1.0
 class Run:
     """Iterating runs the program, and yields stdout and stderr as they come. After that, `status` says how it ended."""
 
-    def __init__(self, language: str, code: str, arguments: Sequence[str], workspace: Path, seconds: float) -> None:
+    def __init__(self, language: str, code: str, arguments: Sequence[str], workspace: Path, seconds: int) -> None:
         names, options = INTERPRETERS[language]
         if not (interpreter := next(filter(None, map(shutil.which, names)), None)):
             raise ZerefError(f"Cannot run {language}: `{names[-1]}` is not on PATH.", "Use another language.")
@@ -48,7 +49,7 @@ class Run:
             environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
             environment |= dict.fromkeys(("HOME", "TMPDIR", "TEMP"), scratch) | {"WORKSPACE": str(self._workspace)}
             process = subprocess.Popen(
-                _confined(self._command, self._workspace, scratch),
+                _confined(self._command, self._workspace, scratch, self._seconds),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
@@ -70,7 +71,7 @@ class Run:
         while not ended or time.monotonic() < deadline:  # A child that left the group may hold the pipe for ever.
             if not ended and (process.poll() is not None or time.monotonic() > deadline):
                 if process.returncode is None:
-                    self.status = f"stopped at the time limit of {self._seconds:g} s"
+                    self.status = f"stopped at the time limit of {self._seconds} s"
                 _end_group(process)
                 deadline, ended = time.monotonic() + _GRACE, True
             with suppress(queue.Empty):
@@ -97,22 +98,29 @@ def bubblewrap() -> str | None:
     return path if works else None
 
 
-def _confined(command: list[str], workspace: Path, scratch: str) -> list[str]:
+def _confined(command: list[str], workspace: Path, scratch: str, seconds: int) -> list[str]:
     if os.name != "posix":
         return command
-    limits = f'{{ ulimit -c 0; ulimit -d {MAX_MEMORY >> 10}; ulimit -f {MAX_FILE >> 9}; }} 2>/dev/null; exec "$@"'
-    limited = ["/bin/sh", "-c", limits, "sh", *command]
+    limits = f"{{ ulimit -c 0; ulimit -d {MAX_MEMORY >> 10}; ulimit -f {MAX_FILE >> 9}; }} 2>/dev/null"
     if not (sandbox := bubblewrap()):
-        return limited
-    hidden = {os.path.realpath(path) for path in ("/tmp", "/run", os.path.expanduser("~")) if os.path.isdir(path)} - {
-        "/"
-    }
-    needed = {sys.prefix, sys.base_prefix, os.path.realpath(command[0]), *os.get_exec_path(), str(workspace)}
-    mounts = [word for path in sorted(hidden) for word in ("--tmpfs", path)]
-    for path in sorted(needed):
-        if any(Path(path).is_relative_to(folder) for folder in hidden):
-            mounts += ["--ro-bind-try", path, path]
-    return [sandbox, *_ISOLATION, *_SYSTEM, *mounts, "--bind", scratch, scratch, "--chdir", scratch, *limited]
+        watchdog = f"( (sleep {seconds + 2}; kill -9 0) & ) >/dev/null 2>&1"  # In case this process is killed first.
+        return ["/bin/sh", "-c", f'{watchdog}; {limits}; exec "$@"', "sh", *command]
+    mounts = [*_SYSTEM, *_mounts(command[0], workspace), "--bind", scratch, scratch, "--chdir", scratch]
+    return [sandbox, *_ISOLATION, *mounts, "/bin/sh", "-c", f'{limits}; exec "$@"', "sh", *command]
+
+
+def _mounts(interpreter: str, workspace: Path) -> Iterator[str]:
+    """Hide the home, temporary and socket folders, but for the project and the installations that PATH leads to."""
+    hidden = {Path(path).resolve() for path in ("/tmp", "/run", os.path.expanduser("~")) if len(path) > 1}
+    tools = [*map(Path, os.get_exec_path()), Path(interpreter).resolve().parent]
+    needed = {workspace, Path(sys.prefix), Path(sys.base_prefix), *tools, *(path.parent for path in tools)}
+    if repository := git.repository(workspace):
+        needed.add(repository.common.resolve())
+    for path in sorted(filter(Path.is_dir, hidden)):
+        yield from ("--tmpfs", str(path))
+    for path in sorted(needed - hidden | {workspace}):
+        if not hidden.isdisjoint([path, *path.parents]):
+            yield from ("--ro-bind-try", str(path), str(path))
 
 
 def _pump(process: "subprocess.Popen[bytes]", code: str, pieces: "queue.Queue[bytes]") -> None:

@@ -8,7 +8,7 @@ import sqlite3
 import string
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from zeref.model.errors import InputError
 from zeref.project import raw
 from zeref.project.locate import Place
 from zeref.store.database import transaction
-from zeref.text.analysis import fold, terms
+from zeref.text.analysis import LONGEST, fold, terms
 
 PASSAGE = 2000
 PREVIEW = 600
@@ -32,6 +32,7 @@ CREATE TABLE IF NOT EXISTS passages (n INTEGER PRIMARY KEY AUTOINCREMENT, ref, s
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (written, stems, content = '');
 """
 _LETTERS_ONLY = str.maketrans(dict.fromkeys(string.digits + string.punctuation, " "))
+_UNSPACED = "([\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\ud7a3]+)"
 _HANDLE = r"\[?(?:(?:r|s|raw):)?([0-9a-f]{12})(?::(\d{1,12})-(\d{1,12}))?\]?"
 
 
@@ -172,7 +173,11 @@ class Store:
 
 def _stems(text: str) -> list[str]:
     """SQLite indexes numbers and ids as they are written. Only words are analysed, and each once: logs are long."""
-    return terms(" ".join(dict.fromkeys(text.translate(_LETTERS_ONLY).split())))
+    pieces = [text] if text.isascii() else re.split(_UNSPACED, fold(text))
+    words = dict.fromkeys(" ".join(pieces[::2]).translate(_LETTERS_ONLY).split())
+    # The analysis caches by word, and would keep every sentence of a script without spaces. So those are paired here.
+    pairs = [part for run in pieces[1::2] for part in (*map("".join, pairwise(run)), *run)]
+    return terms(" ".join(word for word in words if len(word) <= LONGEST)) + pairs
 
 
 def _quoted(word: str) -> str:
