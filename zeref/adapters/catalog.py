@@ -19,7 +19,7 @@ _SHAPE = {
     "hooks": {
         **{"like": str, "file": str, "header": dict, "entry": dict, "failure": str, "aliases": {"*": str}},
         **{"events": {"*": set(MOMENTS)}, "tools": {"*": {"shell", "read", "edit"}}, "heard": [set(MOMENTS)]},
-        **{"context": _REPLY, "deny": _REPLY, "remind": _REPLY},
+        **{"context": _REPLY, "deny": _REPLY, "remind": _REPLY, "compaction": str},
     },
 }
 

@@ -40,7 +40,9 @@ def with_block(path: Path, part: Block, had: set[str], *, wanted: bool) -> bytes
         if toml:
             tomllib.loads(decode(new) or "")
         return f"{part.header}\n".encode() + new if part.header and not old else new
-    return rest if "" in had or theirs not in ("", part.header) else None
+    if found and theirs == part.header:
+        rest = b""
+    return rest if rest or "" in had else None
 
 
 def _says_it_already(theirs: str, part: Block, *, toml: bool) -> bool:

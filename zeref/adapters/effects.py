@@ -2,7 +2,7 @@
 
 import os
 import re
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 
 from zeref.adapters.payload import patched
 from zeref.adapters.shell import Command, commands
@@ -41,7 +41,10 @@ class Effects:
     def take(self, text: str, depth: int = 0) -> None:
         for command in commands(text) if depth < _DEEPEST else ():
             self.written += self._paths([self._expanded(word) for word in command.outputs])
-            words = self._unwrapped([self._expanded(word) for word in command.words[:_MOST_WORDS]])
+            words = [self._expanded(word) for word in command.words[:_MOST_WORDS]]
+            if words and command.words[0].strip("${}") in self._variables and not os.path.exists(words[0]):
+                words[:1] = words[0].split()  # A variable may hold a command with its arguments.
+            words = self._unwrapped(words)
             if words and "xargs" in command.words[: -len(words)] and command.source:
                 words += _operands(command.source.words[1:])
             if words:
@@ -75,12 +78,13 @@ class Effects:
 
     def _touch(self, program: str, arguments: list[str], operands: list[str], fed: str) -> None:
         if program == "git" and "--cached" not in arguments:
-            program, operands = next(iter(operands), ""), operands[1:]
-            program = {"rm": "rm", "mv": "mv", "apply": "patch"}.get(program, "git")
+            folder = operands.pop(0) if arguments[:1] == ["-C"] and operands else ""
+            program = {"rm": "rm", "mv": "mv", "apply": "patch"}.get(next(iter(operands), ""), "git")
+            operands = [os.path.join(folder, word) for word in operands[1:]]
         if program == "find":
-            acts = "-delete" in arguments or any(word in (*_REMOVERS, *_WRITERS, "-i") for word in arguments)
-            starts = arguments[: next((n for n, word in enumerate(arguments) if word.startswith("-")), None)]
-            self.written += self._paths(starts if acts else [])
+            in_place = "-i" in arguments and any(word in _IN_PLACE for word in arguments)
+            if in_place or any(word in ("-delete", *_REMOVERS, *_WRITERS) for word in arguments):
+                self.written += self._paths(list(takewhile(lambda word: not word.startswith("-"), arguments)))
             return
         paths = self._paths(operands)
         self.named += [path for path in paths if program not in ("git", "zeref") and os.path.isfile(path)]
@@ -155,7 +159,9 @@ def _operands(arguments: list[str]) -> list[str]:
 
 def _is_flag(word: str, letter: str) -> bool:
     """Alone or among other one-letter flags, as in `-lc` and `-pi.bak`."""
-    return bool(re.fullmatch(rf"-[a-zA-Z0]{{0,3}}{letter}\W?\w{{0,4}}", word)) or word.startswith(f"--{letter}n-place")
+    return bool(re.fullmatch(rf"-[0aEeilnprsuwxz]{{0,3}}{letter}\W?\w{{0,4}}", word)) or word.startswith(
+        f"--{letter}n-place"
+    )
 
 
 def _module(arguments: list[str]) -> list[str]:

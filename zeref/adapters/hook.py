@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 FAILURE = "hook-failure.json"
 _MOST_FILES = 20
+_TRANSCRIPT_BYTES = 8_000_000
 _REMINDER = (
     "Files changed in this session, but the project's memory has no progress claim from it. If the work has reached "
     'a point worth recording, call the remember tool with kind "progress", or run `zeref remember --kind progress` '
@@ -62,7 +63,7 @@ class _Hook:
         # By harness too: another one may run this hook as well as its own, and drop a reply of this shape.
         self.work = Marks(place, self.harness, event.session)
         self.seen = Marks(place, self.harness, event.session, event.agent)
-        self.began = next((mark.removeprefix("began:") for mark in self.work.owners if mark.startswith("began:")), "")
+        self.began = self.work.last("began:")
 
     def reply(self) -> str:
         event = self.event
@@ -72,7 +73,7 @@ class _Hook:
             return self._shaped("remind", _REMINDER) if "remind" in self.hooks and self._owes_progress() else ""
         if event.moment and not self.began:
             self.work.claim([f"began:{_now()}"])
-        if event.moment == "compact" or (event.moment == "start" and event.source != "resume"):
+        if event.moment == "compact" or (event.moment == "start" and event.source != "resume") or self._compacted():
             self.seen.clear()
             self.seen.claim(["emptied"])
         if event.moment == "start":
@@ -81,6 +82,17 @@ class _Hook:
         if event.moment in ("after", "failed"):
             self._note_work()
         return self._context() if event.moment in self.hooks.get("heard", ()) and "context" in self.hooks else ""
+
+    def _compacted(self) -> bool:
+        """For a harness with no event for it: whether the transcript has gained its sign. None of the text is kept."""
+        sign, (before, _, moment) = self.hooks.get("compaction"), self.work.last("transcript:").partition(":")
+        if not sign or not os.path.isfile(self.event.transcript):
+            return False
+        with suppress(OSError, ValueError), open(self.event.transcript, "rb") as file:
+            self.work.claim([f"transcript:{(size := file.seek(0, os.SEEK_END))}:{self.event.moment}"])
+            file.seek(max(int(before or size), size - _TRANSCRIPT_BYTES))
+            return sign.encode() in file.read() and "start" not in (moment, self.event.moment)  # Resuming rewrites too.
+        return False
 
     def _context(self) -> str:
         event, seen = self.event, self.seen

@@ -23,6 +23,10 @@ class Marks:
     def __contains__(self, mark: str) -> bool:
         return mark in self.owners
 
+    def last(self, prefix: str) -> str:
+        """What follows `prefix` in the newest mark that starts with it."""
+        return next((mark.removeprefix(prefix) for mark in reversed(self.owners) if mark.startswith(prefix)), "")
+
     def claim(self, marks: Iterable[str]) -> set[str]:
         """Set marks, and return those that were new. Where nothing can be written, all count as new."""
         new, token = [mark for mark in marks if mark not in self.owners], os.urandom(3).hex()
@@ -31,7 +35,7 @@ class Marks:
                 self._make_room()
                 with open(self._path, "ab", buffering=0) as file:
                     file.write("".join(f"{mark} {token}\n" for mark in new).encode())
-            self.owners = dict.fromkeys(new, token) | self._read()
+            self.owners = self.owners | dict.fromkeys(new, token) | self._read()
         return {mark for mark in new if self.owners[mark] == token}
 
     def clear(self) -> None:

@@ -20,9 +20,11 @@ class Event(NamedTuple):
     session: str
     agent: str
     """A subagent, which has a context of its own."""
+    transcript: str
     cwd: str
     source: str
     prompt: str
+    """Without the output of earlier hooks, which Gemini puts in front of it."""
     role: str | None
     """What the tool does: `shell`, `read` or `edit`."""
     command: str
@@ -55,9 +57,10 @@ def understand(payload: Json, hooks: Json) -> Event:
         moment=moment,
         session=_text(payload, "conversation_id", "session_id", "sessionId", "transcript_path"),
         agent=_text(payload, "agent_id"),
+        transcript=_text(payload, "transcript_path"),
         cwd=cwd,
         source=_text(payload, "source"),
-        prompt=_text(payload, "prompt") or _text(extra, "user_message"),
+        prompt=_text(payload, "prompt").rpartition("</hook_context>")[2] or _text(extra, "user_message"),
         role=role,
         command=_command(given) if role == "shell" else "",
         paths=[os.path.join(cwd, path) for path in paths if path],
