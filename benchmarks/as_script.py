@@ -1,4 +1,4 @@
-"""Imported by a benchmark that is run as a file: starts it again as a module, on a Python that has Zeref's libraries."""
+"""Imported by a benchmark that is run as a file: starts it again as a module, on a Python with the libraries."""
 
 import os
 import subprocess

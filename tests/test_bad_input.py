@@ -14,6 +14,8 @@ from zeref.model.times import instant
     ("arguments", "stdin", "cause"),
     [
         (["remember", "  "], "", "text"),
+        (["remember", "caf\udce9"], "", "UTF-8"),
+        (["read", "caf\udce9"], "", "read index"),
         (["remember", "--stdin-json"], '{"text": "Fine"}\n{"text": ', "Line 2"),
         (["remember", "--stdin-json"], b'{"text": "caf\xe9"}', "UTF-8"),
         (["remember", "--stdin-json"], '{"text": "x", "privcy": "local"}', "privcy"),

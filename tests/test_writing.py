@@ -141,6 +141,16 @@ def test_the_writer_compares_first_and_is_asked_once(memory):
     assert memory.close_pairs() == []
 
 
+def test_a_writer_who_has_compared_is_not_asked_again_about_its_own_batch(memory):
+    stored = memory.remember("Invoice PDFs are rendered by the billing worker").id
+    texts = ["The billing worker archives invoice PDFs", "The billing worker emails invoice PDFs to customers"]
+    results = memory.remember_many({"text": text, "compare": True, "compatible": [stored]} for text in texts)
+    assert [result.outcome for result in results] == ["stored", "stored"]
+    assert (
+        memory.remember("The billing worker signs invoice PDFs", compare=True, compatible=stored).outcome == "compare"
+    )
+
+
 def test_a_plain_write_leaves_its_close_pair_waiting_on_every_clone(project):
     first = project.store("Invoice PDFs are rendered by the billing worker")
     second = project.store("Invoice PDFs are archived once the billing worker has rendered them")

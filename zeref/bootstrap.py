@@ -70,7 +70,8 @@ def install(*extras: str) -> None:
             kept = sorted({*_read(EXTRAS).split(), *extras})
             wanted = _requirements(kept)
             if os.path.exists(UNFINISHED) or not os.path.exists(PYTHON) or _read(INSTALLED).splitlines() != wanted:
-                print(f"Installing Zeref's libraries in {VENV}. This happens once.", file=sys.stderr)
+                what = f"libraries for {' and '.join(extras)}" if extras else "libraries"
+                print(f"Installing Zeref's {what} in {VENV}. This happens once.", file=sys.stderr)
                 _fill(wanted, lock.fileno())
             _write(EXTRAS, " ".join(kept))
             _write(READY, project)

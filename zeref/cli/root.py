@@ -65,3 +65,8 @@ def run() -> None:
     except OSError as error:
         say(f"Error: {error.strerror}{f': {error.filename}' if error.filename else ''}. Check the path and its disk.")
         os._exit(1)  # Flushing a stdout that has just failed would fail again, noisily.
+    except Exception as error:
+        if os.environ.get("ZEREF_DEBUG"):
+            raise
+        say(f"Error: a fault in Zeref itself ({type(error).__name__}). Please report it; ZEREF_DEBUG=1 shows where.")
+        sys.exit(1)

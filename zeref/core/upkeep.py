@@ -56,6 +56,7 @@ def settle(session: Session, *, fresh: bool = False, sweep: bool = False) -> Non
         from zeref.project.setup import keep_ignores
 
         keep_ignores(session.place, session.config)
+        session.place.inbound.mkdir(parents=True, exist_ok=True)
         database.put(session.db, "new settings", False)
     if exposed := database.get(session.db, "exposed"):
         if ids := [claim_id for claim_id in dict.fromkeys(exposed.split()) if session.everything.get(claim_id)]:

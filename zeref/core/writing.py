@@ -132,7 +132,9 @@ class _Meeting:
         if clashes:
             return self._halt(clashes, source)
         close = [one.claim for one in self.related if one.close and self._visible(one.claim)]
-        if self.proposal.compare and any(claim.id not in self.compatible for claim in close):
+        # A writer who has compared is not asked again about its own batch's earlier lines, which have no hash yet.
+        unjudged = [claim for claim in close if claim.id not in self.compatible and (claim.hash or not self.compatible)]
+        if self.proposal.compare and unjudged:
             return WriteResult(outcome="compare", reason=_ask(close), related=tuple(close))
         claim = self.store(source)
         self._link(claim)
@@ -287,6 +289,6 @@ def recorded(evidence: Sequence[Evidence]) -> list[Json]:
 def _ask(close: Sequence[Claim]) -> str:
     ids = ", ".join(f'"{claim.id}"' for claim in close)
     return (
-        "Not written yet. Can it be true together with each related claim? If not, even if yours is the newer, "
-        f'send it again with "contradicts": "ID". If so, send it again with "compatible": [{ids}].'
+        'Not written yet. If a related claim and this cannot both be true, resend with "contradicts": "ID". '
+        f'If one already says it, drop it. Otherwise resend with "compatible": [{ids}].'
     )

@@ -10,7 +10,7 @@ from zeref.exchange.outgoing import cleared, privacies_for
 from zeref.model.budgets import tokens
 from zeref.model.claims import KINDS, Claim, Conflict
 from zeref.model.errors import InputError
-from zeref.model.requests import Query
+from zeref.model.requests import parse_query
 from zeref.model.results import Handoff
 from zeref.project import git
 from zeref.project.files import write_atomic
@@ -79,7 +79,7 @@ def compile_handoff(
         state, ["constraint"] if about else _KINDS, privacies, room, git.branch(session.place.root)
     )
     if about:
-        ranked = session.searcher(state, semantic=True).rank(Query(about, _MATCHES)).claims
+        ranked = session.searcher(state, semantic=True).rank(parse_query({"query": about, "limit": _MATCHES})).claims
         sources["about"] = (claim for claim in ranked if claim.status == "current" and claim.privacy in privacies)
     groups = {
         group: ((claim.id, outgoing(shape.line(cleared(session, claim)))) for claim in claims)

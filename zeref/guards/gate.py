@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from zeref.guards import evidence as evidence_guard
 from zeref.guards import fact
-from zeref.guards.privacy import Finding, Scanner
+from zeref.guards.privacy import Finding, Scanner, Screened
 from zeref.model.claims import Evidence
 from zeref.model.errors import InputError, RefusedError
 from zeref.model.requests import Proposal, clean
@@ -34,7 +35,7 @@ def admit(proposal: Proposal, resolve: Callable[[str], Evidence], scanner: Scann
         return refusal._replace(reason=scanner.scrub(refusal.reason))
 
     proposal = proposal._replace(by=proposal.by and name_only(proposal.by))
-    fields = {name: scanner.screen(value) for name in _SCREENED if (value := getattr(proposal, name))}
+    fields = {name: _screen(scanner, value) for name in _SCREENED if (value := getattr(proposal, name))}
     refs = [scanner.screen(item.ref) for item in evidence]
     screened = [*fields.items(), *(("evidence", ref) for ref in refs)]
     for name, result in screened:
@@ -62,6 +63,12 @@ def name_only(author: str) -> str | None:
         return author
     without_address = re.sub(r"<?[^\s<>]+@[^\s<>]+>?", "", author).strip()
     return without_address or author.strip("<> ").partition("@")[0] or None
+
+
+@lru_cache(16)
+def _screen(scanner: Scanner, text: str) -> Screened:
+    """In a batch, the author, the branch and often the topic are the same on every line."""
+    return scanner.screen(text)
 
 
 def _credential_reason(field: str, found: Finding) -> str:

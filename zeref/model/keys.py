@@ -20,7 +20,7 @@ def slug(topic: str) -> str:
     name = "-".join(re.findall("[a-z0-9]+", letters))[:40].strip("-")
     if name and name.replace("-", " ") == folded and not re.fullmatch(_WINDOWS_DEVICES, name):
         return name
-    return f"{name or 'topic'}-{zlib.crc32(folded.encode()):08x}"
+    return f"{name or 'topic'}-{zlib.crc32(folded.encode(errors='replace')):08x}"
 
 
 def wording(claim: Mapping[str, Any]) -> str:

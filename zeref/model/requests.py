@@ -1,5 +1,6 @@
 """What callers ask for, checked once for every entry point."""
 
+import re
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ _LISTS = ("evidence", "compatible")
 _FLAGS = ("compare",)
 _COUNTS = {"limit": 1, "max_tokens": 1, "reserve_tokens": 0}
 _MOST = 10**9
+_STRAY_BYTE = "(?<![\ud800-\udbff])[\udc80-\udcff]"
 _TIMES = {"at": False, "expires": True, "as_of": True}  # Whether a bare date means the end of that day.
 
 
@@ -55,6 +57,10 @@ def parse_proposal(fields: Mapping[str, object]) -> Proposal:
     text = fields.get("text")
     if text is None or (isinstance(text, str) and not _visible(text)):
         raise InputError('The claim has no "text", or it is blank.', 'Say what to remember: {"text": "..."}.')
+    for name in ("text", "why"):
+        # How Python holds bytes of a command line that were not UTF-8. Replacing them would garble the claim.
+        if isinstance(value := fields.get(name), str) and not value.isascii() and re.search(_STRAY_BYTE, value):
+            raise InputError(f'"{name}" is not valid UTF-8.', "Send it as UTF-8.")
     return Proposal(**_checked(fields, Proposal._fields))  # type: ignore[arg-type]
 
 
