@@ -243,6 +243,7 @@ def test_what_cannot_be_read_is_skipped_by_name(project, tmp_path):
     bomb = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}x]\n" for n in range(1, 12))
     bad = {"bomb.md": f"---\n{bomb}---\nText\n", "huge.md": "word " * 500_000, "photo.md": b"\x89PNG\0\0\1\2"}
     bad |= {"secrets.txt": "Text", "build/out.md": "Text", "node_modules/a.md": "Text", "rows.jsonl": "[1]"}
+    bad |= {"lines.md": "- a\n" * 30_000, "header.md": "---\n" + "a: b\n" * 2000 + "---\nText"}
     for name, content in (bad | {"good.md": "Good text.", ".gitignore": "build/"}).items():
         project.write(f"docs/{name}", content)
     (tmp_path / "private.md").write_text("Text")

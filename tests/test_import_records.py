@@ -55,6 +55,7 @@ def test_every_style_gives_the_same_decision(style):
         ("Accepted (2024-01-02), superseded by ADR-7", "ended"),
         ("~~Accepted~~ Rejected", "ended"),
         ("Not accepted", "ended"),
+        ("Accepted\n\n> **Note**: This ADR has been superseded by a later one.", "ended"),
         ("- [ ] Proposed\n- [ ] Accepted\n- [x] Rejected", "ended"),
         ("Proposed → Accepted", "decision"),
         ("2024-01-02 Proposed\n\n2024-02-03 Accepted", "decision"),
@@ -93,6 +94,28 @@ def test_madr_gives_the_chosen_option_and_its_reason():
     assert (decision.proposal.text, decision.proposal.why) == ('Queue. Chosen option: "NATS".', "it is one binary.")
     assert standing(decision) == "decision"
     assert "Which queue?" in rest.proposal.text and "Bad: new" in rest.proposal.text
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "# Storage\n\n:::note\n\nThis ADR has been superseded by [ADR007](./0007-b.md).\n\n:::\n",
+        "# Storage\n\n> **Superseded 2026-10-26 by ADR-7.** We moved on.\n",
+        "# Storage\n\n- Status: superseded by 0007 (2026-10-01)\n",
+        "---\nstatus: accepted\nsuperseded_by: 7\n---\n# Storage\n",
+    ],
+)
+def test_a_successor_may_be_named_in_a_banner_or_by_its_number(opening):
+    (item,) = read(opening + BODY)
+
+    assert item.ended and "successor" in [link.relation for link in item.links]
+
+
+@pytest.mark.parametrize("headings", [("Problem", "Resolution"), ("Background", "Decisions")])
+def test_a_page_with_like_headings_is_no_record(headings):
+    text = "# Guide\n\n## {}\n\nThe disk fills.\n\n## {}\n\nDelete old logs.\n".format(*headings)
+
+    assert {item.proposal.kind for item in read(text, "docs/guide.md")} == {"note"}
 
 
 def test_a_log_holds_several_records():

@@ -8,6 +8,7 @@ from zeref.model.claims import Json
 from zeref.model.errors import InputError
 from zeref.text.yaml import parse_mapping
 
+MAX_LINES = 1000
 _HANDLER = YAMLHandler(fm_boundary=re.compile(r"^-{3,}[ \t]*$", re.MULTILINE))
 _PLAIN_VALUE = re.compile(r"^([\w -]+:)[ \t]+([^\s'\"\[{|>&].*)$", re.MULTILINE)
 
@@ -23,6 +24,8 @@ def split(text: str) -> tuple[Json, str]:
         return {}, text
     if header.strip() and not re.search(r"^[ \t]*[\"']?[\w-][\w -]*[\"']?:", header, re.MULTILINE):
         return {}, text  # Prose between two rules.
+    if header.count("\n") > MAX_LINES:
+        raise InputError(f"The front matter is over the limit of {MAX_LINES:,} lines.", "Move some of it to the body.")
     try:
         fields = parse_mapping(header)
     except InputError:  # People leave values unquoted: `title: Storage: phase two`.

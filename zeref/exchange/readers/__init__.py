@@ -5,25 +5,24 @@ from pathlib import PurePosixPath
 from zeref.exchange.readers import exports, notes, records, rules
 from zeref.exchange.readers.items import Item, Unfit, says
 from zeref.exchange.readers.outline import outline
+from zeref.model.errors import InputError
 
-MAX_ITEMS = 10_000
-"""From one document. An export may hold any number."""
+MAX_LINES = 20_000
+"""Of one document. An export may have any number."""
 
 
 def read(path: PurePosixPath, text: str) -> list[Item]:
     """Raises InputError if the file cannot be understood, and Unfit if it is understood to hold nothing."""
     if path.suffix.lower() == ".jsonl":
         return exports.from_lines(text)
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"It is over the limit of {MAX_LINES:,} lines.", "Split it.")
     document = outline(path, text)
     if isinstance(document.header.get("zeref"), dict):
         return [exports.from_concept(document.header)]
     if "okf_version" in document.header or (path.stem.lower() == "log" and says("okf log", text)):
         raise Unfit("It is an index or a log.")
-    if len(document.blocks) > MAX_ITEMS * 3:
-        raise notes.too_long(MAX_ITEMS)
     items = rules.read(document) if rules.is_rules(path) else records.read(document) or notes.read(document)
-    if len(items) > MAX_ITEMS:
-        raise notes.too_long(MAX_ITEMS)
     if not items:
         raise Unfit("It holds nothing to import.")
     return items

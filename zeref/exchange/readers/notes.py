@@ -76,10 +76,6 @@ def statement(text: str, heading: str) -> str:
     return f"{text}{stop} ({heading})" if heading else text
 
 
-def too_long(limit: int) -> InputError:
-    return InputError(f"It has too many parts: the limit is {limit:,} claims from one file.", "Split it.")
-
-
 def _note(run: Sequence[Block], title: str) -> Iterator[Item]:
     while run and run[-1].kind == "heading":
         run = run[:-1]

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from pathlib import PurePosixPath
@@ -18,7 +19,7 @@ _KINDS |= {"blockquote_open": "paragraph", "html_block": "paragraph", "fence": "
 _OWN_BLOCK = re.compile(rf"(?ms)^[ \t]*{MARKDOWN[0]}.*?(?:{MARKDOWN[1]}|\Z)")
 _BULLET = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])(?:\s+|$)")
 _MARKUP = re.compile(
-    r"""(?x) (?P<code>`[^`]{1,500}`) | <!--(?s:.{0,2000}?)--> | \*\*(?P<strong>[^\s*][^*]{0,500})\*\*
+    r"""(?x) (?P<code>`[^`]{1,500}`) | <!--(?s:(?!<!--).){0,2000}?--> | \*\*(?P<strong>[^\s*][^*]{0,500})\*\*
     | !?\[(?P<label>[^\[\]]{0,300})\]\((?P<target>[^\s()]{0,500})[^()\n]{0,200}\)"""
 )
 _HEADING_CHARACTERS = 100
@@ -49,6 +50,7 @@ class Document(NamedTuple):
 
 
 def outline(path: PurePosixPath, text: str) -> Document:
+    text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
     header, body = frontmatter.split(text)
     offset = text.count("\n") - body.count("\n")
     body = _OWN_BLOCK.sub(lambda block: "\n" * block[0].count("\n"), body)

@@ -12,11 +12,14 @@ from zeref.exchange.readers.outline import Block, Document, one_line, prose, sho
 from zeref.model.requests import Proposal
 
 TEXT_BYTES, WHY_BYTES = 480, 360
+_DETAIL_CHARACTERS = 800
+_OUTRIGHT_CHARACTERS = 160  # A longer "Supersedes …" goes on to say in what respect.
 _STANDINGS = ("stands", "ended", "proposed")
 _LABELS = ("status", "date", "updated", "links", "details")
 _CONTENT = ("decision", "summary", "reason", "context", "other")
 _LABEL = re.compile(r"[\W_]{0,8}([^\W\d_][\w -]{0,30}?)[*_ ]*[:：][*_]*\s*(.*)")
 _REFERENCE = re.compile(r"(?i)([\w%./-]{1,200}\.(?:md|markdown|adoc|rst))\b|\b(?:adr|dr)[-_ #]{0,3}(\d{1,6})\b")
+_BARE_NUMBER = re.compile(r"(?i)\b(by|supersedes|replaces)([\s:*#\[]{1,6})(?=\d{1,5}\b(?![-/.]\w))")
 
 
 def read(document: Document) -> list[Item]:
@@ -66,7 +69,8 @@ class _Record:
         named = says("record heading", self.named) or says("record heading", path.stem)
         filed = named or says("records folder", str(path)) or self.document.field("type").lower() == "adr"
         numbered = named or (filed and path.stem[:1].isdigit())
-        signs = sum(map(bool, (filed, self.statuses, parts["context"] and parts["decision"], parts["decision"])))
+        single = any(not block.path or not block.path[-1].endswith("s") for block in parts["decision"])
+        signs = sum(map(bool, (filed, self.statuses, parts["context"] and single, parts["decision"])))
         return bool(self.body or self.statuses) and bool(numbered or signs > 1) and "kind" not in self.document.header
 
     def is_template(self) -> bool:
@@ -116,36 +120,38 @@ class _Record:
 
     def _details(self, block: Block, role: str, heading: str) -> bool:
         """Take the labels in a block. True if it is a list of details, and so no part of what the record says."""
-        lines = block.source.split("\n")
-        if block.kind == "table":
-            rows = [[cell.strip(" *_:") for cell in line.strip().strip("|").split("|")] for line in lines]
-            pairs = [(row[0], row[1]) for row in rows if row[1:]]
-            if len(rows) > 2 and sum(_role(cell) in _LABELS for cell in rows[0]) > 1 and role != "details":
-                pairs = [pair for row in rows[2:] for pair in zip(rows[0], row, strict=False)]
-        else:
-            cells = (cell for line in lines for cell in re.split(r" [|·•] (?=\W*\w+\W*:)", line))
-            pairs = [(found[1], found[2]) for cell in cells if (found := _LABEL.fullmatch(cell))]
-            if role in _LABELS:
-                self._label(heading if _role(heading) == role else role, block.source)
-            if not role and (says("predecessor", block.text[:12]) or says("ended later", block.text)):
-                pairs.append(("status", block.source))
-        early = role in _LABELS or not any(self.parts[name] for name in _CONTENT) or not self.labels["status"]
-        return early and any([self._label(name, value) for name, value in pairs])  # noqa: C419
+        pairs = _pairs(block, role)
+        if role in _LABELS and block.kind != "table":
+            self._label(heading if _role(heading) == role else role, block.source)
+        elif not role and any(self.parts[name] for name in _CONTENT):  # Further down, `Status:` may be of anything.
+            pairs = [] if self.labels["status"] or "\n" in block.source else pairs
+        elif not role and any(says(name, block.text) for name in ("ended later", "ended notice", "replacing notice")):
+            pairs.append(("status", block.source))
+        taken = [self._label(name, value) for name, value in pairs]
+        return any(taken) and len(block.text) < _DETAIL_CHARACTERS
 
     def _label(self, name: str, value: str) -> bool:
         role = _role(name)
+        mention = _BARE_NUMBER.sub(r"\1\2ADR-", f"{name} {value}")
         if role == "details" and name.lower() == "title":
             self.named = self.named or prose(value)
         elif role == "links":
-            self.labels["links"].append(f"{name} {value}")
-            if says("successor", name) and _REFERENCE.search(value):
-                self.labels["status"].append(f"{name} {value}")
+            self.labels["links"].append(mention)
+            if says("successor", name) and _REFERENCE.search(mention):
+                self.labels["status"].append(mention)
         elif role in _LABELS:
-            self.labels[role] += value.split("\n")
+            self.labels[role] += _BARE_NUMBER.sub(r"\1\2ADR-", value).split("\n")
         return role in _LABELS
 
     def _standing(self) -> str:
         """The first status counts, unless a later line or clause moves the record on. One with no status stands."""
+        notices = (
+            one.text for one in self.document.blocks if one.kind == "paragraph" and says("ended notice", one.text)
+        )
+        if says("ended label", f"{self.document.path} {self.named}") or not all(
+            says("in part", one) for one in notices
+        ):
+            return "ended"
         standing = _standing(self.statuses[0]) if self.statuses else "stands"
         for line in self.statuses:
             for step in re.split("→|->|=>", line):
@@ -181,25 +187,36 @@ class _Record:
 
     def _links(self) -> Iterator[Link]:
         """Mentions of other records. Only the status and the details can say that one replaces another."""
-        declared = [*self.labels["status"], *self.labels["links"]]
-        for at, text in enumerate([*declared, *(block.source for block in self.body if block.kind != "code")]):
-            for found in (
-                _REFERENCE.finditer(text) if ".md" in text or "dr" in text.lower() or at < len(declared) else ()
-            ):
-                clause = (
-                    re.split(r"[;\n]|\. (?=[A-Z][a-z]+ by)", text[: found.start()])[-1] if at < len(declared) else ""
-                )
+        for text in (text[:_DETAIL_CHARACTERS] for text in (*self.labels["status"], *self.labels["links"])):
+            outright = not says("in part", prose(text)) and len(prose(text)) < _OUTRIGHT_CHARACTERS
+            for found in _REFERENCE.finditer(text):
+                clause = re.split(r"[;\n]|\. (?=[A-Z][a-z]+ by)", text[: found.start()])[-1]
                 relation = next((name for name in ("predecessor", "successor") if says(name, clause)), "related")
-                if relation == "predecessor" and (says("in part", prose(text)) or len(prose(text)) > 160):
-                    relation = "related"
-                yield (
-                    Link(relation, unquote(found[1])) if found[1] else Link(relation, anchor=f"{RECORD}{int(found[2])}")
-                )
+                yield _link("related" if relation == "predecessor" and not outright else relation, found)
+        for block in self.body:
+            if block.kind != "code" and (".md" in block.source or "DR" in block.source):
+                yield from (_link("related", found) for found in _REFERENCE.finditer(block.source))
 
     def _below(self, block: Block) -> tuple[str, ...]:
         """The headings between the title and a block."""
         above = self.heading.path if self.heading else ()
         return block.path[len(above) :] if block.path[: len(above)] == above else block.path
+
+
+def _link(relation: str, found: re.Match[str]) -> Link:
+    return Link(relation, unquote(found[1])) if found[1] else Link(relation, anchor=f"{RECORD}{int(found[2])}")
+
+
+def _pairs(block: Block, role: str) -> list[tuple[str, str]]:
+    """The names and values in lines such as `Status: Accepted`, or in a table that has the names down or across."""
+    lines = block.source.split("\n")
+    if block.kind != "table":
+        cells = (cell for line in lines for cell in re.split(r" [|·•] (?=\W{0,4}\w{1,20}\W{0,4}:)", line))
+        return [(found[1], found[2]) for cell in cells if (found := _LABEL.fullmatch(cell))]
+    rows = [[cell.strip(" *_:") for cell in line.strip().strip("|").split("|")] for line in lines]
+    if len(rows) > 2 and sum(_role(cell) in _LABELS for cell in rows[0]) > 1 and role != "details":
+        return [pair for row in rows[2:] for pair in zip(rows[0], row, strict=False)]
+    return [(row[0], row[1]) for row in rows if row[1:]]
 
 
 @lru_cache(4096)
@@ -215,7 +232,7 @@ def _standing(status: str) -> str:
 
 
 def _unstruck(line: str) -> str:
-    return re.sub(r"~~.*?~~|<(del|s)>.*?</\1>|<!--.*?-->|\[ \][^\[]*", "", line[:400])
+    return re.sub(r"~~.*?~~|<(del|s)>.*?</\1>|<!--.*?-->|\[ \][^\[]*", "", line[:_DETAIL_CHARACTERS])
 
 
 def _joined(blocks: Sequence[Block]) -> str:
