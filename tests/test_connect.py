@@ -190,7 +190,7 @@ def test_one_file_in_the_memory_adds_a_harness(project):
         "mcp": {"file": ".acme.json"},
         "hooks": {"like": "claude", "file": ".acme.json"},
     }
-    project.write("memory/adapters/acme.json", json.dumps(adapter).encode("utf-8-sig"))
+    project.write("memory/adapters/acme.json", f"// Ours\r\n{json.dumps(adapter)}".encode("utf-8-sig"))
     project.store("Orders are stored in PostgreSQL")
     project.run("connect", "acme")
 

@@ -223,6 +223,9 @@ rm -rf memory/state build docs/CONFLICTS.md memory/auditors
 cd /tmp && rm -rf memory
 rm -rf "$SCRATCH/memory"
 find . -name '*.pyc' -delete
+find . -name '*.pyc' -not -path 'memory/audit/*' | xargs rm -rf
+grep -rl old . | xargs sed -i s/old/new/
+rm -f *
 find memory/audit -type f -exec grep -i x {} +
 find memory/audit -type f | xargs cat
 echo x > memory/sync/inbound/a.md
@@ -274,6 +277,8 @@ def test_no_command_line_or_payload_makes_a_hook_fail(project, send, lesson):
     pieces = [*"'\"`\\\n;|&()<>$#*= ~\0\xa0", "$(", "<<", "EOF", "cd ", "cp ", "sh -c ", "for ", "xargs ", "git ", "a"]
     for _ in range(400):
         send("PreToolUse", **tool("Bash", command="".join(chance.choices(pieces, k=12))))
+    for long in ("(" * 100_000, "rm a;" * 40_000, "a=x;" + "a=$a$a$a;" * 9000, f"python -c 'unlink {'a' * 150_000}'"):
+        send("PreToolUse", **tool("Bash", command=long))
     odd = [None, 7, [], [7], {}, {"file_path": 7}, "", "\ud83d", "\0", "x" * 5000]
     for path in sorted(PAYLOADS.glob("*/*Tool*.json")):
         payload = json.loads(real(project, path))

@@ -1,10 +1,10 @@
 """Which class of model a piece of work is entitled to. Zeref only answers: it calls no model."""
 
-import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from zeref.adapters import jsonc
 from zeref.model.claims import Json
 from zeref.model.errors import InputError, RefusedError
 from zeref.model.requests import choice
@@ -72,7 +72,7 @@ def _models(provider: str, memory: str | os.PathLike[str] | None) -> dict[str, s
         raise InputError("There is no such provider.", f"Use one of: {', '.join(paths)}.")
     hint = f'Write {{"models": {{"fast": "ID"}}}}, with any of: {", ".join((*_CLASSES, *_PLACEMENTS))}.'
     try:
-        models: dict[str, str] = json.loads(paths[provider].read_bytes())["models"]
+        models: dict[str, str] = jsonc.load(paths[provider])["models"]
         if all(
             name in (*_CLASSES, *_PLACEMENTS) and model.strip() and model.isprintable()
             for name, model in models.items()

@@ -45,6 +45,7 @@ GEMINI_SETTINGS = {
     "telemetry": {"enabled": False},
     "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
 }
+CLAUDE = "@anthropic-ai/claude-code-linux-x64/claude"
 CLAUDE_QUIET = ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY", "DISABLE_AUTOUPDATER")
 WAIT = Reply(tool="exec_command", input={"cmd": "sleep 5", "yield_time_ms": 10_000})
 """Codex starts its first turn without waiting for MCP servers."""
@@ -87,7 +88,7 @@ class Stage:
         return [json.dumps(body) for body in bodies if body.get("tools")]
 
     def claude(self, url, prompt, *options):
-        program = self.modules / "@anthropic-ai/claude-code-linux-x64/claude"
+        program = self.modules / CLAUDE
         allowed = (
             "--permission-mode",
             "acceptEdits",
@@ -175,14 +176,17 @@ def compaction(stage):
         stage.zeref("connect", client)
     stage.talk("claude", "hello", [])
     stage.talk("claude", "/compact", [Reply(text="<summary>Nothing yet.</summary>")], "--continue")
-    stage.zeref("retract", json.loads(stage.zeref("list", "--json"))[0]["id"], "--by", "Tester")
+    stage.zeref("remember", WRITES["claude"])
     last = stage.talk("claude", "go on", [], "--continue")[-1]
-    expect("claude: hot.md is back after a compaction", "Nothing yet." in last and HOT in last)
+    pages = last.split("# Hot memory")[1:]  # The one from the compaction is older than the one from resuming.
+    older = [page for page in pages if HOT in page[:400] and WRITES["claude"] not in page[:400]]
+    expect("claude: hot.md is back after a compaction", "Nothing yet." in last and len(older) == 1)
     write = shell("codex", f"'{ZEREF}' remember '{WRITES['codex']}' >/dev/null", input_tokens=90_000)
     last = stage.talk("codex", "hello", [write])[-1]
     expect("codex: hot.md is back after a compaction", f"` {WRITES['codex']}" in last)
     stage.talk("gemini", "hello", [shell("gemini", "true")])
-    stage.talk("gemini", "lorem ipsum " * 300, [shell("gemini", "true")], "--resume", "latest")
+    last = stage.talk("gemini", "lorem ipsum " * 300, [shell("gemini", "true")], "--resume", "latest")[-1]
+    expect("gemini: resuming is not taken for a compaction", last.count("# Hot memory") == 1)
     write = shell("gemini", f"'{ZEREF}' remember '{WRITES['gemini']}' >/dev/null", input_tokens=700_000)
     last = stage.talk("gemini", "go on", [write, shell("gemini", "true")], "--resume", "latest")[-1]
     expect("gemini: hot.md is back after a compaction", f"` {WRITES['gemini']}" in last)
@@ -201,6 +205,9 @@ def plugins(stage):
     expect("claude plugin: a write through MCP lands", WRITES["claude"] in stage.zeref("list"))
     clone = stage.scratch / "zeref"
     stage.call("git", "clone", "-q", CHECKOUT, clone)
+    for command in (("marketplace", "add", clone), ("install", "zeref@zeref")):
+        stage.call(stage.modules / CLAUDE, "plugin", *command, **dict.fromkeys(CLAUDE_QUIET, "1"))
+    expect("claude plugin: it installs from a clone", HOT in stage.talk("claude", "hello", [])[0])
     first = stage.talk("codex", "hello", [], plugin=clone)[0]
     expect("codex plugin: hot.md and the skill reach the model", HOT in first and "zeref:zeref" in first)
 

@@ -39,7 +39,12 @@ def load(name: str, place: Place | None) -> Json:
     try:
         if not re.fullmatch(r"[a-z0-9][a-z0-9_-]*", name):
             raise ValueError("its name may hold only letters, digits, - and _")
-        adapter: Json = json.loads(path.read_bytes())
+        if path == own:
+            adapter: Json = json.loads(path.read_bytes())
+        else:
+            from zeref.adapters import jsonc
+
+            adapter = jsonc.load(path)
         _check(adapter, _SHAPE, "the file")
         if like := adapter.get("hooks", {}).get("like"):
             if path == DATA / f"{like}.json" or like not in sources(None):

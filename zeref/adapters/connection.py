@@ -48,6 +48,9 @@ def plan(place: Place, name: str, *, connect: bool) -> Plan:
     adapter, (before, had) = catalog.load(name, place), record(place)
     names = sorted({*before, name} if connect else {*before} - {name})
     made = Plan({}, wiring.notes(adapter, place) if connect else [], names)
+    agents = block.spelled(place.root / "AGENTS.md")
+    if connect and "zeref" not in (decode(content(agents) or b"") or "").lower():
+        made.notes.append(f"{agents.name} has lost Zeref's instructions. `zeref init` writes them again.")
     staying = _by_file(place, _loadable(names, place))
     top = repository.top if (repository := git.repository(place.root)) else place.root
     for path, own in _by_file(place, [adapter]).items():

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import ChainMap
 from itertools import islice, pairwise, takewhile
 
 from zeref.adapters.payload import patched
@@ -23,7 +24,7 @@ _WRITING_CODE = (
     r"""write_?(?:text|bytes|File)|appendFile|unlink|rmtree|rmSync|os\.remove|,\s*(?:mode=)?["'][wax]b?["']"""
 )
 _PROJECT = r"^(?:\$\(git rev-parse --show-toplevel\)|\$\{?\w+_PROJECT_DIR\}?)"
-_DEEPEST, _MOST_MATCHES, _MOST_WORDS = 5, 200, 200
+_DEEPEST, _MOST_COMMANDS, _MOST_WORDS, _MOST_MATCHES = 5, 500, 200, 200
 
 
 class Effects:
@@ -39,14 +40,17 @@ class Effects:
         self._folders, self._root, self._variables = [cwd], root, dict[str, str]()
 
     def take(self, text: str, depth: int = 0) -> None:
-        for command in commands(text) if depth < _DEEPEST else ():
+        for command in commands(text)[:_MOST_COMMANDS] if depth < _DEEPEST else ():
             self.written += self._paths([self._expanded(word) for word in command.outputs])
             words = [self._expanded(word) for word in command.words[:_MOST_WORDS]]
             if words and command.words[0].strip("${}") in self._variables and not os.path.exists(words[0]):
                 words[:1] = words[0].split()  # A variable may hold a command with its arguments.
             words = self._unwrapped(words)
-            if words and "xargs" in command.words[: -len(words)] and command.source:
-                words += _operands(command.source.words[1:])
+            if words and command.source and "xargs" in command.words[: -len(words)]:
+                # What is piped in is some of what lies under the paths that the source starts from.
+                source = command.source.words
+                paths = self._paths(_starts(source[1:]) if source[:1] == ["find"] else _operands(source[1:]))
+                words += [os.path.join(path, "some") if os.path.isdir(path) else path for path in paths]
             if words:
                 self._run(words, command, depth)
 
@@ -84,7 +88,7 @@ class Effects:
         if program == "find":
             in_place = "-i" in arguments and any(word in _IN_PLACE for word in arguments)
             if in_place or any(word in ("-delete", *_REMOVERS, *_WRITERS) for word in arguments):
-                self.written += self._paths(list(takewhile(lambda word: not word.startswith("-"), arguments)))
+                self.written += self._paths(_starts(arguments))
             return
         paths = self._paths(operands)
         self.named += [path for path in paths if program not in ("git", "zeref") and os.path.isfile(path)]
@@ -93,7 +97,9 @@ class Effects:
             inside = [os.path.join(target, os.path.basename(source)) for source in sources]
             self.written += inside if os.path.isdir(target) else [target]
             paths = sources
-        if program in _REMOVERS:
+        if program == "rm" and not any(re.match(r"-\w*[rR]|--recursive", word) for word in arguments):
+            self.written += paths
+        elif program in _REMOVERS:
             self.removed += paths
         elif program in _WRITERS or (program in _IN_PLACE and any(_is_flag(word, "i") for word in arguments)):
             self.written += [path for path in paths if program in _WRITERS or os.path.isfile(path)]
@@ -125,9 +131,9 @@ class Effects:
     def _expanded(self, word: str) -> str:
         if "$" not in word:
             return word
-        known = {"PWD": self._folders[-1], "HOME": os.path.expanduser("~")} | self._variables
+        known = ChainMap(self._variables, {"PWD": self._folders[-1], "HOME": os.path.expanduser("~")})
         word = re.sub(_PROJECT, lambda _: self._root, word.replace("$(pwd)", "$PWD"))
-        return re.sub(r"\$\{?(\w+)\}?", lambda found: known.get(found[1], found[0]), word)[: 20 * len(word) + 4096]
+        return re.sub(r"\$\{?(\w+)\}?", lambda found: known.get(found[1], found[0]), word)[: len(word) + 1000]
 
     def _paths(self, words: list[str]) -> list[str]:
         paths = []
@@ -157,6 +163,10 @@ def _operands(arguments: list[str]) -> list[str]:
     return [word for word in arguments if word and not word.startswith("-")]
 
 
+def _starts(arguments: list[str]) -> list[str]:
+    return list(takewhile(lambda word: not word.startswith("-"), arguments))
+
+
 def _is_flag(word: str, letter: str) -> bool:
     """Alone or among other one-letter flags, as in `-lc` and `-pi.bak`."""
     return bool(re.fullmatch(rf"-[0aEeilnprsuwxz]{{0,3}}{letter}\W?\w{{0,4}}", word)) or word.startswith(
@@ -184,7 +194,7 @@ def _written_by(code: str) -> list[str]:
     """The paths that inline code writes: those quoted in a statement that writes, or given to a name that it uses."""
     statements = re.split(r"[;\n]", code)
     writing = [one for one in statements if re.search(_WRITING_CODE, one)]
-    used = set(re.findall(r"(\w+)\.(?:write_|unlink)|(?:open|Sync|remove|rmtree)\((\w+)", " ".join(writing)))
+    used = set(re.findall(r"\b(\w+)\.(?:write_|unlink)|(?:open|Sync|remove|rmtree)\((\w+)", " ".join(writing)))
     names = {name for pair in used for name in pair}
     giving = [one for one in statements if one.partition("=")[0].strip().rpartition(" ")[2] in names - {""}]
     quoted = r"""(?:(?:open|Path|Sync|remove|unlink|rmtree)\(|=\s*)["']([^"'\n]{1,300})["']"""

@@ -3,7 +3,11 @@
 import json
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
+
+from zeref.model.claims import Json
+from zeref.text.encoding import decode
 
 Route = tuple[str, ...]
 _TRIVIA = re.compile(r"(?:[\s\ufeff]+|//[^\r\n]*|/\*.*?\*/)*", re.DOTALL)
@@ -33,6 +37,12 @@ def parse(text: str) -> Node:
     if _skip(text, root.end) < len(text) or not isinstance(root.value, dict):
         raise ValueError("it is not one JSON object")
     return root
+
+
+def load(path: Path) -> Json:
+    """A file that a person wrote, however their editor saved it. Raises ValueError unless it is one object."""
+    value: Json = parse(decode(path.read_bytes()) or "").value
+    return value
 
 
 def is_blank(text: str) -> bool:

@@ -4,6 +4,7 @@
 """
 
 import re
+from contextlib import suppress
 
 MAX_CHARACTERS = 200_000
 """What follows is not read."""
@@ -25,7 +26,8 @@ class Command:
 def commands(text: str) -> list[Command]:
     """In order. A subshell or a substitution lies between the commands `(` and `)`; its text stays in its word."""
     reader = _Reader(text[:MAX_CHARACTERS], [])
-    reader.sequence()
+    with suppress(RecursionError):  # Reading ends at a nesting of some hundred levels.
+        reader.sequence()
     return [command for command in reader.found if command.words or command.outputs]
 
 

@@ -1,7 +1,6 @@
 """Commands for harnesses: connecting them, serving them, and what they may do."""
 
 from collections.abc import Iterator
-from importlib import import_module
 
 import click
 
@@ -110,7 +109,8 @@ def mcp(app: App, tools: str) -> None:
     from zeref.adapters.tools import INSTRUCTIONS, memory_tools, served_place
 
     if tools == "raw":
-        raw = import_module("zeref.context.tools")
+        from zeref.context import tools as raw
+
         serve("zeref-raw", raw.INSTRUCTIONS, raw.raw_tools(served_place(app.folder)))
     else:
         serve("zeref", INSTRUCTIONS, memory_tools(app.folder, say))
