@@ -3,7 +3,8 @@
 Usage: beside_basic_memory.py PATH/TO/basic-memory
 
 Optional: install basic-memory from PyPI in an environment of its own. Both run with full-text search alone, first as
-MCP servers, which is how basic-memory is meant to be used, and then as one command per call. Zeref needs its `mcp` extra.
+MCP servers, which is how basic-memory is meant to be used, and then as one command per call. Zeref needs its
+`mcp` extra.
 """
 
 if not __package__:

@@ -104,7 +104,7 @@ def test_console_examples_run_and_print_what_they_show(page, tmp_path):
     ids = {}
     for step in re.split(r"(?m)^\$ ", script)[1:]:
         command, *shown = step.rstrip().split("\n")
-        command = re.sub(ID, lambda match: ids[match[0]], command)
+        command = re.sub(ID, lambda match, ids=ids: ids[match[0]], command)
         done = subprocess.run(
             f"exec 2>&1; {command}", shell=True, cwd=tmp_path, env=environment, capture_output=True, input=b""
         )
