@@ -220,6 +220,15 @@ def test_stale_evidence_is_flagged_in_reads_but_not_in_views_until_confirmed(pro
     assert not memory.confirm(claim).stale and memory.list(stale=True) == []
 
 
+def test_sending_an_expired_claim_again_renews_it(memory):
+    memory.remember("Deploys are frozen", expires="2020-01-01")
+    assert not memory.show(memory.remember("Deploys are frozen", expires="2999-01-01").id).stale
+
+
+def test_a_usage_error_does_not_repeat_a_credential(project):
+    assert fake_token() not in project.run("remember", "the", "token", fake_token(), ok=[2]).stderr
+
+
 def test_expiry_only_makes_a_claim_stale(memory):
     claim = memory.remember("Deploys are frozen", expires="2 March 2020").id
     assert (memory.show(claim).status, memory.show(claim).stale) == ("current", True)

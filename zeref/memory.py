@@ -206,7 +206,8 @@ class Memory:
 
     def _change(self, work: Callable[[Writer], Sequence[str]]) -> builtins.list[Claim]:
         def change(session: Session) -> builtins.list[Claim]:
-            return [session.check(session.everything.find(claim_id)) for claim_id in _written(session, work)]
+            claims = map(session.everything.find, _written(session, work))
+            return [session.check(session.veiled(claim)) for claim in claims]
 
         return access.write(self._options, change)
 

@@ -48,10 +48,10 @@ def doctor(app: App) -> int:
 
     For example: zeref doctor
     """
-    from zeref.adapters import health
+    from zeref.adapters.health import problems
     from zeref.core import diagnosis
 
-    found = [*diagnosis.problems(app.options), *health.problems(app.options.place)]
+    found = [*diagnosis.problems(app.options), *problems(app.options.place)]
     lines = [hint(f"{plain(fault)}\n  Fix: {plain(fix)}") for fault, fix in found]
     app.show([{"fault": fault, "fix": fix} for fault, fix in found], lines or "No faults found.")
     return 1 if found else 0

@@ -1,5 +1,6 @@
 """The `zeref` command. Only the module of the command that was asked for is imported."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -58,9 +59,16 @@ def zeref(folder: str | None) -> None:
 def run() -> None:
     """The one place where an error becomes a message and an exit code."""
     try:
-        zeref(prog_name=called_as(), complete_var="_ZEREF_COMPLETE")
+        sys.exit(zeref(prog_name=called_as(), complete_var="_ZEREF_COMPLETE", standalone_mode=False))
+    except click.ClickException as error:
+        error.show(usage := io.StringIO())
+        sys.stderr.write(_masked(usage.getvalue()))
+        sys.exit(error.exit_code)
+    except click.Abort:
+        say("Stopped.")
+        sys.exit(1)
     except ZerefError as error:
-        say(f"Error: {error}")
+        say(f"Error: {_masked(str(error))}")
         sys.exit(error.exit_code)
     except OSError as error:
         say(f"Error: {error.strerror}{f': {error.filename}' if error.filename else ''}. Check the path and its disk.")
@@ -70,3 +78,10 @@ def run() -> None:
             raise
         say(f"Error: a fault in Zeref itself ({type(error).__name__}). Please report it; ZEREF_DEBUG=1 shows where.")
         sys.exit(1)
+
+
+def _masked(message: str) -> str:
+    """An error may repeat what was typed."""
+    from zeref.guards.privacy import Scanner
+
+    return Scanner().mask(message)

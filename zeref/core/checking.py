@@ -10,14 +10,16 @@ from zeref.core import access, freshness, reading, upkeep
 from zeref.core.session import Options, Session
 from zeref.model.claims import KINDS, Json
 from zeref.model.errors import ZerefError
+from zeref.project import git
 from zeref.project.setup import UNTRACKED
 from zeref.store import database
 from zeref.store.roots import TRACKED
 from zeref.text.encoding import decode
-from zeref.views import catalog
+from zeref.views import catalog, conflicts
+from zeref.views.conflicts import Ballot
+from zeref.views.edits import read_marks
 
 ALWAYS_FATAL = ("history", "credentials", "views")
-OPTIONAL = ("conflicts", "stale", "gaps")
 
 
 class Finding(NamedTuple):
@@ -30,6 +32,7 @@ def check(options: Options, fail_on: Collection[str]) -> Json:
         found = [
             *(Finding("history", fault) for fault in freshness.faults(session)),
             *_gaps(session),
+            *_left_behind(session),
             *_credentials(session),
             *_views(session),
         ]
@@ -68,6 +71,18 @@ def _gaps(session: Session) -> Iterator[Finding]:
         )
 
 
+def _left_behind(session: Session) -> Iterator[Finding]:
+    """`git commit -a` takes the changed views, and not the new history files that they come from."""
+    folder = session.place.folder
+    untracked = git.run(folder, "ls-files", "--others", "--exclude-standard", "--", TRACKED)
+    if (
+        untracked
+        and git.run(folder, "ls-files", "--", "index.md")
+        and git.run(folder, "diff", "--quiet", "--", ".") == b""
+    ):
+        yield Finding("gaps", f"Git has the views, but not all of their history. Run: git add {folder.name}")
+
+
 def _credentials(session: Session) -> Iterator[Finding]:
     """In the history they were found as it was read. Every other file that git would take is searched here."""
     for claim_id in dict.fromkeys((database.get(session.db, "exposed") or "").split()):
@@ -90,5 +105,12 @@ def _views(session: Session) -> Iterator[Finding]:
     publisher = session.publisher
     for path in sorted({*catalog.every_path(session.shared), *publisher.present()}):
         data = publisher.on_disk(path)
-        if (data and data.replace(b"\r\n", b"\n")) != publisher.render(path) and publisher.is_ours(path, data):
+        ballots = _undecided(session, data) if path == conflicts.PATH and data else {}
+        if (data and data.replace(b"\r\n", b"\n")) != publisher.render(path, ballots) and publisher.is_ours(path, data):
             yield Finding("views", f"{path} is out of date, or has edits. Run `zeref sync`, and commit the result.")
+
+
+def _undecided(session: Session, page: bytes) -> dict[str, Ballot]:
+    """Marks that stay on the page, such as a reason with no tick yet."""
+    ballots = read_marks(conflicts.PATH, decode(page) or "", session.shared).ballots
+    return {conflict_id: ballot for conflict_id, ballot in ballots.items() if len(ballot.keeps) != 1}

@@ -3,18 +3,25 @@
 from collections.abc import Mapping
 
 from zeref.core import inbox, rulings
+from zeref.core.meeting import same_wording
 from zeref.core.session import Session
 from zeref.core.writing import Writer, writing
-from zeref.model.claims import Json
+from zeref.model.claims import LIVE, Json
 from zeref.model.errors import RefusedError
+from zeref.model.keys import derived
 from zeref.model.results import WriteResult
+from zeref.project import git
+from zeref.store import database
 from zeref.text.encoding import decode
-from zeref.views import conflicts, debris
+from zeref.views import conflicts
 from zeref.views.conflicts import Ballot
 from zeref.views.edits import Edit, read_marks
 
 MAX_PAGE_BYTES = 4_000_000
 MAX_EDITS = 200
+_NEITHER = (
+    "It is not a new claim, a new text or reason for a current one, or a ruling. See `zeref --help` for the rest."
+)
 
 
 def take(session: Session, pages: Mapping[str, bytes]) -> dict[str, Ballot]:
@@ -24,18 +31,24 @@ def take(session: Session, pages: Mapping[str, bytes]) -> dict[str, Ballot]:
     with writing(session) as writer:
         for path, data in pages.items():
             text = decode(data) or data.decode(errors="replace")
-            marks = read_marks(path, debris.MERGE_MARKER.sub("", text[:MAX_PAGE_BYTES]), session.shared)
+            marks = read_marks(path, text[:MAX_PAGE_BYTES], session.shared)
             if len(text) > MAX_PAGE_BYTES or len(marks.edits) > MAX_EDITS:
                 outcomes.append((path, text, _refusal("That is a document, not an edit. Use `zeref import`.")))
                 continue
-            outcomes += [(path, _as_note(edit), inbox.offer(writer, _fields(edit))) for edit in marks.edits]
+            for edit in marks.edits:
+                typed = derived(f"{edit.text}\n{edit.why}")
+                if _is_back_from_git(session, edit, typed):
+                    session.notify(f"Dropped a line of {path} that was taken in before, and that git had brought back.")
+                else:
+                    outcomes.append((path, _as_note(edit), inbox.offer(writer, _fields(edit), typed=typed)))
             for conflict_id, ballot in marks.ballots.items():
                 if not session.shared.value("SELECT open FROM conflicts WHERE id = ? AND NOT local", conflict_id):
-                    marks.other += _too_late(session, conflict_id, ballot)
+                    marked = " ".join([*(f"keep {keep}" for keep in sorted(ballot.keeps)), ballot.reason])
+                    marks.other.append(f"Conflict {conflict_id} is not open. Marked on it: {marked}")
                 elif not _rule(writer, conflict_id, ballot):
                     undecided[conflict_id] = ballot._replace(reason=session.scanner.mask(ballot.reason))
             if marks.other:
-                outcomes.append((path, "\n\n".join(marks.other), _refusal("It is neither a claim nor a ruling.")))
+                outcomes.append((path, "\n\n".join(marks.other), _refusal(_NEITHER)))
     for path, text, result in outcomes:
         if result.claim:
             inbox.report(session, path, result)
@@ -52,7 +65,7 @@ def _rule(writer: Writer, conflict_id: str, ballot: Ballot) -> bool:
         return False
     (keep,) = ballot.keeps
     try:
-        rulings.resolve(writer, conflict_id, keep, writer.author or conflicts.PATH, ballot.reason)
+        rulings.resolve(writer, conflict_id, keep, _ticked_by(writer), ballot.reason)
     except RefusedError as error:
         notify(f"The tick on conflict {conflict_id} was not applied: {error}")
         return False
@@ -60,15 +73,21 @@ def _rule(writer: Writer, conflict_id: str, ballot: Ballot) -> bool:
     return True
 
 
-def _too_late(session: Session, conflict_id: str, ballot: Ballot) -> list[str]:
-    """A ballot on a closed conflict is worth keeping unless it is the very ruling that closed it."""
-    incoming = session.shared.value("SELECT incoming FROM conflicts WHERE id = ?", conflict_id)
-    ruled = {item["keep"] for item in session.shared.events_of(incoming) if item["type"] == "ruling"}
-    if ballot.keeps and ballot.keeps <= ruled:
-        return []
-    return [
-        f"Conflict {conflict_id} is not open. Marked on it: keep {', '.join(sorted(ballot.keeps))}. {ballot.reason}"
-    ]
+def _ticked_by(writer: Writer) -> str:
+    """A tick that has been committed is its committer's, whoever runs the next command."""
+    folder, committer = writer.session.place.folder, None
+    if git.run(folder, "status", "--porcelain", "--", conflicts.PATH) == b"":
+        committer = git.run(folder, "log", "-1", "--format=%an", r"-G\[[^ ]\] keep", "--", conflicts.PATH)
+    return (committer or b"").decode(errors="replace").strip() or writer.author or conflicts.PATH
+
+
+def _is_back_from_git(session: Session, edit: Edit, typed: str) -> bool:
+    """A line has no seal until it is taken in. If it was committed before that, a merge or a rebase can restore it."""
+    if not database.get(session.db, "sweep"):
+        return False
+    same = same_wording(session.shared, {"kind": edit.kind, "text": edit.text})
+    has_ended = bool(same) and not edit.changes and all(claim.status not in LIVE for claim in same)
+    return has_ended or bool(session.shared.value("SELECT 1 FROM events WHERE NOT local AND instr(body, ?)", typed))
 
 
 def _fields(edit: Edit) -> Json:
@@ -81,7 +100,7 @@ def _fields(edit: Edit) -> Json:
         "grade": "inferred" if old.grade == "inferred" else None,
     }
     only_adds_a_reason = edit.text == old.text and not old.why and old.binding
-    return fields | {"supersedes": old.id if old.status == "current" and not only_adds_a_reason else None}
+    return fields | {"supersedes": None if only_adds_a_reason else old.id}
 
 
 def _as_note(edit: Edit) -> str:

@@ -42,10 +42,10 @@ def take_files(session: Session, paths: Sequence[str]) -> None:
         path.unlink()
 
 
-def offer(writer: Writer, fields: Json) -> WriteResult:
+def offer(writer: Writer, fields: Json, typed: str | None = None) -> WriteResult:
     """Nobody is there to be asked, so malformed input is an outcome like any other."""
     try:
-        return writer.propose(parse_proposal(fields))
+        return writer.propose(parse_proposal(fields), typed=typed)
     except InputError as error:
         return _malformed(error)
 

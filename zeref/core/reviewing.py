@@ -5,8 +5,8 @@ What is found is written as an event whose bytes follow from the pair alone, so 
 
 from collections.abc import Iterator
 
+from zeref.core.meeting import JUDGED, QUEUED, recorded, same_wording
 from zeref.core.session import Session
-from zeref.core.writing import JUDGED, QUEUED, recorded, same_wording
 from zeref.guards import evidence as evidence_guard
 from zeref.guards.contradiction import judge
 from zeref.model.claims import BINDING, LIVE, PRIVACIES, Claim, Json
@@ -52,11 +52,12 @@ class _Reviewer:
             self._merge(*self._in_order(twin, claim))
 
     def find_conflicts(self, claim: Claim) -> None:
-        if claim.status != "current" or not claim.binding:
+        if claim.status != "current" or claim.kind == "progress":
             return
         self._inherit_conflicts(claim)
         searcher = self.session.searcher(self.state, semantic=False)
-        related = searcher.related(claim.text, claim.topic, [item.ref for item in claim.evidence], JUDGED + 1)
+        refs = [item.ref for item in claim.evidence]
+        related = searcher.related(claim.text, claim.topic, refs, JUDGED + 1) if claim.binding else []
         rivals, queued = dict(self._rivals(claim)), 0
         scores = {one.claim.id: one.score for one in related if one.near}
         for other in {one.id: one for one in (*rivals, *(one.claim for one in related))}.values():
@@ -78,7 +79,7 @@ class _Reviewer:
         for old in sorted({other for item in own for other in named_claims(item)}):
             successors = {successor for _, successor in endings(old, self._entries(old)) if successor}
             for rival in map(self.state.get, sorted(successors)) if claim.id in successors else ():
-                if rival and rival.status == "current" and rival.binding:
+                if rival and rival.status == "current":
                     yield rival, f"Two branches each replaced {old} in their own way."
 
     def _inherit_conflicts(self, claim: Claim) -> None:
@@ -114,7 +115,15 @@ class _Reviewer:
         if (why or evidence) and PRIVACIES.index(twin.privacy) <= PRIVACIES.index(kept.privacy):
             grade = evidence_guard.grade([*kept.evidence, *evidence], kept.grade)
             events.append(
-                event("amend", claim=kept.id, why=why, evidence=recorded(evidence) or None, grade=grade, at=at)
+                event(
+                    "amend",
+                    claim=kept.id,
+                    why=why,
+                    evidence=recorded(evidence) or None,
+                    grade=grade,
+                    privacy=kept.privacy,
+                    at=at,
+                )
             )
         if twin.pinned and not self.local:
             events.append(event("pin", claim=kept.id, pinned=True, at=at))

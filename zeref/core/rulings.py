@@ -4,8 +4,9 @@ import os
 from dataclasses import replace
 
 from zeref.core import purging
+from zeref.core.meeting import recorded
 from zeref.core.session import Session
-from zeref.core.writing import Writer, recorded
+from zeref.core.writing import Writer
 from zeref.guards import evidence as evidence_guard
 from zeref.guards.gate import admit_remark
 from zeref.model.claims import LIVE, PRIVACIES, Claim, Conflict
@@ -43,8 +44,7 @@ def resolve(writer: Writer, prefix: str, keep: str, by: str | None, reason: str 
     for loser in losers if local else ():
         if loser.privacy != "local" and loser.status in LIVE:  # Shared history says that it ended, and not for what.
             writer.end(loser, by=by)
-    *stored, ruled = (session.everything.get(side.id) or side for side in conflict.sides)
-    return replace(conflict, stored=tuple(stored), incoming=ruled)
+    return _as_it_stands(session, conflict)
 
 
 def judge_pair(writer: Writer, first: str, second: str, *, contradicts: bool) -> Conflict | None:
@@ -67,7 +67,7 @@ def judge_pair(writer: Writer, first: str, second: str, *, contradicts: bool) ->
     conflict = next((one for one in session.everything.conflicts_of(ids[1]) if one.id in met), None)
     if contradicts and not conflict:
         raise RefusedError("A person has already ruled on this pair.", "`zeref show ID` has the ruling.")
-    return conflict
+    return conflict and _as_it_stands(session, conflict)
 
 
 def retract(writer: Writer, prefix: str, by: str | None, reason: str | None) -> str:
@@ -83,7 +83,7 @@ def confirm(writer: Writer, prefix: str) -> str:
     """Say that a claim still holds: pin its evidence as it is now, and lift an expiry that has passed."""
     claim = _current(writer.session, prefix)
     local, scanner = claim.privacy == "local", writer.session.scanner
-    repinned = map(writer.session.inspector(local=local).repin, claim.evidence)
+    repinned = {item.ref: item for item in map(writer.session.inspector(local=local).repin, claim.evidence)}.values()
     evidence = [item for item in repinned if item.state != "missing" and scanner.scrub(item.ref) == item.ref]
     grade = evidence_guard.grade(evidence, claim.grade)
     if claim.kind == "fact" and grade not in ("verified", "inferred"):
@@ -114,7 +114,9 @@ def classify(writer: Writer, privacy: str, prefix: str, by: str | None) -> str:
     by, _ = admit_remark(by or writer.author, None, writer.session.scanner)
     if "local" in (privacy, claim.privacy):
         return _move(writer, claim, privacy, by)
-    writer.draft.add(event("classify", claim=claim.id, privacy=privacy, by=by, at=now()))
+    entries = writer.session.ledger.projection.entries([claim.id])[claim.id]
+    seen = [entry.position for entry in entries if entry.event["type"] == "amend" and not entry.local]
+    writer.draft.add(event("classify", claim=claim.id, privacy=privacy, covers=seen or None, by=by, at=now()))
     return claim.id
 
 
@@ -132,6 +134,12 @@ def person(by: str | None, action: str) -> str:
 
 def find(session: Session, prefix: str) -> Claim:
     return _scope(session, prefix).find(prefix)
+
+
+def _as_it_stands(session: Session, conflict: Conflict) -> Conflict:
+    *stored, incoming = (session.veiled(session.everything.get(side.id) or side) for side in conflict.sides)
+    hidden = not session.options.include_local and any(side.privacy == "local" for side in conflict.sides)
+    return replace(conflict, stored=tuple(stored), incoming=incoming, reason="(local)" if hidden else conflict.reason)
 
 
 def _scope(session: Session, prefix: str) -> State:
@@ -177,5 +185,5 @@ def _move(writer: Writer, claim: Claim, privacy: str, by: str | None) -> str:
         writer.end(replace(claim, id=claim_id, privacy=privacy))
     elif not local:  # It has not met the shared claims as one of them.
         session.db.execute("INSERT OR IGNORE INTO unreviewed VALUES (?, 0)", [claim_id])
-    purging.order(writer, claim, by, scopes=(not local,))
+    purging.order(writer, claim, by, scopes=(not local,), topic_too=True)
     return claim_id

@@ -93,16 +93,20 @@ class Session:
         return self._searchers[key]
 
     def inspector(self, *, local: bool) -> "Inspector":
-        """For a shared claim, a local one does not exist as evidence."""
+        """For a shared claim, a local one does not exist as evidence. A claim lives on in the twin that it joined."""
         from zeref.project.evidence import Inspector
 
         state = self.everything if local else self.shared
 
         def find(prefix: str) -> Claim | None:
             try:
-                return state.find(prefix)
+                claim = state.find(prefix)
             except InputError:
                 return None
+            merges = (
+                (item for item in state.events_of(claim.id) if item["type"] == "merge") if claim.superseded_by else ()
+            )
+            return next((state.get(item["successor"]) for item in merges if item["claim"] == claim.id), claim)
 
         if local not in self._inspectors:
             self._inspectors[local] = Inspector(self.place, find)
@@ -111,6 +115,14 @@ class Session:
     def check(self, claim: Claim) -> Claim:
         """A claim with its staleness, which costs a look at its evidence."""
         return self.inspector(local=claim.privacy == "local").check(claim) if claim.evidence or claim.expires else claim
+
+    def veiled(self, claim: Claim) -> Claim:
+        """A local claim can be acted on by its id, but what it says is shown only where local claims may be seen."""
+        if claim.privacy != "local" or self.options.include_local:
+            return claim
+        return Claim(
+            id=claim.id, kind=claim.kind, text="(local)", privacy="local", status=claim.status, hash=claim.hash
+        )
 
     def _reindex(self, leaving: "Rows", entering: "Rows") -> None:
         from zeref.recall import index

@@ -105,7 +105,7 @@ def _only_debris(session: Session, path: str, data: bytes) -> bool:
     lines = [line.decode(errors="replace") for line in data.split(b"\n") if line not in current]
     if not lines and not session.publisher.is_owed(path) and (gone := debris.claims_missing(current, data)):
         session.notify(f"Put {gone[0]} back in {path}: deleting a line ends no claim. Use `zeref retract {gone[0]}`.")
-    return all(debris.is_generated(line, session.shared) for line in lines)
+    return all(map(debris.is_generated, lines))
 
 
 def _masked(session: Session, item: Json) -> Json:

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
 
-from zeref.core.writing import Writer, recorded
+from zeref.core.meeting import recorded
+from zeref.core.writing import Writer
 from zeref.exchange.links import end_superseded, resolve_links
 from zeref.exchange.parts import EXPORTS, IMPORTER, Earlier, Part, Source
 from zeref.exchange.readers.items import EXPORTED, RECORD

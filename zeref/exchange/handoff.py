@@ -115,5 +115,5 @@ def _conflict(session: Session, conflict: Conflict, privacies: Sequence[str]) ->
 
     whole = all(side.privacy in privacies for side in conflict.sides)
     reason = f" {escape(session.scanner.scrub(conflict.reason))}" if whole else ""
-    stored = " and ".join(map(quote, conflict.stored)) or "a purged claim"
+    stored = " and ".join(map(quote, conflict.stored)) or "a claim that is gone"
     return f"- `{conflict.id}` waits for a person: {stored} against {quote(conflict.incoming)}.{reason}"

@@ -50,7 +50,7 @@ _FIELDS: Mapping[str, Callable[[Any], bool]] = {
     **dict.fromkeys(("pending", "pinned", "renewed"), lambda value: type(value) is bool),
     "stored": _list_of(_is_id),
     "claims": lambda value: _list_of(_is_id)(value) and len(set(value)) == len(value) == 2,
-    "overrules": _list_of(_is_text),
+    **dict.fromkeys(("overrules", "covers"), _list_of(_is_text)),
     "evidence": _list_of(_is_evidence),
     "page": lambda value: type(value) is int and 0 < value < 10**9,
     "score": lambda value: type(value) in (int, float) and 0 <= value <= 1,

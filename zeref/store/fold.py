@@ -80,6 +80,9 @@ def _fold(claim_id: str, entries: Sequence[Entry]) -> Json | None:
         if entry.event["type"] == "purge":
             return None
         _apply(claim, entry, entries)
+    covered = {position for entry in entries for position in entry.event.get("covers", ())}
+    if any(e.event["type"] == "amend" and e.event.get("privacy") == "private" for e in entries if e[0] not in covered):
+        claim["privacy"] = "private"  # Whoever made it public, on another branch, had not seen this addition.
     if ends := endings(claim_id, entries):
         successor = next((successor for _, successor in ends if successor), None)
         claim |= {"status": "superseded" if successor else "retracted", "superseded_by": successor, "until": ends[0][0]}
@@ -89,11 +92,13 @@ def _fold(claim_id: str, entries: Sequence[Entry]) -> Json | None:
 def _apply(claim: Json, entry: Entry, entries: Sequence[Entry]) -> None:
     item = entry.event
     match item["type"]:
-        case "amend":
+        case "amend" | "claim":  # Two clones that halt the same claim both record it.
             if item.get("why", "") not in claim.get("why", ""):
                 claim["why"] = "; ".join(filter(None, [claim.get("why"), item["why"]]))
+            if item["type"] == "amend":
+                claim |= {name: item[name] for name in ("owner", "severity", "expires", "grade") if name in item}
             by_ref = {one["ref"]: one for one in (*claim.get("evidence", ()), *item.get("evidence", ()))}
-            claim |= {"evidence": list(by_ref.values()), "grade": item.get("grade", claim["grade"])}
+            claim["evidence"] = list(by_ref.values())
         case "confirm":
             claim |= {"evidence": item["evidence"], "grade": item.get("grade", claim["grade"])}
             if item.get("renewed"):

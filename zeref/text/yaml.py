@@ -1,6 +1,7 @@
 """YAML in which every value stays the text that was typed: `no`, `1.10` and `2025-10-24` are all strings."""
 
 import io
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -22,6 +23,8 @@ def parse_mapping(text: str) -> Json:
     """The keys and values of a document. An empty value counts as absent."""
     if len(text) > MAX_BYTES or "[" * MAX_DEPTH in text or "{" * MAX_DEPTH in text:
         raise InputError("The YAML is too large or too deeply nested.", _LIMITS)
+    # Editors indent with tabs, and text pasted from a page has no-break spaces. YAML takes neither.
+    text = re.sub(r"(?m)^[ \t\xa0]+|(?<=:)\xa0", lambda space: space[0].replace("\xa0", " ").expandtabs(4), text)
     try:
         root = YAML(typ="safe", pure=True).compose(text)
     except RecursionError:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from zeref.store.state import State
 from zeref.views import conflicts, hot, topics
-from zeref.views.lines import counted, note
+from zeref.views.lines import counted, sealed
 from zeref.views.pages import KIND_TITLES, Page, items, sections
 
 KIND_PAGES = {
@@ -17,9 +17,7 @@ TOP = ("hot.md", "index.md", conflicts.PATH, *KIND_PAGES)
 _NEWEST = 100
 
 
-def page_at(
-    state: State, budgets: Mapping[str, int], path: str, ballots: Mapping[str, conflicts.Ballot] = {}
-) -> Page | None:
+def page_at(state: State, budgets: Mapping[str, int], path: str) -> Page | None:
     if match := topics.PATH.fullmatch(path):
         build = topics.topic_page if match[1] == "views" else topics.archive_page
         return build(state, match[2], int(match[3] or 1), budgets["section"])
@@ -31,7 +29,7 @@ def page_at(
         case topics.DIRECTORY:
             return topics.directory_page(state, budgets["section"])
         case conflicts.PATH:
-            return conflicts.page(state, ballots)
+            return conflicts.page(state, {})
     return _kind_page(state, path, budgets["section"]) if path in KIND_PAGES else None
 
 
@@ -77,6 +75,6 @@ def _kind_page(state: State, path: str, budget: int) -> Page:
         if not claims and kind != kinds[-1]:  # The last heading always stands, for a line added at the end.
             continue
         older = state.count([kind]) - len(claims)
-        footer = note(f"{counted(older, 'older claim')} left out: see `index.md`.") if older else ""
+        footer = sealed(f"{counted(older, 'older claim')} left out: see `index.md`.") if older else ""
         parts += sections(path, KIND_TITLES[kind], items(claims, budget), budget, footer)
     return Page(title, parts)

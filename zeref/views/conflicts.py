@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from zeref.model.claims import KEEPS, Conflict
+from zeref.model.claims import KEEPS, Conflict, Json
 from zeref.store.state import State
-from zeref.views.lines import counted, describe, escape, note
+from zeref.views.lines import counted, describe, escape, sealed
 from zeref.views.pages import Item, Page, Section
 
 PATH = "CONFLICTS.md"
 MOST = 500
-_PREFACE = note("For a person: tick one box of an entry and save. The next `zeref` command applies it.")
+_PREFACE = sealed("For a person: tick one box of an entry and save. The next `zeref` command applies it.")
 
 
 class Ballot(NamedTuple):
@@ -24,24 +24,27 @@ def page(state: State, ballots: Mapping[str, Ballot]) -> Page:
     """`ballots` that decided nothing stay in place."""
     conflicts = state.conflicts(MOST)
     more = state.count_conflicts() - len(conflicts)
-    footer = note(f"{counted(more, 'newer conflict')} left out: see `zeref conflicts`.") if more else ""
-    entries = [_entry(conflict, ballots.get(conflict.id, Ballot())) for conflict in conflicts]
-    return Page("Conflicts", entries, _PREFACE if conflicts else note("No open conflicts."), footer)
+    footer = sealed(f"{counted(more, 'newer conflict')} left out: see `zeref conflicts`.") if more else ""
+    entries = [_entry(state, conflict, ballots.get(conflict.id, Ballot())) for conflict in conflicts]
+    return Page("Conflicts", entries, _PREFACE if conflicts else sealed("No open conflicts."), footer)
 
 
-def side_lines(conflict: Conflict) -> list[str]:
-    labelled = [*(("Stored", side) for side in conflict.stored), ("Incoming", conflict.incoming)]
-    return [f"- {label} `{side.id}`: {describe(side)}" for label, side in labelled]
+def rulings(state: State, conflict_id: str) -> list[Json]:
+    incoming = state.value("SELECT incoming FROM conflicts WHERE id = ?", conflict_id)
+    return [item for item in state.events_of(incoming) if item["type"] == "ruling" and item["conflict"] == conflict_id]
 
 
-def _entry(conflict: Conflict, ballot: Ballot) -> Section:
+def _entry(state: State, conflict: Conflict, ballot: Ballot) -> Section:
     reason = escape(conflict.reason)
+    sides = [*(("Stored", side) for side in conflict.stored), ("Incoming", conflict.incoming)]
+    # The boxes of a conflict that is open again are told from those that were ticked before.
+    tag = f"{conflict.id}/{earlier}" if (earlier := len(rulings(state, conflict.id))) else conflict.id
     lines = [
-        *side_lines(conflict),
+        *(sealed(f"- {label} `{side.id}`: {describe(side)}") for label, side in sides),
         "",
-        note(reason if reason[0].isalpha() else f"Clash: {reason}"),
+        sealed(reason if reason[0].isalpha() else f"Clash: {reason}"),
         "",
-        *(f"- [{'x' if keep in ballot.keeps else ' '}] keep {keep} <!-- {conflict.id} -->" for keep in KEEPS),
+        *(f"- [{'x' if keep in ballot.keeps else ' '}] keep {keep} <!-- {tag} -->" for keep in KEEPS),
     ]
     footer = f"Reason for {conflict.id}: {escape(ballot.reason)}".rstrip()
     return Section(f"Conflict {conflict.id}", [Item(line) for line in lines], footer)

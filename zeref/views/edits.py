@@ -7,21 +7,19 @@ from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 
-from zeref.model.claims import KEEPS, Claim
+from zeref.model.claims import GRADES, KEEPS, SEVERITIES, Claim
 from zeref.store.state import State
 from zeref.views import catalog, conflicts, debris, topics
 from zeref.views.conflicts import Ballot
-from zeref.views.lines import squash
+from zeref.views.lines import SEAL, notes, plain
 from zeref.views.pages import KIND_TITLES
 
 _ID = "[0-9a-fA-F]{12}"
-_BOX = re.compile(
-    rf"(?im)^[-*+\s]*\\?\[([^\]\\]{{0,3}})\\?\]\s*keep\s+({'|'.join(KEEPS)})\b\s*(?:\\?<!--\s*({_ID})\s*-->)?"
-)
+_TAG = rf"\\?<!--\s*({_ID})(?:/(\d+))?\s*-->"
+_BOX = re.compile(rf"(?im)^[-*+\s]*\\?\[([^\]\\]{{0,3}})\\?\]\s*keep\s+({'|'.join(KEEPS)})\b\s*(?:{_TAG})?")
+_TICKS = "xXхХ×✓✔☑✅✗✘vV*+"
 _REASON = re.compile(rf"(?i)^\W*Reason for ({_ID})\W*?:\**", re.MULTILINE)
-_PROVENANCE = re.compile(
-    rf"\s*\((?:{'|'.join(KIND_TITLES)}|DISPUTED|low|medium|high|critical|on|owner|expires)\b[^()]*\)"
-)
+_LIKE_PROVENANCE = rf"\((?:\w+, (?:{'|'.join(GRADES)})\b|(?:{'|'.join(SEVERITIES)})[,)])"
 _KIND_UNDER = {title: kind for kind, title in KIND_TITLES.items()}
 
 
@@ -42,16 +40,11 @@ class Marks:
     """What is neither a claim nor a ruling, such as a code block."""
 
 
-class _Block(NamedTuple):
-    type: str
-    source: str
-
-
 def read_marks(path: str, text: str, state: State) -> Marks:
     marks, conflict_id, own_heading = Marks(), None, None
     kind = catalog.KIND_PAGES[path][1][-1] if path in catalog.KIND_PAGES else "decision"
     topic = _topic_of(path, state)
-    for block, source in _blocks(text):
+    for block, source in _blocks(debris.MERGE_MARKER.sub("", text)):
         if block == "heading":
             if named := re.fullmatch(rf"(?i)Conflict ({_ID})", source):
                 conflict_id = named[1].lower()
@@ -60,12 +53,14 @@ def read_marks(path: str, text: str, state: State) -> Marks:
                 own_heading = topic = source
             else:
                 kind = _KIND_UNDER.get(source.rstrip("0123456789 "), kind)
-        elif not (written := _written(source, state)):
+        elif not (written := _written(source)):
             continue
+        elif line := debris.CLAIM_LINE.fullmatch(written):
+            _read_change(line, Edit("", None, kind, topic, state.get(line[1])), marks, state)
         elif path == conflicts.PATH and (conflict_id or _BOX.search(written)):
-            _read_ballot(written, conflict_id, marks)
-        elif block == "text" and path != conflicts.PATH:
-            marks.edits.append(_edit(written, kind, topic, state))
+            _read_ballot(written, conflict_id, marks, state)
+        elif block == "text" and path != conflicts.PATH and not re.search(SEAL, written):
+            marks.edits.append(Edit(*_statement(_unescaped(written)), kind, topic, None))
             own_heading = None
         else:
             marks.other.append(written)
@@ -73,55 +68,81 @@ def read_marks(path: str, text: str, state: State) -> Marks:
     return marks
 
 
-def _blocks(text: str) -> Iterator[_Block]:
+def _blocks(text: str) -> Iterator[tuple[str, str]]:
     heading = False
-    text = re.sub(r"\n[ \t]*(<!-- ?[0-9a-f]{4,12} ?-->)", r" \1", text)  # A comment wrapped onto a line of its own.
-    for token in MarkdownIt("commonmark").disable("inline").parse(text):
+    text = re.sub(r"\n[ \t]*(<!-- ?[0-9a-f/]{4,16} ?-->)", r" \1", text)  # A comment wrapped onto a line of its own.
+    for token in MarkdownIt("commonmark").disable(["inline", "reference"]).parse(text):
         if token.type == "inline":
-            yield _Block("heading" if heading else "text", token.content)
+            yield "heading" if heading else "text", token.content
         elif token.type in ("fence", "code_block", "html_block"):
-            yield _Block("code", token.content)
+            yield "code", token.content
         heading = token.type == "heading_open"
 
 
-def _written(source: str, state: State) -> str:
+def _written(source: str) -> str:
     """A block without its generated lines. An editor may have wrapped one line, and a merge may have joined two."""
-    if debris.is_generated(" ".join(source.split()), state) or debris.is_generated(f"- {source}", state):
+    if debris.is_generated(" ".join(source.split())) or debris.is_generated(f"- {source}"):
         return ""
-    lines = [line for line in source.split("\n") if not debris.is_generated(line, state)]
-    return "" if debris.is_generated(" ".join(lines), state) else "\n".join(lines)
+    lines = [line for line in source.split("\n") if not debris.is_generated(line)]
+    return "" if debris.is_generated(" ".join(lines)) else "\n".join(lines)
 
 
-def _read_ballot(written: str, conflict_id: str | None, marks: Marks) -> None:
-    for mark, keep, named in _BOX.findall(written):
+def _read_change(line: re.Match[str], edit: Edit, marks: Marks, state: State) -> None:
+    """Only the text and the reason of a claim's line can be changed. Any other change is kept, and not guessed at."""
+    body, claim = _unescaped(line[2]).replace(", DISPUTED)", ")").replace(" (DISPUTED)", ""), edit.changes
+    if claim is None and state.value("SELECT 1 FROM purged WHERE claim = ?", line[1]):
+        return
+    for brief in (False, True) if claim else ():
+        shown = claim and ", ".join(note for note in notes(claim, brief=brief) if note != "DISPUTED")
+        body = "".join(body.rsplit(f" ({plain(shown)})", 1)) if shown else body
+    text, why = _statement(body)
+    if claim and text.rstrip(".") == plain(claim.text).rstrip("."):
+        if why == (claim.why and plain(claim.why)):
+            return  # An editor has only dropped the comment.
+        text = claim.text
+    if re.search(_LIKE_PROVENANCE, body) or (claim and claim.status != "current"):
+        marks.other.append(line[0])
+    else:
+        place = {"kind": claim.kind, "topic": claim.topic} if claim else {}
+        marks.edits.append(edit._replace(text=text, why=why, **place))  # type: ignore[arg-type]
+
+
+def _read_ballot(written: str, conflict_id: str | None, marks: Marks, state: State) -> None:
+    """A rebase can bring back the tick and the reason of a ruling that was made long ago: those are passed over."""
+    for mark, keep, named, round_ in _BOX.findall(written):
         conflict_id = named.lower() or conflict_id
-        if mark.strip() and conflict_id:
+        if not mark.strip() or not conflict_id:
+            continue
+        rulings = conflicts.rulings(state, conflict_id)
+        if mark.strip()[0] not in _TICKS:
+            marks.other.append(f"[{mark}] keep {keep}, on conflict {conflict_id}, is no tick. Write [x].")
+        elif not (named and int(round_ or 0) < len(rulings) and keep.lower() in {one["keep"] for one in rulings}):
             ballot = marks.ballots.get(conflict_id, Ballot())
             marks.ballots[conflict_id] = ballot._replace(keeps=ballot.keeps | {keep.lower()})
     if named := _REASON.search(written):
         conflict_id = named[1].lower()
-    words = _unescaped(re.sub(rf"<!--\s*{_ID}\s*-->", "", _REASON.sub("", _BOX.sub("", written))))
-    if words and conflict_id:
+    words = _unescaped(re.sub(_TAG, "", _REASON.sub("", _BOX.sub("", written))))
+    if words and conflict_id and not _is_known(words, conflict_id, state):
         ballot = marks.ballots.get(conflict_id, Ballot())
         marks.ballots[conflict_id] = ballot._replace(reason=f"{ballot.reason} {words}".strip())
 
 
-def _edit(written: str, kind: str, topic: str | None, state: State) -> Edit:
-    match = debris.CLAIM_LINE.fullmatch(written)
-    claim = state.get(match[1]) if match else None
-    body = _PROVENANCE.sub("", _unescaped(match[2])) if match else _unescaped(written)
+def _is_known(words: str, conflict_id: str, state: State) -> bool:
+    said = [state.value("SELECT reason FROM conflicts WHERE id = ?", conflict_id)]
+    said += [ruling.get("reason") for ruling in conflicts.rulings(state, conflict_id)]
+    return any(words in plain(reason) for reason in said if reason)
+
+
+def _statement(body: str) -> tuple[str, str | None]:
     text, _, why = body.partition(" Why: ")
-    if claim and squash(text).rstrip(".") == squash(claim.text).rstrip("."):
-        text = claim.text
-    return Edit(text, why or None, claim.kind if claim else kind, claim.topic if claim else topic, claim)
+    return text, why or None
 
 
 def _unescaped(source: str) -> str:
     """Text as the person meant it: what Markdown needed escaped, plain again."""
-    parts = re.split(r"((?<![\\`])`[^`]+`)", " ".join(re.sub(r"<!--[0-9a-f]{4}-->", "", source).split()))
-    return "".join(
-        part if n % 2 else re.sub(r"\\([^\w\s]|_)", r"\1", part.replace("&lt;", "<")) for n, part in enumerate(parts)
-    )
+    parts = re.split(r"((?<![\\`])`[^`]+`)", " ".join(re.sub(SEAL, "", source).split()))
+    parts[::2] = (re.sub(r"\\([^\w\s]|_)", r"\1", prose.replace("&lt;", "<")) for prose in parts[::2])
+    return "".join(parts)
 
 
 def _topic_of(path: str, state: State) -> str | None:

@@ -5,6 +5,7 @@ import zlib
 
 from zeref.model.claims import Claim
 
+SEAL = "<!--[0-9a-f]{4}-->"
 # Controls, and the characters that break a line or reorder one.
 _CONTROL = "[\0-\x08\x0e-\x1b\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 # A simple code span, an underscore inside a word, `<` before a space and `&` outside an entity stay as typed.
@@ -30,26 +31,25 @@ def claim_line(claim: Claim, *, brief: bool = False) -> str:
 
 
 def terminal_line(claim: Claim) -> str:
-    notes = _warnings(claim)
-    return f"{claim.id}  {claim.kind:<10}  {plain(claim.text)}" + (f" ({plain(', '.join(notes))})" if notes else "")
+    warnings = notes(claim, brief=True)
+    return f"{claim.id}  {claim.kind:<10}  {plain(claim.text)}" + (
+        f" ({plain(', '.join(warnings))})" if warnings else ""
+    )
 
 
 def describe(claim: Claim, *, brief: bool = False) -> str:
     """The text, the reason and the provenance. A `brief` line, under a heading that gives its kind, has less."""
     why = f" Why: {escape(claim.why)}" if claim.why else ""
-    notes = [*([] if brief else _provenance(claim)), *_warnings(claim)]
+    shown = ", ".join(notes(claim, brief=brief))
     stop = "." if why and claim.text[-1].isalnum() else ""
-    return f"{escape(claim.text)}{stop}{why}" + (f" ({escape(', '.join(notes))})" if notes else "")
+    return f"{escape(claim.text)}{stop}{why}" + (f" ({escape(shown)})" if shown else "")
 
 
-def _provenance(claim: Claim) -> list[str]:
-    author = [f"by {claim.by}"] if claim.by and not claim.binding else []
-    return [claim.kind, claim.grade, claim.at[:10], *author, *(item.ref for item in claim.evidence)]
-
-
-def _warnings(claim: Claim) -> list[str]:
+def notes(claim: Claim, *, brief: bool) -> list[str]:
+    author = claim.by and not claim.binding and f"by {claim.by}"
+    provenance = [claim.kind, claim.grade, claim.at[:10], author, *(item.ref for item in claim.evidence)]
     ended = f"superseded by {claim.superseded_by}" if claim.superseded_by else claim.status
-    notes = [
+    warnings = [
         claim.severity,
         claim.owner and f"owner {claim.owner}",
         claim.kind == "progress" and claim.branch and f"on {claim.branch}",
@@ -59,32 +59,28 @@ def _warnings(claim: Claim) -> list[str]:
         claim.disputed and "DISPUTED",
         claim.stale and "STALE",
     ]
-    return [note for note in notes if note]
+    return [note for note in (warnings if brief else provenance + warnings) if note]
 
 
-def note(text: str) -> str:
+def sealed(line: str) -> str:
     """A line of Zeref's own. Its seal tells it from a person's words, whichever release or branch wrote it."""
-    return f"{text} <!--{_seal(text)}-->"
+    return f"{line} <!--{_seal(line)}-->"
 
 
-def is_note(line: str) -> bool:
+def is_sealed(line: str) -> bool:
     text, _, seal = line.rpartition("<!--")
-    return squash(seal) == f"{_seal(text)}-->"
+    return "".join(seal.split()) == f"{_seal(text)}-->"
 
 
 def unsealed(page: str) -> str:
-    return re.sub(r" <!--[0-9a-f]{4}-->$", "", page, flags=re.MULTILINE)
-
-
-def squash(line: str) -> str:
-    """What is left of a line however an editor wraps it, escapes it or bullets it."""
-    bare = "".join(line.replace("&lt;", "<").split()).replace("\\", "").replace("*", "").replace("_", "")
-    return bare.lstrip("-+")
+    return re.sub(f" {SEAL}$", "", page, flags=re.MULTILINE)
 
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 or noun.endswith('s') else 's'}"
 
 
-def _seal(text: str) -> str:
-    return f"{zlib.crc32(squash(text).encode()) & 0xFFFF:04x}"
+def _seal(line: str) -> str:
+    """Of what is left of a line however an editor wraps it, escapes it or bullets it."""
+    bare = "".join(line.replace("&lt;", "<").split()).replace("\\", "").lstrip("-+*")
+    return f"{zlib.crc32(bare.encode()) & 0xFFFF:04x}"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from zeref.model.claims import Claim
-from zeref.views.lines import claim_line, escape, note
+from zeref.views.lines import claim_line, escape, sealed
 
 Check = Callable[[Claim], Claim]
 """Gives a claim back with its staleness, which no stored view holds."""
@@ -60,16 +60,18 @@ def anchor(title: str) -> str:
 
 
 def pointer(path: str, title: str) -> str:
-    return note(f"Next: `{path}#{anchor(title)}`")
+    return sealed(f"Next: `{path}#{anchor(title)}`")
 
 
 def items(claims: Iterable[Claim], budget: int) -> list[Item]:
     """A claim that would not fit any section is named, never cut."""
     found = []
     for claim in claims:
-        line = claim_line(claim)
+        line = sealed(claim_line(claim))
         if len(line.encode()) + _STALE_BYTES + _FRAME_BYTES > budget * 4:
-            found.append(Item(note(f"- Too long for a page, see `zeref show {claim.id}`: {escape(claim.text[:40])}…")))
+            found.append(
+                Item(sealed(f"- Too long for a page, see `zeref show {claim.id}`: {escape(claim.text[:40])}…"))
+            )
         else:
             found.append(Item(line, claim))
     return found
@@ -96,5 +98,5 @@ def chain(path: str, runs: Sequence[tuple[str, Sequence[Item]]], footer: str = "
 
 
 def sections(path: str, title: str, lines: Sequence[Item], budget: int, footer: str = "") -> list[Section]:
-    runs = split(lines, budget) or [[Item(note("None."))]]
+    runs = split(lines, budget) or [[Item(sealed("None."))]]
     return chain(path, [(f"{title} {n}" if n > 1 else title, run) for n, run in enumerate(runs, 1)], footer)

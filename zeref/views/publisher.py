@@ -66,8 +66,10 @@ class Publisher:
     def render(self, path: str, ballots: Mapping[str, Ballot] = {}) -> bytes | None:
         if self._rendered_at != self._state.db.total_changes:
             self._rendered, self._rendered_at = {}, self._state.db.total_changes
-        if ballots or path not in self._rendered:
-            page = catalog.page_at(self._state, self._budgets, path, ballots)
+        if ballots:
+            return conflicts.page(self._state, ballots).render().encode()
+        if path not in self._rendered:
+            page = catalog.page_at(self._state, self._budgets, path)
             self._rendered[path] = page and page.render().encode()
         return self._rendered[path]
 

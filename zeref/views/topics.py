@@ -8,7 +8,7 @@ import zlib
 
 from zeref.model.claims import KINDS
 from zeref.store.state import State
-from zeref.views.lines import counted, escape, note
+from zeref.views.lines import counted, escape, sealed
 from zeref.views.pages import Item, Page, chain, items, pointer, sections, split
 
 PAGE_CLAIMS = 100
@@ -45,7 +45,7 @@ def topic_page(state: State, slug: str, number: int, budget: int) -> Page | None
 def archive_page(state: State, slug: str, number: int, budget: int) -> Page | None:
     ended = "slug = ? AND status IN ('superseded', 'retracted') AND page = ? ORDER BY position"
     purged = state.column("SELECT claim FROM purged WHERE slug = ? AND page = ? ORDER BY claim", slug, number)
-    lines = items(state.where(ended, slug, number), budget) + [Item(note(f"- Purged: `{one}`")) for one in purged]
+    lines = items(state.where(ended, slug, number), budget) + [Item(sealed(f"- Purged: `{one}`")) for one in purged]
     if not lines:
         return None
     return Page(f"Archive: {slug}", sections(path_of("archive", slug, number), "No longer current", lines, budget))
@@ -66,9 +66,9 @@ def index_page(state: State, budget: int) -> Page:
         f"{counted(state.count(KINDS), 'current claim')}. Read one section; a long one ends by naming the next. "
         "The newest by kind are in `DECISIONS.md`, `RISKS.md`, `OPEN_QUESTIONS.md` and `MEMORY.md`."
     )
-    footer = note(f"{counted(more, 'smaller topic')} left out: see `{DIRECTORY}#topics`.") if more else ""
-    lines = [Item(entries[slug]) for slug in sorted(entries)] or [Item(note("None."))]
-    return Page("Index", chain("index.md", [("Topics", lines)], footer), note(preface))
+    footer = sealed(f"{counted(more, 'smaller topic')} left out: see `{DIRECTORY}#topics`.") if more else ""
+    lines = [Item(entries[slug]) for slug in sorted(entries)] or [Item(sealed("None."))]
+    return Page("Index", chain("index.md", [("Topics", lines)], footer), sealed(preface))
 
 
 def directory_page(state: State, budget: int) -> Page:
@@ -78,7 +78,7 @@ def directory_page(state: State, budget: int) -> Page:
         if zlib.crc32(slug.encode()) % 64 == 0 and groups[-1]:
             groups.append([])
         groups[-1].append(Item(f"- {_name(name)}: `{path_of('views', slug, first)}#claims`"))
-    runs = [run for group in groups for run in split(group, budget)] or [[Item(note("None."))]]
+    runs = [run for group in groups for run in split(group, budget)] or [[Item(sealed("None."))]]
     titles = ["Topics", *(f"Topics from {re.findall(r'views/([a-z0-9-]+)', run[0].line)[-1]}" for run in runs[1:])]
     return Page("All topics", chain(DIRECTORY, list(zip(titles, runs, strict=True))))
 
