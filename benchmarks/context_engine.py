@@ -4,6 +4,9 @@ The trace is scripted, and its output is real: files of this Python's standard l
 syntax trees as JSON, and runs of pytest. No model takes part, so it measures the window and not an agent's success.
 """
 
+if not __package__:
+    import as_script  # noqa: F401
+
 import ast
 import json
 import os

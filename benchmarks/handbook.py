@@ -6,6 +6,9 @@ The handbook is generated, at about 35,000 tokens: every system has a section fo
 draw on the same sentences, so only a heading or one stated fact tells them apart. The look-ups are model-labelled.
 """
 
+if not __package__:
+    import as_script  # noqa: F401
+
 import random
 from itertools import product
 

@@ -6,6 +6,9 @@ The records are generated from the claims in `data/conflicts`, unless a FOLDER o
 then repeated up to that number. Times are CPU time. Memory is the peak of the whole process, and needs Unix.
 """
 
+if not __package__:
+    import as_script  # noqa: F401
+
 import argparse
 import json
 import random

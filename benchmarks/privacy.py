@@ -1,5 +1,8 @@
 """The privacy and fact guards' error rates, in percent. Run it as `python -m benchmarks.privacy`."""
 
+if not __package__:
+    import as_script  # noqa: F401
+
 import json
 from collections import defaultdict
 from pathlib import Path

@@ -6,6 +6,9 @@ The ranking and its word lists were tuned on the projects in `tuned`; those in `
 All are model-labelled.
 """
 
+if not __package__:
+    import as_script  # noqa: F401
+
 import argparse
 import json
 import os

@@ -19,6 +19,6 @@ views: committed
 
 # Groups of words: products that do the same job, words that mean the same, and opposites.
 # lexicon:
-#   alternatives: [[Heron, Kestrel]]
+#   alternatives: [[LegacyQueue, NextQueue]]
 #   synonyms: [[tenant, workspace]]
 #   opposites: [[armed, disarmed]]
