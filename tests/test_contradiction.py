@@ -1,11 +1,13 @@
 import random
+import subprocess
+import sys
 import time
 from pathlib import Path
 
 import pytest
 
 from benchmarks import guards
-from zeref.guards.contradiction import judge
+from zeref.guards.contradiction import english, judge
 from zeref.text.lexicon import data_lines, load
 
 
@@ -65,6 +67,9 @@ def test_a_halt_says_what_clashes(stored, incoming, reason):
         ("The timeout is 30 s", "The timeout is 30000 ms"),
         ("Never deploy on Fridays", "Don’t deploy on Fridays"),
         ("The default class is gp3", "gp3 is our default class"),
+        ("Access tokens expire after 30 minutes", "The access token lifetime is 30 minutes"),
+        ("Logs are kept for 30 days", "Logs are deleted after 30 days"),
+        ("The sync runs every 30 minutes", "The sync interval is 30 minutes"),
         ("Логи хранятся 30 дней", "логи хранятся 30 дней."),
         ("Le caf\u00e9 est gratuit", "Le cafe\u0301 est gratuit"),
     ],
@@ -91,6 +96,12 @@ def test_a_rewording_is_a_duplicate(stored, incoming):
         ("Not all of the tests are run", "The tests are not run"),
         ("The build is ✅", "The build is ❌"),
         ("The limit is at most 5", "The limit is at least 5"),
+        ("The user is blocking", "The user is blocked"),
+        ("Turn the cache on", "Turn the cache off"),
+        ("Logs are kept after 30 days", "Logs are deleted after 30 days"),
+        ("Payments are held for 2 days", "Payments are deleted after 2 days"),
+        ("Never keep logs for 30 days", "Never delete logs after 30 days"),
+        ("Backups are taken daily", "Backups are used daily"),
         ("Le cache est actif", "Les caches sont actifs"),
         ("Él va a casa", "Él va casa"),
         ("キャッシュを使う", "キャッシュを使わない"),
@@ -114,6 +125,24 @@ def test_sentences_of_made_up_words_never_clash():
     sentences = [" ".join(chance.choices(words, k=14)).capitalize() for _ in range(40)]
 
     assert not any(relation(a, b) for a in sentences for b in sentences if a != b)
+
+
+def test_a_long_text_that_is_not_english_never_loads_the_rules():
+    first = "Die Bestellungen werden nach dreissig Tagen aus unserer zentralen Datenbank PostgreSQL dauerhaft entfernt"
+    script = (
+        "import sys; from zeref.guards.contradiction import judge; from zeref.text.lexicon import load;"
+        "print(judge(*sys.argv[1:], load()), 'zeref.guards.contradiction.rules' in sys.modules)"
+    )
+    command = [sys.executable, "-c", script, first, first.replace("PostgreSQL", "MySQL")]
+    root = Path(__file__).parent.parent
+
+    assert subprocess.run(command, cwd=root, capture_output=True, text=True, check=True).stdout == "None False\n"
+
+
+def test_every_job_that_the_grammar_calls_single_is_a_family_in_the_lexicon():
+    jobs = {line.partition(":")[0].partition("|")[0] for line in data_lines("alternatives")}
+
+    assert english.listed()["single"].keys() <= jobs
 
 
 def test_any_jumble_of_known_words_gets_a_verdict_and_repeats_itself():
@@ -156,6 +185,6 @@ def test_the_longest_text_is_judged_quickly_whatever_it_holds(piece):
 def test_the_error_rates_hold_on_the_projects_that_the_rules_were_tuned_on():
     figures = guards.measure(guards.DATA / "tuned")
 
-    assert figures["caught"] >= 45
+    assert figures["caught"] >= 55
     assert figures["false halts"] <= 1
     assert figures["load halts"] == figures["conflicts dropped"] == 0

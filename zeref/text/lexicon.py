@@ -42,11 +42,11 @@ class Lexicon:
 
     def concepts(self, text: str) -> list[str]:
         """Opaque tags for the groups that the text names. Texts that share one are likely to share a subject."""
-        return list(dict.fromkeys([tag for sense in self._senses_in(text) for tag in sense.tags]))
+        return list(dict.fromkeys([tag for sense in self.senses_in(text) for tag in sense.tags]))
 
     def topic(self, text: str) -> str | None:
         """The broad topic that most of the text's words belong to; the earliest wins a tie."""
-        topics = [sense.topic for sense in self._senses_in(text) if sense.topic]
+        topics = [sense.topic for sense in self.senses_in(text) if sense.topic]
         return max(dict.fromkeys(topics), key=topics.count, default=None)
 
     def match(self, found: Sequence[str], start: int) -> tuple[int, tuple[Sense, ...]]:
@@ -69,7 +69,7 @@ class Lexicon:
             known = self._senses[word] = tuple(self._sense(name, line) for line, name in reversed(lines.items()))
         return known
 
-    def _senses_in(self, text: str) -> list[Sense]:
+    def senses_in(self, text: str) -> list[Sense]:
         found, position = words(text), 0
         senses: list[Sense] = []
         while position < len(found):

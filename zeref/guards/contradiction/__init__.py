@@ -2,17 +2,19 @@
 
 A verdict halts or drops a write, so the rules stay silent when in doubt and leave the pair to the writer's comparison.
 They read English; text in other languages is only checked for being the same but for case and spacing.
+
+A claim becomes `tokens`, `sentences` and then `clauses`. `differences` finds where two clauses disagree, `subjects`
+looks for signs that they speak of one thing, and `rules` adds the signs up.
 """
 
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from zeref.text.lexicon import Lexicon, words
+from zeref.text import analysis
+from zeref.text.lexicon import Lexicon
 
-_COMMONPLACE = frozenset(
-    {"the", "a", "an", "is", "are", "be", "and", "of", "to", "in", "on", "for", "with", "by", "we"}
-)
-_LEAST_OVERLAP = 0.15
+_LEAST_OVERLAP = 0.2
+_LONG = 12
 
 
 class Verdict(NamedTuple):
@@ -23,8 +25,11 @@ class Verdict(NamedTuple):
 def judge(stored: str, incoming: str, lexicon: Lexicon) -> Verdict | None:
     """The relation is the same either way round, except that only the incoming claim can report a move."""
     first, second = _beginnings(stored), _beginnings(incoming)
-    if len(first & second) < _LEAST_OVERLAP * min(len(first), len(second)):
+    little = len(first & second) < _LEAST_OVERLAP * min(len(first), len(second))
+    if little and _products(stored, lexicon).isdisjoint(_products(incoming, lexicon)):
         return None  # Most pairs end here, so most writes never pay for the imports below.
+    if first != second and not (_may_be_english(stored) and _may_be_english(incoming)):
+        return None
     from zeref.guards.contradiction import clauses, duplicates, rules
 
     if duplicates.say_the_same(stored, incoming, lexicon):
@@ -35,5 +40,18 @@ def judge(stored: str, incoming: str, lexicon: Lexicon) -> Verdict | None:
 
 @lru_cache(maxsize=4096)
 def _beginnings(text: str) -> frozenset[str]:
-    """The first letters of each word: a cheap stand-in for its stem. Numbers are what may differ."""
-    return frozenset(word[:3] for word in words(text.lower()) if word not in _COMMONPLACE and not word.isdigit())
+    """The first letters of each telling word. Numbers are what may differ."""
+    return frozenset(term[:3] for term in analysis.terms(text) if not term[0].isdigit())
+
+
+@lru_cache(maxsize=4096)
+def _may_be_english(text: str) -> bool:
+    """English seldom runs for long without a word such as "the" or "is"."""
+    found = analysis.tokens(text)
+    return len(found) < _LONG or any(token[0] == analysis.MINOR or token[0].isdigit() for token in found)
+
+
+@lru_cache(maxsize=4096)
+def _products(text: str, lexicon: Lexicon) -> frozenset[str]:
+    """The families of the products that it names."""
+    return frozenset(s.group for s in lexicon.senses_in(text) if s.kind == "alternatives" and s.member)

@@ -1,54 +1,21 @@
 """Which term of a clause is its answer (an amount, a choice, an owner), and whether it admits a second one."""
 
+from zeref.guards.contradiction import english
 from zeref.guards.contradiction.clauses import Clause, Term
-from zeref.guards.contradiction.subjects import extras, weighty
 
-
-def open_ended(clause: Clause) -> bool:
-    return clause.has("addition") or (clause.has("may") and not clause.has("must")) or clause.verb_has("many")
+_DIGITS = "0123456789"
 
 
 def is_amount(term: Term, clause: Clause) -> bool:
-    """A number that measures something, unlike the 3 of "worker 3" or the 32 of "32-bit builds"."""
-    if not term.token.quantity or (term.conditional and not term.bound):
-        return False
+    """A number that measures something, unlike the 3 of "worker 3" or the 10 MB of "uploads over 10 MB fail"."""
     before, after = clause.beside(term, -1), clause.beside(term, 1)
-    if term.token.quantity.dimension == "count" and before:
-        named = before.token.has("setting", "name") or bool(before.token.members("alternatives"))
-        if not named and not (after and term.side > 0):
+    if term.key.startswith("count") and not (after or term.bound):
+        if before and not (before.has("setting") or is_named(before)):
             return False
-    if (
-        term.token.quantity.dimension == "count"
-        and clause.verb
-        and not (before or after or term.preposition or term.bound)
-    ):
-        return term.side > 0 and clause.verb.has("setting", "empty", "need")  # "Returns 404", but not "claim 2".
-    last = term == clause.terms[-1] and not term.token.quantity.spelling
-    counted = term == clause.terms[0] and term.token.quantity.dimension == "count" and bool(after) and clause.predicated
-    if before and before.token.members("alternatives") and is_choice(before, clause):
-        return True
-    return term.side > 0 or clause.equation or last or bool(term.bound) or counted
-
-
-def is_version(term: Term, clause: Clause, other: Clause) -> bool:
-    before = clause.beside(term, -1)
-    return "version" in clause.keys or (before is not None and is_named(before) and before.key in other.keys)
-
-
-def describes(term: Term, clause: Clause, other: Clause) -> bool:
-    """True of the amount in "we charge a 12% commission", when the other clause says how much the commission is."""
-    noun = [t.key for t in clause.terms[clause.terms.index(term) + 1 :] if t.phrase == term.phrase]
-    subject = [t.key for t in other.terms if t.side < 0]
-    plain = not other.verb or other.verb_has("lifetime")
-    if not noun or noun != subject or not plain or term.key.startswith("count"):
-        return False
-    added = extras(clause, other, ())
-    return not any(t.side < 0 or t.conditional or t.preposition == "for" or t.token.members("scopes") for t in added)
-
-
-def counts(term: Term, clause: Clause) -> bool:
-    """True of "allows 5 streams", which sets a limit, and false of "supports Python 3.12", which is one of several."""
-    return not clause.has("addition") and not clause.beside(term, -1) and bool(clause.beside(term, 1))
+        if clause.verb and not (before or term.preposition or clause.verb_has("setting", "empty", "need")):
+            return False  # "Returns 404", but not "claim 2".
+    limits = term.bound in ("most", "least")
+    return (term.side > 0 or clause.equation or limits) and (bool(term.bound) or not term.conditional)
 
 
 def relative(term: Term, clause: Clause) -> bool:
@@ -57,7 +24,7 @@ def relative(term: Term, clause: Clause) -> bool:
 
 
 def is_named(term: Term) -> bool:
-    return term.token.has("name", "code") or bool(term.token.members("alternatives"))
+    return term.has("name", "code") or bool(term.token.members("alternatives"))
 
 
 def is_choice(term: Term, clause: Clause) -> bool:
@@ -72,7 +39,7 @@ def is_choice(term: Term, clause: Clause) -> bool:
     switched = verb and verb.members("opposites") and not verb.has("light")
     if term.preposition in ("in", "on") and (switched or clause.verb_has("use", "need")):
         return False  # "Use tabs in Go" names a place.
-    labelled = "-" in term.token.text and bool(clause.beside(term, -1) or clause.verb_has("sole"))
+    labelled = "-" in term.token.text and bool(clause.beside(term, -1) or not verb or verb.has("sole", "empty"))
     return is_named(term) or labelled
 
 
@@ -86,9 +53,12 @@ def is_language(term: Term) -> bool:
     return any(sense.job == "language" for sense in term.token.senses)
 
 
-def same_job(x: Term, y: Term) -> bool:
-    mine, theirs = x.token.members("alternatives"), y.token.members("alternatives")
-    return any(theirs.get(group, member) != member for group, member in mine.items())
+def has_one_holder(x: Term, y: Term) -> bool:
+    """Whether they are products for a job that a project gives to only one, and are known for no other."""
+    jobs = [
+        sense.job for term in (x, y) for sense in term.token.senses if sense.kind == "alternatives" and sense.member
+    ]
+    return x.token.differs(y.token, "alternatives") and english.listed()["single"].keys() >= set(jobs)
 
 
 def does_a_job(clause: Clause) -> bool:
@@ -97,21 +67,23 @@ def does_a_job(clause: Clause) -> bool:
     return clause.equation or (has_object and clause.verb_has("sole", "storing", "light"))
 
 
-def one_place(a: Clause, x: Term, b: Clause, y: Term) -> bool:
-    """Whether two names that the lexicon does not pair fill a place that holds only one."""
-    if x.token.has("path") != y.token.has("path") or (x.side < 0 and y.side < 0):
+def may_be_rivals(a: Clause, x: Term, b: Clause, y: Term) -> bool:
+    """Whether two names that the lexicon does not pair could answer one question."""
+    if (x.preposition == "from") != (y.preposition == "from") or x.key.rstrip(_DIGITS) == y.key.rstrip(_DIGITS):
         return False
-    if "/" in x.key and (x.key.startswith(y.key) or y.key.startswith(x.key)):
+    if x.has("path") != y.has("path") and "/" in x.key + y.key:
+        return False
+    if x.has("path") and (x.key.startswith(y.key) or y.key.startswith(x.key)):
         return False  # A folder, and a file in it.
-    if (x.preposition == "from") != (y.preposition == "from"):
-        return False
     if x.token.members("alternatives") and y.token.members("alternatives"):
         return a.verb_has("storing") and b.verb_has("storing") and x.preposition == y.preposition
-    if any(term.side == 0 for term in weighty(extras(a, b, ()) + extras(b, a, ()))):
-        return False
+    # "The API uses Foo" leaves room for Bar.
+    return not (a.verb_has("use") and b.verb_has("use") and min(len(a.terms), len(b.terms)) < 4)
+
+
+def one_place(a: Clause, x: Term, b: Clause, y: Term) -> bool:
+    """Whether the two names fill a place that holds only one."""
     roles = {_role(x, a), _role(y, b)}
-    if a.verb_has("use") and b.verb_has("use") and min(len(a.terms), len(b.terms)) < 4:
-        return False  # "The API uses Foo" leaves room for Bar.
     return None not in roles and (len(roles) == 1 or roles == {"place", "name"})
 
 
@@ -128,19 +100,20 @@ def _role(answer: Term, clause: Clause) -> str | None:
         return "means"
     if verb.has("use") and not preposition:
         return "means" if any(term.preposition in ("to", "for") or term.side < 0 for term in clause.terms) else None
-    if verb.has("sole") or (answer.token.has("path") and clause.terms[0].side < 0):
+    if verb.has("sole") or (answer.has("path") and clause.terms[0].side < 0):
         return "place" if preposition else "name" if clause.passive else None
     return None
 
 
 def owner(clause: Clause) -> list[Term]:
-    word = min((term for term in clause.terms if term.token.has("owning")), key=lambda t: abs(t.side), default=None)
-    if not word or clause.has("addition", "conjunction") or (word.token.text == "own" and word.side):
+    word = min((term for term in clause.terms if term.has("owning")), key=lambda t: abs(t.side), default=None)
+    if not word or clause.has("addition", "conjunction") or (word.token.text in ("own", "owners") and word.side):
         return []
-    if word.token.has("leading") or (word.token.text == "owner" and word.side > 0):
+    if word.has("leading") or (word.token.text == "owner" and word.side > 0):
         return [term for term in clause.terms if term.side < 0]
     if word.side:  # "The owner of Y is X", "Y is X's responsibility"
-        return [term for term in clause.terms if term.side > 0 and not term.token.has("owning")]
+        plain = word.side < 0 or not word.preposition
+        return [term for term in clause.terms if plain and term.side > 0 and not term.has("owning")]
     return [term for term in clause.terms if term.side > 0 and term.preposition in ("by", "to")]
 
 
@@ -151,16 +124,12 @@ def is_said_of_subject(term: Term, clause: Clause) -> bool:
         return False
     if word.endswith(("ly", "ing")) or word in ("before", "after"):
         return term.side >= 0
-    chosen = not term.preposition and clause.verb_has("use", "storing")
+    chosen = (not term.preposition and clause.verb_has("use", "storing")) or term.preposition == "as" or not clause.verb
     return term.side == 0 or (term.side > 0 and term.preposition != "for" and (chosen or not clause.beside(term, 1)))
 
 
-def manner(term: Term, clause: Clause, other: Clause) -> list[Term]:
+def manner(term: Term, clause: Clause) -> list[Term]:
     """What only spells out an adverb: the "on merge" of "automatically on merge"."""
     following = clause.terms[clause.terms.index(term) + 1 :] if term.token.text.endswith("ly") else ()
-    return [
-        t
-        for t in following
-        if t.preposition in ("", "by", "on", "at")
-        and not (t.key in other.keys or t.conditional or t.token.members("scopes"))
-    ]
+    plain = [t for t in following if not (t.conditional or t.token.members("scopes"))]
+    return [t for t in plain if t.preposition in ("", "by", "on", "at")]

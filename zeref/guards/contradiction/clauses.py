@@ -6,57 +6,52 @@ This is a shallow reading by word order and function words, not a parse. Reasons
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple
 
-from zeref.guards.contradiction import english
 from zeref.guards.contradiction.english import FINITE, GRAMMAR
 from zeref.guards.contradiction.rewriting import with_bound, with_durations, with_rates, without_former
-from zeref.guards.contradiction.sentences import statements
+from zeref.guards.contradiction.sentences import main_verb, statements, verb_position
 from zeref.guards.contradiction.tokens import Token, tokenize
-from zeref.guards.contradiction.verbs import main_verb, verb_position
 from zeref.text.lexicon import Lexicon
 
 MOST_CLAUSES = 6
+_WEIGHTLESS = ("empty", "light", "need", "permit", "period", "team", "addition", "preposition", "occasion")
 _DENYING = ("negation", "ban", "waiver")
 
 
-class Term(NamedTuple):
+class Term:
     """A word that carries meaning, and where it stands."""
 
-    token: Token
-    phrase: int
-    """Terms with no function word or verb between them share a phrase."""
-    side: int
-    """-1 before the clause's verb, 0 for the verb, 1 after it."""
-    preposition: str
-    conditional: bool
-    listed: bool
-    """It stands next to an "and", an "or" or a comma."""
-
-    @property
-    def key(self) -> str:
-        return self.token.key
-
-    @property
-    def bound(self) -> str:
-        return self.token.quantity.bound if self.token.quantity else ""
+    def __init__(self, token: Token, phrase: int, side: int, preposition: str, conditional: bool, listed: bool) -> None:
+        self.token, self.key, self.has = token, token.key, token.has
+        self.bound = token.quantity.bound if token.quantity else ""
+        self.weighty = not token.has(*_WEIGHTLESS) and token.key != "only"
+        self.phrase = phrase  # Terms with no function word or verb between them share a phrase.
+        self.side = side  # -1 before the clause's verb, 0 for the verb, 1 after it.
+        self.preposition, self.conditional = preposition, conditional
+        self.listed = listed  # It stands next to an "and", an "or" or a comma.
 
 
-class Clause(NamedTuple):
-    terms: tuple[Term, ...]
-    keys: frozenset[str]
-    classes: frozenset[str]
-    """Every class that one of its words has."""
-    verb: Token | None
-    negated: bool
-    passive: bool
-    equation: bool
-    """It reads "X is the Y", so X may be the answer and Y the subject."""
-    predicated: bool
-    """False for a heading or a bare name, which states nothing."""
-    former: tuple[Token, ...]
-    """What it says was given up: the X of "moved from X to Y"."""
-    opening: str
+class Clause:
+    def __init__(self, statement: list[Token]) -> None:
+        # `former` is what it says was given up: the X of "moved from X to Y".
+        tokens, self.former = without_former(with_durations(with_rates(statement)))
+        tokens = with_bound(tokens)
+        start = verb_position(tokens)
+        verb = main_verb(tokens, start)
+        self.terms = tuple(_terms(tokens, start, verb))
+        self.keys = frozenset(term.key for term in self.terms)
+        self.classes: frozenset[str] = frozenset().union(*(token.classes for token in tokens))
+        self.verb = None if verb is None else tokens[verb]
+        self.predicated = start is not None or statement[0].text == "no"  # A heading or a bare name states nothing.
+        self.opening = statement[0].text
+        local = [term.token for term in self.terms]
+        self.negated = sum(t.has(*_DENYING) and t.text != "nor" and t not in local for t in tokens) % 2 == 1
+        link = next((at for at in range(start or 0, len(tokens))[:3] if tokens[at].has("copula")), None)
+        self.passive = link is not None and verb is not None
+        several = (self.has("may") and not self.has("must")) or (self.verb_has("many") and "only" not in self.keys)
+        self.open_ended = several or self.has("addition")  # It leaves room for a second answer.
+        # In "X is the Y", X may be the answer and Y the subject.
+        self.equation = link is not None and any(token.text in ("the", "our") for token in tokens[link + 1 : link + 2])
 
     def has(self, *classes: str) -> bool:
         return not self.classes.isdisjoint(classes)
@@ -72,35 +67,8 @@ class Clause(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def parse(text: str, lexicon: Lexicon) -> tuple[Clause, ...]:
-    clauses = map(_clause, islice(statements(tokenize(text, lexicon)), MOST_CLAUSES))
+    clauses = map(Clause, islice(statements(tokenize(text, lexicon)), MOST_CLAUSES))
     return tuple(clause for clause in clauses if clause.terms or clause.former)
-
-
-def _clause(original: list[Token]) -> Clause:
-    tokens, former = without_former(with_durations(with_rates(original)))
-    tokens = [_rooted(token) for token in with_bound(tokens)]
-    start = verb_position(tokens)
-    verb = main_verb(tokens, start)
-    terms = tuple(_terms(tokens, start, verb))
-    denials = [t for t in tokens if t.has(*_DENYING) and t.text != "nor" and all(t is not term.token for term in terms)]
-    link = next((at for at in range(start or 0, len(tokens))[:3] if tokens[at].has("copula")), None)
-    return Clause(
-        terms=terms,
-        keys=frozenset(term.key for term in terms),
-        classes=frozenset().union(*(token.classes for token in tokens)),
-        verb=None if verb is None else tokens[verb],
-        negated=len(denials) % 2 == 1,
-        passive=link is not None and verb is not None,
-        equation=link is not None and any(token.text in ("the", "our") for token in tokens[link + 1 : link + 2]),
-        predicated=start is not None,
-        former=tuple(map(_rooted, former)),
-        opening=original[0].text,
-    )
-
-
-def _rooted(token: Token) -> Token:
-    exact = token.has("code", "quantity") or token.key in ("retention", "lifetime") or token.members("scopes")
-    return token if exact else token._replace(key=english.root(token.key))
 
 
 def _terms(tokens: Sequence[Token], start: int | None, verb: int | None) -> Iterator[Term]:
@@ -108,9 +76,8 @@ def _terms(tokens: Sequence[Token], start: int | None, verb: int | None) -> Iter
     for at, token in enumerate(tokens):
         before, after = tokens[max(at - 1, 0)], tokens[min(at + 1, len(tokens) - 1)]
         conditional = (conditional or (token.has("condition") and token.text != "only")) and token.text != ","
-        switch = token.text in ("on", "off") and (
-            before.text in ("turned", "switched") or (before.has("copula") and after.has("preposition"))
-        )
+        ends = after is token or (before.has("copula") and after.has("preposition", "filler", "condition"))
+        switch = token.text in ("on", "off") and (ends or before.text in ("turned", "switched"))
         local_denial = token.has(*_DENYING) and (conditional or before.text in ("with", "that"))
         if switch or local_denial or token.text in ("before", "after") or not token.has(*GRAMMAR, *_DENYING):
             side = 0 if at == verb else -1 if start is None or at < start else 1

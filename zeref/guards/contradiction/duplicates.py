@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from zeref.guards.contradiction import english, quantities
+from zeref.guards.contradiction.english import GRAMMAR
+from zeref.guards.contradiction.rewriting import with_durations
 from zeref.guards.contradiction.tokens import Token, split, tokenize
 from zeref.text.lexicon import Lexicon
 
@@ -28,7 +30,7 @@ def say_the_same(first: str, second: str, lexicon: Lexicon) -> bool:
 
 
 def _bare_stems(words: set[str]) -> set[str]:
-    return {english.stem(word) for word in words if not (word.endswith("ing") or english.is_participle(word))}
+    return {english.stem(word) for word in words if not english.is_participle(word)}
 
 
 @lru_cache(maxsize=4096)
@@ -58,14 +60,27 @@ def _wordings(text: str, lexicon: Lexicon) -> frozenset[Wording]:
     if len(keys) < 2:
         return frozenset()
     single = keys.count(_BE) == 1 and not any(token.has("stop") for token in tokens)
-    return frozenset({keys, *(_reordered(tokens, keys) if single else ())})
+    return frozenset({keys, *(_reordered(tokens, keys) if single else ()), *_timed(tokens)})
+
+
+def _timed(tokens: list[Token]) -> list[Wording]:
+    """One wording for "tokens expire after 1 h" and "the token lifetime is 1 h", and likewise for an interval."""
+    *words, last = with_durations(tokens)
+    words = [token for token in words if not token.has("copula")]
+    link = words.pop().text if words and words[-1].text in ("for", "after") else ""
+    if not (last.quantity and words) or any(token.has(*GRAMMAR, "stop") for token in words):
+        return []
+    if last.quantity.dimension == "period":
+        return [(*map(_key, words[:-1]), last.key)] if words[-1].has("recurring") and not link else []
+    spans = last.quantity.dimension == "time" and words[-1].has("ending" if link == "after" else "lasting")
+    return [(*map(_key, words[:-1]), words[-1].key, last.key)] if spans else []
 
 
 def _key(token: Token) -> str:
     word = token.text.lower().replace(" ", "-")
     if token.has("copula"):
         return _BE
-    if token.has("negation", "must", "auxiliary", "preposition", "past", "change", "removal"):
+    if token.has("negation", "must", "auxiliary", "preposition", "past", "change", "removal") or word.endswith("ing"):
         return _SAME.get(word, word)
     # The lexicon files int32 with int64. Only a shortened name, such as Postgres, is surely the same thing.
     if names := [*token.members("alternatives").values(), *token.members("scopes").values()]:

@@ -8,28 +8,25 @@ FINITE = ("copula", "auxiliary", "must", "may", "past")
 GRAMMAR = (*FINITE, "article", "filler", "universal", "preposition", "conjunction", "stop", "negation", "about")
 BOUNDS = ("most", "least", "above", "below", "about")
 _INFLECTED = frozenset(
-    {"need", "permit", "ban", "most", "above", "period", "retention", "lifetime", "setting"}
+    {"need", "permit", "ban", "most", "above", "period", "retention", "lifetime", "timeout", "setting"}
+    | {"lasting", "ending", "recurring"}
     | {"verb", "use", "empty", "light", "sole", "storing", "many", "owning", "team"}
 )
 
 
 @cache
-def listed() -> dict[str, list[str]]:
+def listed() -> dict[str, dict[str, None]]:
     """The words of each class, in the file's order."""
-    members: dict[str, list[str]] = {}
+    members: dict[str, dict[str, None]] = {}
     for line in data_lines("grammar"):
         name, _, words = line.partition(":")
-        members.setdefault(name, []).extend(words.split())
+        members.setdefault(name, {}).update(dict.fromkeys(words.split()))
     return members
 
 
 @cache
-def _index() -> dict[str, set[str]]:
-    index: dict[str, set[str]] = {}
-    for name, words in listed().items():
-        for word in words:
-            index.setdefault(word, set()).add(name)
-    return index
+def known() -> set[str]:
+    return set().union(*listed().values())
 
 
 @cache
@@ -42,25 +39,12 @@ def is_participle(word: str) -> bool:
     return word in irregular() or (word.partition(" ")[0].endswith("ed") and word.islower())
 
 
-def is_phrase(words: str) -> bool:
-    return words in _index()
-
-
 @lru_cache(maxsize=50_000)
 def classes(word: str) -> frozenset[str]:
-    """The classes of a lower-case word. Only verbs and nouns are recognised under an ending."""
-    index = _index()
-    forms = base_forms(irregular().get(word, word))
-    inherited = {name for form in forms for name in index.get(form, ()) if name in _INFLECTED}
-    return frozenset(inherited.union(index.get(word, ())))
-
-
-def root(stemmed: str) -> str:
-    """What "orchestrator", "orchestration" and "orchestrate" have in common, however they are spelt."""
-    for ending in ("iation", "ation", "ator", "ment", "ion", "at", "er", "or"):
-        if stemmed.endswith(ending) and len(stemmed) - len(ending) >= 6:
-            return stemmed.removesuffix(ending).replace("z", "s")
-    return stemmed.removesuffix("ly").replace("z", "s") if len(stemmed) > 6 else stemmed
+    """The classes of a lower-case word or phrase. Only verbs and nouns are recognised under an ending."""
+    forms = known().intersection(base_forms(irregular().get(word, word)))
+    found = [name for name, words in listed().items() for form in forms if form in words]
+    return frozenset(name for name in found if name in _INFLECTED or word in listed()[name])
 
 
 @lru_cache(maxsize=50_000)

@@ -1,7 +1,6 @@
 """Numbers with their units, versions, dates and times of day, and when two of them disagree."""
 
 import math
-import re
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
@@ -9,8 +8,9 @@ from typing import NamedTuple
 from zeref.guards.contradiction.english import listed
 from zeref.text.lexicon import data_lines
 
-_NUMBER = r"([$€£¥]?)(-?(?:[1-9]\d{0,2}(?:,\d{3}){1,3}|[1-9]\d{0,11}|0)(?:\.\d{1,2}|(?<=\b0)\.\d{1,9})?)-?(\D*)"
+_AS_NINES = str.maketrans("012345678", "999999999")
 _DIRECTIONS = {"most": -1, "below": -1, "least": 1, "above": 1}
+_FAR_APART = 40
 _ROUGHLY = 0.35
 _ROUNDING = 0.1  # Between units, people round: a month is 30 days, and a gigabyte is a gibibyte.
 
@@ -46,17 +46,27 @@ class Quantity(NamedTuple):
             return True
         return self._below(other) if mine < theirs else other._below(self)
 
+    def is_far_from(self, other: "Quantity") -> bool:
+        """Values this far apart usually measure different things, unless only the unit changed."""
+        low, high = sorted((self.amount, other.amount))
+        return high > _FAR_APART * low > 0 and self.amount / self.unit != other.amount / other.unit
+
     def _below(self, other: "Quantity") -> bool:
         if self.spelling and other.spelling and not (0 < self.amount < 1 or 0 < other.amount < 1):
-            mine, theirs = ([int(part) for part in re.findall(r"\d{1,12}", q.spelling)] for q in (self, other))
-            return mine < theirs
+            return _parts(self.spelling) < _parts(other.spelling)
         return self.amount < other.amount
+
+
+def _parts(spelling: str) -> list[int]:
+    return [int(part) for part in spelling.replace("-", ".").replace(":", ".").split(".") if part.isdecimal()]
 
 
 @cache
 def _units() -> dict[str, Quantity]:
-    rows = map(str.split, data_lines("units"))
-    return {name: Quantity(row[0], float(row[1]), float(row[1])) for row in rows for name in row[2:]}
+    units: dict[str, Quantity] = {}
+    for dimension, size, *names in map(str.split, data_lines("units")):
+        units |= dict.fromkeys(names, Quantity(dimension, float(size), float(size)))
+    return units
 
 
 @cache
@@ -92,51 +102,58 @@ def _moment(first: str, second: str) -> tuple[int, Quantity] | None:
     months = listed()["month"]
     for day, month in ((first, second), (second, first)):
         if month in months and (day := day.rstrip("stndrh")).isdecimal() and len(day) <= 4:
-            return 2, Quantity("month" if len(day) == 4 else "day", spelling=f"{months.index(month) + 1}-{int(day)}")
-    if not first.removeprefix("v")[:1].isdecimal():
+            return 2, Quantity(
+                "month" if len(day) == 4 else "day", spelling=f"{list(months).index(month) + 1}-{int(day)}"
+            )
+    shape = first.translate(_AS_NINES)
+    if not shape.startswith(("9", "v9")) or len(shape) > 24:
         return None
-    if re.fullmatch(r"\d{4}-\d\d-\d\d", first):
+    if shape == "9999-99-99":
         return 1, Quantity("date", spelling=first)
-    if re.fullmatch(r"v\d+(\.\d+)*|\d+(\.\d+){2}|\d+(\.\d+)?\.x", first):
+    parts = first.removeprefix("v").removesuffix(".x").split(".")
+    if all(map(str.isdecimal, parts)) and (len(parts) == 3 or first[0] == "v" or first[-1] == "x"):
         return 1, Quantity("count", spelling=first.removeprefix("v"))
-    if re.fullmatch(r"\d\d?(st|nd|rd|th)", first):
+    if shape.lstrip("9") in ("st", "nd", "rd", "th"):
         return 1, Quantity("ordinal", spelling=first[:-2])
-    half = second if second in ("am", "pm") else ""
-    clock = re.fullmatch(r"(\d\d?)(?::(\d\d))?([ap]m)?", first + half)
-    if clock and (clock[2] or clock[3]):
-        hour = int(clock[1]) % 12 + 12 * (clock[3] == "pm") if clock[3] else int(clock[1])
-        return 1 + bool(half), Quantity("clock", spelling=f"{hour}:{clock[2] or '00'}")
+    half = next((word for word in (first[-2:], second) if word in ("am", "pm")), "")
+    if shape.removesuffix(half) in ("9:99", "99:99") or (half and shape.removesuffix(half) in ("9", "99")):
+        hour, _, minute = first.removesuffix(half).partition(":")
+        hours = int(hour) % 12 + 12 * (half == "pm") if half else int(hour)
+        return 1 + (half == second != ""), Quantity("clock", spelling=f"{hours}:{minute or '00'}")
     return None
 
 
-def _amount(words: Sequence[str]) -> tuple[int, Quantity] | None:
-    if re.fullmatch(r"\d(\.\d{1,9})?e-?\d\d?", words[0]):
-        return 1, Quantity("count", float(words[0]))
-    head, _, suffix = words[0].lower().partition("-")
-    if head in _number_words():
-        number = _number_words()[head]
-        if suffix in _number_words() and number >= 20:
-            number, suffix = number + _number_words()[suffix], ""
-        digits = str(number)
-    elif not words[0][0].isalpha() and (found := re.fullmatch(_NUMBER, words[0])):
-        digits, suffix = found[2].replace(",", ""), found[3]
-        if found[1] and suffix:
-            scale = unit(suffix)
-            if not scale or scale.dimension != "count":
-                return None
-            digits = str(float(digits) * scale.amount)
-        suffix = found[1] or suffix
-    else:
+def _numeral(word: str) -> tuple[str, str] | None:
+    """A number's digits, and the unit attached to them. None if in doubt: 1.000 is one or a thousand, 007 is a name."""
+    head, _, suffix = word.lower().partition("-")
+    if (number := _number_words().get(head)) is not None:
+        ones = _number_words().get(suffix) if number >= 20 else None
+        return (str(number + ones), "") if ones else (str(number), suffix)
+    sign, rest = ("-", word[1:]) if word[0] == "-" else ("", word)
+    suffix = rest.lstrip("0123456789,.")
+    whole, point, fraction = rest.removesuffix(suffix).partition(".")
+    digits = whole.replace(",", "")
+    if not digits or len(digits) > 12 or whole not in (str(int(digits)), f"{int(digits):,}"):
         return None
-    length = 1
-    if not suffix and len(words) > 1 and (after := unit(words[1])) and after.dimension != "period":
+    if point and not (fraction.isdecimal() and len(fraction) <= (9 if whole == "0" else 2)):
+        return None
+    return sign + digits + point + fraction, suffix.removeprefix("-")
+
+
+def _amount(words: Sequence[str]) -> tuple[int, Quantity] | None:
+    currency = words[0][0] if words[0][0] in "$€£¥" and words[0][1:] else ""
+    if not (numeral := _numeral(words[0].removeprefix(currency))):
+        return None
+    (digits, suffix), length = numeral, 1
+    if suffix.translate(_AS_NINES) in ("e9", "e-9", "e-99"):
+        return 1, Quantity("count", float(digits + suffix))
+    if not (suffix or currency) and len(words) > 1 and (after := unit(words[1])) and after.dimension != "period":
         length, suffix = 2, words[1]
-    if not suffix:
-        return 1, Quantity("count", float(digits), spelling=digits)
-    measure = unit(suffix)
-    if not measure:
+    if not (measure := unit(suffix) if suffix else Quantity("count", 1)):
         return None
     amount = float(digits) * measure.amount
-    if measure.dimension == "count":
-        return length, Quantity("count", amount, spelling=format(amount, ".13g"))
-    return length, measure._replace(amount=amount)
+    if measure.dimension != "count":
+        return length, measure._replace(amount=amount)
+    if currency:
+        return length, _units()[currency]._replace(amount=amount)
+    return length, Quantity("count", amount, spelling=format(amount, ".13g") if suffix else digits)

@@ -12,10 +12,10 @@ def with_rates(tokens: Sequence[Token]) -> list[Token]:
     result: list[Token] = []
     for token in tokens:
         per = bool(result) and result[-1].text == "per"
-        each = token.quantity and token.text.startswith(("a ", "an ")) and result and not result[-1].has(*GRAMMAR)
+        each = token.text.startswith(("a ", "an ", "each ")) and result and not result[-1].has(*GRAMMAR)
         span = quantities.unit(token.text) if per else token.quantity if each else None
         at = max((n for n, earlier in enumerate(result) if earlier.quantity), default=None) if span else None
-        if span and span.dimension == "time" and at is not None and (amount := result[at].quantity):
+        if span and span.dimension in ("time", "period") and at is not None and (amount := result[at].quantity):
             dimension = "rate" if amount.dimension == "count" else f"{amount.dimension} rate"
             rate = quantities.Quantity(dimension, amount.amount / span.amount)
             text = f"{result[at].text} {'per ' * per}{token.text}"
@@ -33,8 +33,10 @@ def with_durations(tokens: list[Token]) -> list[Token]:
     periodic = any(token.has("period") for token in tokens)
     result = []
     for token in tokens:
-        if meaning := next((name for name in ("retention", "lifetime") if token.has(name)), None):
-            token = token._replace(key=meaning, classes=token.classes & {"verb", meaning}, senses=())
+        if meaning := next((name for name in ("retention", "lifetime", "timeout") if token.has(name)), None):
+            token = token._replace(
+                key=meaning, classes=token.classes & {"verb", "lasting", "ending", meaning}, senses=()
+            )
         elif periodic and token.quantity and token.quantity.dimension == "time":
             period = token.quantity._replace(dimension="period")
             token = token._replace(key=period.key, quantity=period)
@@ -63,7 +65,13 @@ def with_bound(tokens: list[Token]) -> list[Token]:
 def without_former(tokens: list[Token]) -> tuple[list[Token], tuple[Token, ...]]:
     """Take "from X" out of "moved from X to Y", and X out of "replaced X with Y" and "X was dropped"."""
     at = next((n for n, token in enumerate(tokens) if token.has("change", "removal")), None)
-    if at is None or any(token.text in ("is", "are", "be") or token.has("negation", "condition") for token in tokens):
+    if at is None or (
+        at == 0 and tokens[1:] and not tokens[1].has("name", "code", "article") and tokens[0].has("removal")
+    ):
+        return tokens, ()  # "Dropped frames are counted"
+    if any(
+        token.text in ("is", "are", "be", "get", "gets") or token.has("negation", "condition") for token in tokens[:at]
+    ):
         return tokens, ()
     if tokens[at].has("change"):
         start = next((n for n in range(at, len(tokens)) if tokens[n].text in ("from", "off")), len(tokens))

@@ -1,102 +1,113 @@
-"""Whether two clauses are about the same thing, once the point on which they differ is set aside.
+"""The signs that two clauses are about one thing, once the point on which they differ is set aside.
 
-Most claims that look alike and are compatible swap a word (staging for production, avatars for photos) or narrow one
-(audit logs, logs). So a word that only one side has is tolerated only where it does neither.
+Someone who repeats a sentence and changes one more word means that change: staging for production, audit logs for
+logs. Someone who says it afresh changes many words and means little by them. So a word counts for more in an echo.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from zeref.guards.contradiction.clauses import Clause, Term
+from zeref.text import analysis
 
-_WEIGHTLESS = ("empty", "light", "need", "permit", "period", "team", "addition", "preposition", "occasion")
-_MUCH_IN_COMMON = 3
-_PLACES = frozenset({"in", "on", "at", "to", "into", "from"})
-_CIRCUMSTANCES = frozenset({"for", "in", "on", "of", "during", "per", "before", "after"})
-
-
-def shared(a: Clause, b: Clause, aside: Sequence[Term] = ()) -> set[str]:
-    """The keys of what both clauses speak of."""
-    left_out = {term.key for term in aside}
-    return {t.key for t in a.terms if t.key in b.keys and t.key not in left_out and not t.token.has("empty", "need")}
+_NARROWING = frozenset({"scope", "condition", "kind", "purpose", "head"})
+_PLACES = frozenset({"to", "from", "in", "on", "at"})
 
 
-def extras(clause: Clause, other: Clause, aside: Sequence[Term]) -> list[Term]:
-    """The terms that the other clause lacks. The word for a product's job, as in "the JSON format", is not one."""
-    jobs = {group for term in (*aside, *clause.terms) for group in term.token.members("alternatives")}
-    return [
-        term
-        for term in clause.terms
-        if term.key not in other.keys
-        and term not in aside
-        and not any(sense.member is None and sense.group in jobs for sense in term.token.senses)
-    ]
+class _Side:
+    """A clause's terms: `shared` with the other clause or its `own`, of which some are `telling` and some `foreign`."""
+
+    def __init__(self, clause: Clause, other: Clause, aside: Sequence[Term]) -> None:
+        rest = [term for term in clause.terms if term not in aside]
+        self.shared = [term for term in rest if is_shared(term, clause, other)]
+        # The word for a product's job, as in "the JSON format", adds nothing.
+        jobs = {group for term in (*aside, *clause.terms) for group in term.token.members("alternatives")}
+        self.own = [term for term in rest if term not in self.shared and jobs.isdisjoint(term.token.jobs)]
+        self.telling = [term for term in self.own if term.weighty]
+        self.foreign = [term for term in self.telling if not is_related(term, clause, other)]
+        self.related = len(self.telling) - len(self.foreign)
+        self.roles = {role(term, clause, other) for term in self.telling}
+        if other.has("universal"):  # What holds for all holds for each kind.
+            self.roles -= {"scope", "kind", "modifier", "purpose"}
+        self.subject = [term for term in rest if term.side < 0 and term.weighty]
+        self.order = list(dict.fromkeys(term.key for term in rest if term.side and term.key in other.keys))
+        self.slots = {slot for term in self.own for slot in _slots(term, clause, self.shared)}
+        self.pairs = {(t.key, after.key) for t in self.shared if (after := clause.beside(t, 1)) in self.shared}
+        weight = len({term.key for term in self.shared if term.weighty})
+        self.cover = (weight + self.related / 2) / (weight + len(self.telling) or 1)
 
 
-def weighty(terms: Sequence[Term]) -> list[Term]:
-    return [term for term in terms if not term.token.has(*_WEIGHTLESS) and term.key != "only"]
+def signs(a: Clause, b: Clause, aside: Sequence[Term]) -> dict[str, float] | None:
+    """How strongly each sign shows, or None if the clauses are plainly about different things."""
+    x, y = sides = _Side(a, b, aside), _Side(b, a, aside)
+    same_verb = (a.verb and a.verb.key, a.passive) == (b.verb and b.verb.key, b.passive)
+    echo = x.order == y.order and (same_verb or any(term.side == 0 for term in aside))
+    if reversed_roles(a, b) or any(p.token.differs(q.token, "scopes") for p in x.own for q in y.own):
+        return None
+    if echo and (x.slots & y.slots or (x.roles | y.roles) & _NARROWING):
+        return None
+    aligned = len(a.terms) == len(b.terms) and len(x.own) == len(y.own) == 1
+    if aligned and any(p in x.foreign and q in y.foreign for p, q in zip(a.terms, b.terms, strict=True)):
+        return None  # "Warn at 80%" and "Page at 95%"
+    same_subject = all(side.subject and set(side.subject) <= set(side.shared) for side in sides)
+    return {
+        "cover": min(x.cover, y.cover),
+        "nothing_else": not (x.telling or y.telling),
+        "shared_phrase": bool(x.pairs & y.pairs),
+        "foreign_words": sum(len(side.foreign) ** 0.5 for side in sides),
+        "foreign_subject": sum(bool(side.subject) and set(side.subject) <= set(side.foreign) for side in sides),
+        "other_verb": same_subject and any(term.side == 0 for term in x.foreign + y.foreign),
+        "same_frame": same_verb and bool(x.telling and y.telling),
+        "narrower": sum(len(side.roles & {"scope", "kind", "modifier", "purpose"}) for side in sides),
+        "echo_number": echo and "number" in x.roles | y.roles,
+        "echo": echo,
+        "one_default": ("default" in a.keys) != ("default" in b.keys),
+    }
 
 
-def slight(a: Clause, b: Clause) -> list[Term]:
-    """The weightless terms that only one clause has. Beside a version or a path, even swapping them is rewording."""
-    differing = extras(a, b, ()) + extras(b, a, ())
-    return [term for term in differing if term not in weighty(differing)]
+def is_shared(term: Term, clause: Clause, other: Clause) -> bool:
+    return term.key in other.keys or any(_spells(term, t, clause) or _spells(t, term, other) for t in other.terms)
 
 
-def same_subject(a: Clause, b: Clause, aside: Sequence[Term], slack: int = 4) -> bool:
-    """`aside` holds the rival terms. `slack` is how many other words may differ, if the two share as many."""
-    common = len(shared(a, b, aside))
-    if reversed_roles(a, b) or swapped(a, b, aside):
+def _spells(word: Term, name: Term, clause: Clause) -> bool:
+    """Whether they are forms of one word, or the word's clause has half the parts of a name like lock_timeout_ms."""
+    mine, theirs = _stems(word.token.text), _stems(name.token.text)
+    if not mine or not mine <= theirs or word.has("code", "quantity") or name.has("quantity"):
         return False
-    only_a, only_b = weighty(extras(a, b, aside)), weighty(extras(b, a, aside))
-    allowed = common + 1 if common > 1 else common * any(term.side == 0 for term in only_a + only_b)
-    if len(only_a + only_b) > min(slack, allowed):
-        return False
-    if only_a and only_b and (common < 2 or any(_parallel(x, y, aside) for x in only_a for y in only_b)):
-        return False
-    return not any(narrows(term, a, b) for term in only_a) and not any(narrows(term, b, a) for term in only_b)
+    missing = theirs.difference(*(_stems(term.token.text) for term in clause.terms))
+    opposed = "non" in theirs or word.token.differs(name.token, "opposites")
+    return 2 * len(missing) <= len(theirs) + 1 and not opposed
 
 
-def narrows(term: Term, clause: Clause, other: Clause) -> bool:
-    """Whether the term may make its clause a special case of the other, or a claim about some part of its subject."""
-    if term.conditional or term.token.has("negation", "symbol"):
-        return True
-    neighbours = [t for t in clause.terms if t.phrase == term.phrase and t.key in other.keys]
-    follows = bool(neighbours) and clause.terms.index(neighbours[-1]) < clause.terms.index(term)
-    circumstance = term.side > 0 and term.preposition in _CIRCUMSTANCES
-    if other.has("universal") and (circumstance or term.token.members("scopes") or modifies(term, clause, other)):
-        return bool(term.token.members("opposites"))
+def is_related(term: Term, clause: Clause, other: Clause) -> bool:
+    """Whether one of the words that only the other clause has might stand for the term."""
+    groups = {sense.group for sense in term.token.senses if sense.kind == "related" or not sense.member}
+    return not term.has("quantity") and any(
+        (term.key[:5] == t.key[:5] and not term.has("code"))
+        or groups & {sense.group for sense in t.token.senses}
+        or t.token.jobs & term.token.members("alternatives").keys()
+        for t in other.terms
+        if t.key not in clause.keys and not t.has("quantity")
+    )
+
+
+def role(term: Term, clause: Clause, other: Clause) -> str:
+    """What a word does in its clause, when the other clause lacks it."""
+    if term.conditional or term.has("negation", "symbol"):
+        return "condition"
     if term.token.members("scopes"):
-        return True
-    if term.token.quantity:  # "At 05:30" adds a detail; "over 10 MB" and "shard 3" pick a case.
-        return term.side < 0 or term.key.startswith("count") or term.bound in ("above", "below")
-    if follows and neighbours[-1].token.has("code"):
-        return False  # The daily_revenue DAG is daily_revenue.
-    if (term.token.members("alternatives") and len(neighbours) > 1) or (circumstance and term.listed):
-        return False  # The clickstream Kafka topic is the clickstream topic.
-    if term.token.has("name", "code"):
-        return term.side < 0 or term.preposition not in ("by", "with", "at", "over", "via", "using", "through")
-    if term.side == 0:  # "Backups are restored monthly" is not about how often things are backed up.
-        return bool(other.verb and other.verb.key in clause.keys and not other.verb.has("light", "empty"))
-    if any(t.preposition == "of" and t.key in other.keys for t in clause.terms[clause.terms.index(term) + 1 :][:1]):
-        return True
-    alike = len(weighty([t for t in clause.terms if t.key in other.keys])) >= _MUCH_IN_COMMON
-    if term.side > 0:
-        return term.preposition == "for" or (not alike and (circumstance or bool(neighbours)))
-    if follows or (neighbours and other.opening == "the"):  # "The parser" implies that there is only one.
-        return not alike
-    return bool(neighbours or term.preposition)
-
-
-def modifies(term: Term, clause: Clause, other: Clause) -> bool:
-    """Whether the term only describes a noun that both clauses have: "failed purchases", not "purchase logs"."""
-    return [t for t in clause.terms if t.phrase == term.phrase][-1].key in other.keys
-
-
-def _parallel(x: Term, y: Term, aside: Sequence[Term]) -> bool:
-    """Whether two words may answer the same question, each for its own clause."""
-    counted = any(term.token.quantity and term.phrase in (x.phrase, y.phrase) for term in aside)
-    places = {x.preposition, y.preposition}
-    return counted or max(x.side, y.side) < 1 or (min(x.side, y.side) >= 0 and (len(places) == 1 or places <= _PLACES))
+        return "scope"
+    if term.token.quantity:
+        return "number"
+    if term.side == 0:
+        return "verb"
+    if beside := [t for t in clause.terms if t.phrase == term.phrase and t.key in other.keys]:
+        if clause.terms.index(beside[-1]) < clause.terms.index(term):
+            return "detail" if beside[-1].has("code") or term.token.text.endswith("ly") else "head"
+        return "kind" if term.side < 0 else "modifier"
+    if term.side < 0:
+        return "kind" if term.preposition else "subject"
+    return "purpose" if term.preposition in ("for", "during") else "detail"
 
 
 def reversed_roles(a: Clause, b: Clause) -> bool:
@@ -111,17 +122,15 @@ def reversed_roles(a: Clause, b: Clause) -> bool:
     return bool(same_verb) and {(-1, 1), (1, -1)} <= moves
 
 
-def swapped(a: Clause, b: Clause, aside: Sequence[Term]) -> bool:
-    """Even a slight word tells two things apart when another takes its place: the build timeout, the run timeout."""
-    return bool(_slots(a, b, extras(a, b, aside)) & _slots(b, a, extras(b, a, aside)))
+def _slots(term: Term, clause: Clause, shared: Sequence[Term]) -> set[tuple[str, int]]:
+    """Where the term stands: before or after a shared word, or alone after a preposition or beside the verb."""
+    at = clause.terms.index(term)
+    beside = {(word.key, int(at < clause.terms.index(word))) for word in shared if word.phrase == term.phrase}
+    if beside or not term.side or term.has("preposition", "need", "permit"):
+        return beside
+    return {(" place" if term.preposition in _PLACES else f" {term.preposition}", term.side)}
 
 
-def _slots(clause: Clause, other: Clause, terms: Sequence[Term]) -> set[tuple[str, int]]:
-    """Where these terms stand: before or after a shared word, or alone as a subject or an object."""
-    slots = set()
-    for term in terms:
-        beside = [word for word in clause.terms if word.phrase == term.phrase and word.key in other.keys]
-        slots |= {(word.key, int(clause.terms.index(term) < clause.terms.index(word))) for word in beside}
-        if term.side and not (beside or term.preposition or term.token.has("preposition", "need", "permit")):
-            slots.add((" alone", term.side))
-    return slots
+@lru_cache(maxsize=50_000)
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(analysis.terms(text))

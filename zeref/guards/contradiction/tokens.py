@@ -34,6 +34,17 @@ class Token(NamedTuple):
         """What the token is in each lexicon group of one kind."""
         return {sense.group: sense.member for sense in self.senses if sense.kind == kind and sense.member}
 
+    @property
+    def jobs(self) -> set[str]:
+        """The families of products whose job it names, as "database" does."""
+        return {sense.group for sense in self.senses if not sense.member}
+
+    def differs(self, other: "Token", kind: str) -> bool:
+        """Whether the two are different members of one lexicon group."""
+        return bool(self.senses and other.senses) and any(
+            other.members(kind).get(group, member) != member for group, member in self.members(kind).items()
+        )
+
 
 def split(text: str) -> list[str]:
     """Words and punctuation. Paths, flags, addresses and text in backticks stay whole."""
@@ -48,7 +59,12 @@ def split(text: str) -> list[str]:
             core = opened = chunk
         lower = core.lower()
         words += ["("] if "(" in chunk[: len(chunk) - len(opened)] else []
-        if lower in _SHORT_FORMS:
+        name, _, value = core.partition("=")
+        if lower in ("->", "→") and words:
+            words[-1:] = ["from", words[-1], "to"]
+        elif name.isidentifier() and value.replace(".", "").isalnum():
+            words += [name, "=", value]
+        elif lower in _SHORT_FORMS:
             words += _SHORT_FORMS[lower].split()
         elif lower[-3:] in _SHORT_ENDINGS:
             words += (core[:-3] + _SHORT_ENDINGS[lower[-3:]]).split()
@@ -65,7 +81,7 @@ def tokenize(text: str, lexicon: Lexicon) -> tuple[Token, ...]:
     shouting = text.isupper() or (len(words) > 4 and not any(word[0].islower() for word in words))
     tokens: list[Token] = []
     while position < len(words):
-        opens = not tokens or tokens[-1].text in ".!?"
+        opens = not tokens or tokens[-1].text in ".!?" or words[position] in ("If", "When", "Unless")
         length, token = _next(words[position : position + _LONGEST], opens or shouting, lexicon)
         tokens.append(token)
         position += length
@@ -88,9 +104,11 @@ def _next(words: list[str], any_case: bool, lexicon: Lexicon) -> tuple[int, Toke
     """The token that these words begin with. With `any_case`, a capital letter is no sign of a name."""
     if words[0] in _STOPS or words[0] in ("-", "--"):
         return 1, Token(words[0], words[0], frozenset({"stop"}))
+    if words[0] == "=":
+        return 1, Token("=", "=", frozenset({"copula"}))
     for length in (3, 2):
         phrase = "-".join(words[:length]).lower()
-        if len(words) >= length and english.is_phrase(phrase):
+        if len(words) >= length and phrase in english.known():
             return length, Token(" ".join(words[:length]), phrase, english.classes(phrase))
     word = words[0].strip("`").removesuffix("'s") or words[0]
     if any_case and (english.classes(word.lower()) or words[1:2] == ["the"]):
@@ -115,7 +133,7 @@ def _word(text: str, senses: tuple[Sense, ...], any_case: bool, quoted: bool) ->
         return Token(text, text, frozenset({"symbol"}))
     if not plain and not senses:
         return Token(text, text, frozenset({"code", "path"} if "/" in text or "." in text else {"code"}))
-    named = not text.islower() and not (any_case and (text.isupper() or text.istitle()))
+    named = not text.islower() and not (any_case and (text.isupper() or text.istitle() or text[1:].islower()))
     classes = english.classes(lower)
     if named and not (text.isupper() and classes & {"negation", "must", "universal", "may"}) and text != "I":
         classes = frozenset({"name"}) | (classes & {"team", "lifetime"})
