@@ -24,6 +24,16 @@ def test_a_rebase_does_not_revive_a_line_that_was_committed_before_it_was_taken_
     assert project.texts() == [THIRTY] and not kept(project)
 
 
+def test_a_line_that_two_clones_took_in_is_one_claim(project):
+    project.write("memory/DECISIONS.md", f"{project.page('DECISIONS.md')}\n- {BUYER}\n")
+    project.commit()
+    other = project.clone("other")
+    assert other.texts() == [BUYER]
+    project.memory.purge(project.memory.list()[0].id, by="Tester")
+    project.pull(other)
+    assert project.texts() == [] and "Quokkacorp" not in project.on_disk()
+
+
 def test_a_rebase_does_not_apply_an_old_tick_over_a_teammates_ruling(project):
     project.store(THIRTY)
     conflict = project.memory.remember(NINETY).conflict.id

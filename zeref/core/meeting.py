@@ -77,8 +77,8 @@ class Meeting:
             ended += [one for one in self.state.where(earlier, claim.branch, self.local, claim.id) if not one.disputed]
         return list({one.id: one for one in ended}.values())
 
-    def store(self, pending_as: str | None = None) -> Claim:
-        proposal, claim_id, topic = self.proposal, pending_as or os.urandom(6).hex(), self._topic()
+    def store(self, halted_by: Sequence[str] = ()) -> Claim:
+        proposal, claim_id, topic = self.proposal, self._new_id(halted_by), self._topic()
         copied = ("kind", "text", "why", "owner", "severity", "expires", "grade", "privacy", "by", "session", "branch")
         record = event(
             "claim",
@@ -89,7 +89,7 @@ class Meeting:
             evidence=recorded(self.evidence) or None,
             at=proposal.at or now(),
             **self.origin,
-            pending=True if pending_as else None,
+            pending=True if halted_by else None,
         )
         self.draft.add(record, local=self.local)
         return self.state.where("id = ?", claim_id)[0]
@@ -135,11 +135,7 @@ class Meeting:
         return bool(ruled and not self.superseded)
 
     def _halt(self, clashes: dict[str, str]) -> WriteResult:
-        """Two clones that halt the same claim give it one id, so that their rulings are on one conflict."""
-        claim_id = derived(*clashes, self.proposal.privacy, wording(self.proposal._asdict()))
-        while self.session.everything.events_of(claim_id):
-            claim_id = derived(claim_id)
-        claim = self.store(pending_as=claim_id)
+        claim = self.store(halted_by=list(clashes))
         fields = {"conflict": derived(*clashes, claim.id), "stored": list(clashes), "incoming": claim.id}
         self.draft.add(event("conflict", **fields, reason=next(iter(clashes.values())), at=now()), local=self.local)
         return self._halted(claim)
@@ -184,6 +180,16 @@ class Meeting:
             *(event("close", claims=[one.claim.id, claim.id], score=round(one.score, 3), at=now()) for one in unasked),
             local=self.local,
         )
+
+    def _new_id(self, halted_by: Sequence[str]) -> str:
+        """Two clones that halt one claim, or take in one line, give it one id: what either does with it then counts."""
+        if not (halted_by or self.origin["typed"]):
+            return os.urandom(6).hex()
+        words = self.origin["typed"] or wording(self.proposal._asdict())
+        claim_id = derived(*halted_by, self.proposal.privacy, words)
+        while self.session.everything.events_of(claim_id):
+            claim_id = derived(claim_id)
+        return claim_id
 
     def _topic(self) -> str:
         if self.proposal.topic or self.proposal.kind == "progress":

@@ -92,7 +92,7 @@ def _fold(claim_id: str, entries: Sequence[Entry]) -> Json | None:
 def _apply(claim: Json, entry: Entry, entries: Sequence[Entry]) -> None:
     item = entry.event
     match item["type"]:
-        case "amend" | "claim":  # Two clones that halt the same claim both record it.
+        case "amend" | "claim":  # Two clones may each record one claim.
             if item.get("why", "") not in claim.get("why", ""):
                 claim["why"] = "; ".join(filter(None, [claim.get("why"), item["why"]]))
             if item["type"] == "amend":
