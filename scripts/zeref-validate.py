@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 CLONE = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
-MODULES = ("click", "frontmatter", "jinja2", "markdown_it", "regex", "ruamel.yaml", "Stemmer")
+MODULES = ("click", "frontmatter", "jinja2", "markdown_it", "regex", "ruamel.yaml", "snowballstemmer")
 
 
 def installation_faults() -> "list[str]":

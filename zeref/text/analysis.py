@@ -89,9 +89,9 @@ def _name(name: str) -> list[str]:
 
 @cache
 def _stemmer() -> Callable[[str], str]:
-    import Stemmer  # type: ignore[import-not-found]
+    import snowballstemmer  # type: ignore[import-untyped]
 
-    return Stemmer.Stemmer("english", 0).stemWord  # type: ignore[no-any-return]
+    return snowballstemmer.stemmer("english").stemWord  # type: ignore[no-any-return]
 
 
 @cache
