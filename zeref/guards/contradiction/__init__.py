@@ -32,7 +32,7 @@ def judge(stored: str, incoming: str, lexicon: Lexicon) -> Verdict | None:
         return None
     from zeref.guards.contradiction import clauses, duplicates, rules
 
-    if duplicates.say_the_same(stored, incoming, lexicon):
+    if 2 * len(first & second) >= min(len(first), len(second)) and duplicates.say_the_same(stored, incoming, lexicon):
         return Verdict("duplicate", "The stored claim says the same.")
     reason = rules.clash(clauses.parse(stored, lexicon), clauses.parse(incoming, lexicon))
     return Verdict("conflict", reason) if reason else None

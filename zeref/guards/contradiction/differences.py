@@ -114,7 +114,8 @@ def _denial(yes: Clause, no: Clause) -> Iterator[Difference]:
 
 def _adds_nothing(term: Term, denial: Clause, claim: Clause) -> bool:
     """Whether a word that only the denial has still leaves it denying the claim."""
-    if term.has("empty", "need", "permit", "addition", "occasion") or (term.listed and denial.has("addition")):
+    another = term.listed and denial.has("addition") and any(t.listed and t.key in claim.keys for t in denial.terms)
+    if another or term.has("empty", "need", "permit", "addition", "occasion"):
         return True
     if term.side == 0:
         return term.has("light") and (not claim.verb or claim.verb_has("empty", "storing") or claim.passive)
