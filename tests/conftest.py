@@ -1,9 +1,16 @@
 import os
+import sys
 
 import pytest
 from support import Project
 
-from zeref import Memory
+from zeref import Memory, bootstrap
+
+if not bootstrap.has_libraries():  # `python3 -m pytest`, where only the clone's own environment has them.
+    if not os.path.isdir(bootstrap.LIBRARIES):
+        pytest.exit("Zeref's libraries are not installed. Run scripts/test, which installs them.", 1)
+    sys.path.insert(1, bootstrap.LIBRARIES)
+    os.environ["PYTHONPATH"] = bootstrap.LIBRARIES
 
 
 @pytest.fixture(autouse=True)

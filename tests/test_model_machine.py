@@ -7,6 +7,10 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import pytest
+
+pytest.importorskip("hypothesis")
+
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule

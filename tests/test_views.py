@@ -1,11 +1,10 @@
 """Views are bounded, complete, derived, and safe to edit by hand."""
 
+import random
 import re
 import shutil
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from zeref import Claim
@@ -66,12 +65,12 @@ def test_a_pinned_claim_stays_in_hot_however_old(memory):
     assert old not in memory.read()
 
 
-@settings(max_examples=300, derandomize=True, deadline=None, database=None)
-@given(st.text(st.sampled_from("ab `*_[]()<>!#&;\\-~\n\x1b:/"), min_size=1, max_size=30).filter(str.strip))
-def test_any_text_renders_as_one_list_item_of_text(text):
-    blocks = MarkdownIt().enable("strikethrough").parse(claim_line(Claim(id="0" * 12, kind="note", text=text)))
-    assert len(blocks) == 7
-    assert {token.type for token in blocks[3].children} <= {"text", "code_inline"}
+def test_any_text_renders_as_one_list_item_of_text():
+    chance, parser = random.Random(1), MarkdownIt().enable("strikethrough")
+    for _ in range(3000):
+        text = "".join(chance.choices("ab `*_[]()<>!#&;\\-~\n\x1b:/", k=chance.randint(1, 30))).strip() or "a"
+        blocks = parser.parse(claim_line(Claim(id="0" * 12, kind="note", text=text)))
+        assert len(blocks) == 7 and {token.type for token in blocks[3].children} <= {"text", "code_inline"}, text
 
 
 def test_a_changed_line_is_a_proposal_that_a_person_rules_on(project):
