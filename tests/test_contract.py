@@ -70,7 +70,8 @@ def test_the_demo_runs_to_its_handoff(shell, tmp_path):
 
 
 def test_validate_reports_the_installation_and_fails_on_a_damaged_history(shell, tmp_path):
-    validate = shlex.join([sys.executable, "-I", str(REPOSITORY / "scripts/zeref-validate.py")])
+    stay = [] if (REPOSITORY / ".venv").exists() else ["-I"]  # Isolated, it makes no environment of its own.
+    validate = shlex.join([sys.executable, *stay, str(REPOSITORY / "scripts/zeref-validate.py")])
     shell("git init -q; zeref init; zeref remember 'Logs are kept for 30 days'")
     assert "FTS5" in shell(f"{validate} 2>&1")
 
