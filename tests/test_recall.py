@@ -157,7 +157,7 @@ def test_an_author_and_a_date_choose_between_equal_claims(memory):
 )
 def test_a_date_is_read_as_people_write_it(text, days):
     period = named_period(text, lambda: "2026-06-01T00:00:00Z")
-    assert (period and period[:2]) == days
+    assert (period and tuple(map(str, period[:2]))) == days
 
 
 @pytest.mark.parametrize("joint", ["\n", ": "])
@@ -269,3 +269,28 @@ def test_related_claims_are_found_by_words_products_and_evidence(project):
     ]:
         assert memory.remember_many([fields], dry_run=True)[0].related[0].id == expected
     assert memory.remember("The footer is blue", compare=True).outcome == "stored"
+
+
+def test_a_later_note_that_restates_an_earlier_one_comes_first(memory):
+    (old,) = notes(memory, "The weekly deploy runs from main on Tuesday", session="a")
+    (new,) = notes(memory, "The weekly deploy runs from main on Thursday", session="b")
+    assert found(memory, "weekly deploy") == [new, old]
+
+
+def test_a_question_prefers_the_form_of_answer_that_it_asks_for(memory):
+    number, name, time, plain = notes(
+        memory, *(f"The crew met {end}" for end in ("with 12 guests", "in Lisbon", "early last week", "gladly"))
+    )
+    firsts = [found(memory, f"{asks} the crew meet?")[0] for asks in ("How many did", "Where did", "When did", "Did")]
+    assert firsts == [number, name, time, plain]
+
+
+def test_a_class_finds_its_members_but_they_do_not_find_each_other(memory):
+    (guitar,) = notes(memory, "The guitar is in the attic")
+    assert (found(memory, "instrument"), found(memory, "violin")) == ([guitar], [])
+
+
+def test_a_section_does_not_crowd_out_the_decision_drawn_from_it(memory):
+    decision = memory.remember("Artefacts are kept in the bucket until every release that uses them has ended").id
+    notes(memory, "Records > Context\nArtefacts were kept on a disk")
+    assert found(memory, "artefacts kept")[0] == decision

@@ -35,7 +35,7 @@ CREATE VIRTUAL TABLE search USING fts5(
 POSTINGS = 3000
 """How many matches of the rarest tokens one look-up reads."""
 _MOST_LEADS = 64
-_LONGEST_PATH = 240
+_LONGEST_PATH, _LONGEST_SAID = 240, 600
 _LONGEST_CONJUNCTION = 5
 # A key is the time, the row number, the kind and whether the claim is local. So matches come newest first on every
 # clone, and most filters need no join.
@@ -57,7 +57,8 @@ class Entry(NamedTuple):
     before: int | None
     after: int | None
     """The claims next to it in its session."""
-    asks: bool
+    said: str
+    """The start of its text."""
     length: int
     tokens: str
     """Its terms in order, then its stop words and marks."""
@@ -221,7 +222,7 @@ class Index:
             SELECT n, id, position, at, kind,
                 iif(?2 IS NULL, status = 'current', since <= ?2 AND (until IS NULL OR until > ?2)), superseded_by,
                 iif(kind IN {BINDING}, NULL, session), {beside.format("<", "DESC")}, {beside.format(">", "ASC")},
-                instr(text, '?') > 0, length, tokens
+                substr(text, 1, {_LONGEST_SAID}), length, tokens
             FROM claims AS own JOIN search_claims USING (n)
             WHERE n IN (SELECT value FROM json_each(?1)) AND {self.state.visible} AND (?2 IS NULL OR at <= ?2)"""
         return {row[0]: Entry._make(row) for row in self.state.db.execute(sql, [json.dumps(list(numbers)), as_of])}

@@ -15,20 +15,24 @@ _BEFORE = r"(?:(in|of|during|early|late|mid) |(\d\d?)(?:st|nd|rd|th)? (?:of )?)?
 _SPELLED = rf"\b{_BEFORE}{_MONTH}\b\.?(?: (\d\d?)(?:st|nd|rd|th)?\b)?(?:,? ?(\d{{4}}))?"
 # A number alone is a year only after such a word as `in`.
 _NUMERIC = r"\b(?:(?:in|of|during|early|late|mid) |(?=\d{4}-))((?:19|20)\d\d)(?:-(\d\d)(?:-(\d\d))?)?\b"
-_TOLD_LATE = timedelta(days=7)
-_TOLD_EARLY = timedelta(days=2)
+_TOLD_EARLY, _TOLD_LATE = timedelta(days=2), timedelta(days=7)
 
 
 class Period(NamedTuple):
-    first: str
-    last: str
-    earliest: str
-    latest: str
+    first: date
+    last: date
+    earliest: date
+    latest: date
     """Things are often told some days after they happen, and sometimes just before."""
     spelling: str
 
     def nearness(self, at: str) -> float:
-        return 1 if self.first <= at[:10] <= self.last else 0.3 if self.earliest <= at[:10] <= self.latest else 0
+        """1 within the period, a half at `earliest` and `latest`, and less beyond."""
+        try:
+            day = date.fromisoformat(at[:10])
+        except ValueError:
+            return 0
+        return 1 / (1 + max(0, (self.first - day) / _TOLD_EARLY, (day - self.last) / _TOLD_LATE))
 
 
 def named_period(text: str, newest: Callable[[], str]) -> Period | None:
@@ -54,5 +58,4 @@ def _period(year: int, month: int, day: int, spelling: str) -> Period:
     first = last = date(year, month or 1, day or 1)
     if not day:
         last = (date(year, month or 12, 1) + timedelta(days=31)).replace(day=1) - timedelta(days=1)
-    days = (first, last, first - _TOLD_EARLY, last + _TOLD_LATE)
-    return Period._make([*map(date.isoformat, days), spelling])
+    return Period(first, last, first - _TOLD_EARLY, last + _TOLD_LATE, spelling)

@@ -1,10 +1,11 @@
 """A query, read for its subject, its author and its date, and how far one claim covers it."""
 
+import re
 from itertools import pairwise
 
 from zeref.recall.index import AUTHOR, HEADING, Entry, Index, Lead, names
 from zeref.recall.period import named_period
-from zeref.recall.wording import FAINT, LONGEST_TEXT, MOST_WORDS, Wording
+from zeref.recall.wording import FAINT, LONGEST_TEXT, MOST_WORDS, Shares, Wording, forms
 from zeref.text.analysis import stem, terms
 from zeref.text.lexicon import Lexicon
 
@@ -15,8 +16,8 @@ TRUST = {
 FIRM = 0.6
 """From this share up, a claim says the word; below it, the claim only says something like it."""
 DIRECT, PARTIAL = 0.78, 0.1
-_LONGEST_NAMING = 1000  # Characters in which names are looked for.
-_ASKS_WHEN = ("when ", "how long", "what year", "which year", "what month", "which month", "what day", "what date")
+_AUTHOR_WORTH = 2  # As a lead, an author counts like a common word.
+_LONGEST_NAMING, _LONGEST_PHRASED = 1000, 16  # Characters in which names are looked for, and terms for phrases.
 
 
 class Question:
@@ -24,16 +25,24 @@ class Question:
         self.text, self._index = text[:LONGEST_TEXT], index
         self.wording = wording = Wording(self.text, index, lexicon, TRUST)
         spelled = {name: stem(name) for name in names(self.text[:_LONGEST_NAMING])}
-        known = index.counts(AUTHOR + name for name, term in spelled.items() if term in wording.weights)
-        self.authors = {term: AUTHOR + name for name, term in spelled.items() if AUTHOR + name in known}
+        self._writers = index.counts(AUTHOR + name for name, term in spelled.items() if term in wording.weights)
+        self.authors = {term: AUTHOR + name for name, term in spelled.items() if AUTHOR + name in self._writers}
         """The terms that name some claim's author, in the order of the query, each with its token."""
         self.period = named_period(self.text, index.latest)
         self._dating = terms(self.period.spelling) if self.period else []
-        self.asks_when = self.text.lower().startswith(_ASKS_WHEN)
-        self.pairs = [f" {first} {second} " for first, second in pairwise(wording.sequence[:30])]
+        self.pairs = [f" {first} {second} " for first, second in pairwise(wording.sequence[:_LONGEST_PHRASED])]
         # An identifier as a whole adds little to its parts: `ladder.yaml` is covered by `presets/ladder.yaml`.
         wholes = [found[-1] for word in self.text.split()[:MOST_WORDS] if len(found := terms(word)) > 2]
         self._weights = {term: weight * (FAINT if term in wholes else 1) for term, weight in wording.weights.items()}
+        start = self.text[:_LONGEST_NAMING].lower()
+        asked = (name for name, (asks, _) in forms().items() if re.search(asks, start))
+        self.forms = [re.compile(forms()[name][1]) for name in {*asked, *(["time"] if self.period else [])}]
+        """How an answer is likely to look. What happened on a date is told with a time, too."""
+
+    def force(self, entry: Entry) -> Shares:
+        """In a conversation, an author's name is mostly how the other side addresses them, so it does not count."""
+        force = self.wording.force(entry)
+        return {term: share for term, share in force.items() if term not in self.authors} if entry.session else force
 
     def subject(self) -> str:
         """The query without the authors' names, which their own words do not hold."""
@@ -48,6 +57,7 @@ class Question:
         leads = self.wording.leads()
         worth = {HEADING + lead.token: lead.worth / 2 for lead in leads if lead.literal}
         leads += [Lead(token, worth[token], held, False) for token, held in self._index.counts(worth).items()]
+        leads += [Lead(token, _AUTHOR_WORTH, held, False) for token, held in self._writers.items()]
         return sorted(leads, key=lambda lead: (-lead.worth, lead.token))
 
     def heading_fit(self, entry: Entry) -> float:
@@ -59,7 +69,7 @@ class Question:
 
     def covered(self, entry: Entry) -> float:
         """The share of what the query tells that a claim holds. Its author and its date count as its words."""
-        dated = self._dating if self.period and self.period.nearness(entry.at) else []
+        dated = self._dating if self.period and self.period.nearness(entry.at) >= 0.5 else []
         held = self.wording.held(entry.tokens.split()) | dict.fromkeys([*self.written_by(entry), *dated], 1)
         shares = {term: 1 if share >= FIRM else share for term, share in held.items()}
         whole = sum(self._weights.values())

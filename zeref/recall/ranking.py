@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 POOL = 100
 """How many claims are scored for their words, unless more are asked for, and how many for their meaning."""
-_SIDE_POOL = 60  # And how many come by their date or their author.
+_SIDE_POOL = 60  # And how many come by their date.
 _FOLLOWED = 20  # The best hits bring the turns around them, and the best few the claims that they are linked to.
 _LINKED, _LINK_SHARE = 3, 0.5
 _LONGEST_CHAIN = 50
@@ -62,7 +62,7 @@ class Ranker:
         unseen = 0 if self.query.file else self._gather()
         self._load(about)
         scorer = Scorer(self.question, self.pool, self.forces, self.meanings)
-        scores = {n: scorer.score(entry) + about.get(n, 0) for n, entry in self.pool.items()}
+        scores = {n: scorer.score(n) + about.get(n, 0) for n in self.pool}
         best = max((score for n, score in scores.items() if self._is_wanted(self.pool[n])), default=0)
         floor = max(best * _WEAK_SHARE, best - _WEAK_GAP)
         scores = {n: score for n, score in scores.items() if about or score > floor or self._says_a_word(n)}
@@ -73,7 +73,8 @@ class Ranker:
         chosen = self._spread(ordered)[: self.query.limit]
         covered = {n: self._covered(n, about) for n in chosen}
         direct = frozenset(self.pool[n].id for n in chosen if covered[n] >= DIRECT)
-        partial = any(covered[n] >= PARTIAL or n in inherited or self._is_like(n) for n in chosen)
+        alike = {n for n, meaning in self.meanings.items() if meaning.cosine >= _LIKE_IN_MEANING}
+        partial = any(covered[n] >= PARTIAL or n in inherited or n in alike for n in chosen)
         groups = self._with_other_sides(chosen)
         total = len({self.pool[n].id for n in ordered} | {claim.id for group in groups for claim in group})
         coverage = "direct" if direct else "partial" if partial else "none"
@@ -85,10 +86,8 @@ class Ranker:
         leads = question.leads()
         numbers, unseen = index.candidates(leads, scope, max(POOL, 3 * self.query.limit))
         if period := question.period:
-            dated = scope._replace(start=period.earliest + "T00:00:00Z", end=period.latest + "T23:59:59Z")
+            dated = scope._replace(start=f"{period.earliest}T00:00:00Z", end=f"{period.latest}T23:59:59Z")
             numbers += index.candidates(leads, dated, _SIDE_POOL)[0] + index.newest(EVERY, dated, _SIDE_POOL)
-        if len(numbers) < _SIDE_POOL:
-            numbers += [n for name in question.authors.values() for n in index.newest(name, scope, _SIDE_POOL)]
         if self.likeness:
             numbers += self.likeness.closest(scope, POOL)
         self._load(numbers)
@@ -122,7 +121,7 @@ class Ranker:
         if missing := set(numbers) - self.pool.keys():
             entries = self.index.entries(missing, self.query.as_of)
             self.pool |= entries
-            self.forces |= {n: self.question.wording.force(entry) for n, entry in entries.items()}
+            self.forces |= {n: self.question.force(entry) for n, entry in entries.items()}
             if self.likeness:
                 meanings = self.likeness.of([entry.id for entry in entries.values()])
                 self.meanings |= {n: meanings[entry.id] for n, entry in entries.items()}
@@ -188,9 +187,6 @@ class Ranker:
 
     def _says_a_word(self, n: int) -> bool:
         return max(self.question.wording.held(self.pool[n].tokens.split()).values(), default=0) >= FIRM
-
-    def _is_like(self, n: int) -> bool:
-        return n in self.meanings and self.meanings[n].cosine >= _LIKE_IN_MEANING
 
 
 _HEIRS = """

@@ -1,11 +1,13 @@
 """The stored claims that a new one should be compared with. Finding one never halts anything."""
 
+import math
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from zeref.model.claims import BINDING, Claim, target_of
 from zeref.recall.index import Index, Scope, topic_token
-from zeref.recall.wording import Wording
+from zeref.recall.wording import MOST_WORDS, Wording, forms
 from zeref.store.state import State
 from zeref.text.lexicon import Lexicon
 
@@ -24,9 +26,11 @@ _TRUST = {
 }
 _POOL, _SIDE_POOL = 48, 12
 _SAME_TOPIC, _SAME_EVIDENCE = 0.03, 0.05
-_WORDS, _COSINE, _ECHO = 0.3, 0.45, 0.25  # The parts of a score with the semantic extra.
-_CLOSE, _NEAR = 0.14, 0.35
-_CLOSE_IN_MEANING, _NEAR_IN_MEANING = 0.22, 0.4
+_WORDS, _COSINE, _ECHO = 0.4, 0.45, 0.15  # The parts of a score with the semantic extra.
+_OTHER_FORM = 0.8  # When only one of two claims has a number, they are less often about the same thing.
+_CLOSE, _NEAR = 0.17, 0.38
+_CLOSE_IN_MEANING, _NEAR_IN_MEANING = 0.235, 0.4
+_ALSO_CLOSE = 0.7  # Once a writer is asked about one claim, a weaker one beside it costs no further step.
 
 
 class Related(NamedTuple):
@@ -62,17 +66,22 @@ def find_related(
     likeness = embedder and embedder.likeness(state, text, binding=True)
     if likeness:
         numbers += likeness.closest(Scope(BINDING), 2 * _SIDE_POOL)
-    whole = sum(wording.weights.values()) or 1
+    whole, number = sum(wording.weights.values()) or 1, re.compile(forms()["number"][1])
+    counts = bool(number.search(text))
     entries = [entry for entry in index.entries({*numbers, *citing}).values() if entry.current]
     meanings = likeness.of([entry.id for entry in entries]) if likeness else {}
     scored = []
     for entry in entries:
-        score = wording.worth(wording.force(entry)) / whole + _SAME_TOPIC * (f" {topical} " in entry.tokens)
-        score += _SAME_EVIDENCE * (entry.n in citing)
+        # Like a cosine, so that a long claim gains nothing by its length. Several loose matches beat one exact one.
+        shares = {term: math.sqrt(share) for term, share in wording.force(entry).items()}
+        score = wording.worth(shares) / whole * math.sqrt(len(wording.weights) / min(entry.length or 1, MOST_WORDS))
+        score += _SAME_TOPIC * (f" {topical} " in entry.tokens) + _SAME_EVIDENCE * (entry.n in citing)
         if meaning := meanings.get(entry.id):
             score = _WORDS * score + _COSINE * meaning.cosine + _ECHO * sum(meaning.echoes)
-        scored.append((min(max(score, 0), 1), entry.position, entry.n))
+        score *= 1 if bool(number.search(entry.said)) == counts else _OTHER_FORM
+        scored.append((max(score, 0), entry.position, entry.n))
     best = sorted(scored, reverse=True)[:limit]
     claims = state.numbered(n for _, _, n in best)
     close, near = (_CLOSE_IN_MEANING, _NEAR_IN_MEANING) if likeness else (_CLOSE, _NEAR)
-    return [Related(claims[n], score, score >= close, score >= near) for score, _, n in best if n in claims]
+    close *= _ALSO_CLOSE if best and best[0][0] >= close else 1
+    return [Related(claims[n], min(score, 1), score >= close, score >= near) for score, _, n in best if n in claims]

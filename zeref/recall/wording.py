@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
 from itertools import pairwise
 
 from zeref.recall.index import CONCEPT, Entry, Index, Lead
-from zeref.recall.thesaurus import kindred
 from zeref.text.analysis import MINOR, fold, stem, terms, token_set, tokens
-from zeref.text.lexicon import Lexicon, words
+from zeref.text.lexicon import Lexicon, data_lines, words
 
 LONGEST_TEXT = 16_000
 """Characters of a text that are read."""
@@ -48,7 +48,7 @@ class Wording:
         self.weights = {term: self._rarity(term) * (FAINT if term in framing else 1) for term in chosen}
         """How much each term tells: more, the fewer claims hold it."""
         spelled = words(fold(text[:_LONGEST_LOOKED_UP]))
-        stand_ins = [*_by_lexicon(spelled, lexicon), *_by_phrase(spelled), *self._by_term()]
+        stand_ins = [*_by_lexicon(spelled, lexicon), *self._by_phrase(spelled), *self._by_term()]
         if "slip" in trust:
             stand_ins += self._by_slip(spelled, lexicon)
         stand_ins = [stand_in for stand_in in stand_ins if stand_in[0] in self.weights]
@@ -103,10 +103,17 @@ class Wording:
 
     def _by_term(self) -> Iterator[_StandIn]:
         for term in filter(str.isalpha, self.weights):
-            yield from ((term, token, "kindred") for token in kindred(term))
+            yield from ((term, token, "kindred") for token in _kindred(term))
             if len(term) >= _SHORTEST_ROOT:  # Such as `admin` and `administrator`, which a stemmer leaves apart.
                 yield from ((term, term[:size], "root") for size in range(_SHORTEST_ROOT, len(term)))
                 yield from ((term, token, "root") for token in self._index.starting(term, 4) if token.isalpha())
+
+    def _by_phrase(self, spelled: Sequence[str]) -> Iterator[_StandIn]:
+        """Two words may be one elsewhere: `retry count` and `retryCount`, `check out` and `checkout`."""
+        for pair in pairwise(map(str.lower, spelled)):
+            for term in self.weights.keys() & map(stem, pair):
+                yield term, (joined := stem("".join(pair))), "synonyms"
+                yield from ((term, token, "kindred") for token in _kindred(joined))
 
     def _by_slip(self, spelled: Sequence[str], lexicon: Lexicon) -> Iterator[_StandIn]:
         """Corrections, for the first few words that neither the store nor a word list knows."""
@@ -115,11 +122,31 @@ class Wording:
             for word in dict.fromkeys(map(str.lower, spelled))
             if _SHORTEST_CORRECTED <= len(word) < 30 and word.isalpha()
             if (term := stem(word)) in self.weights
-            and not (term in self.counts or kindred(term) or lexicon.senses(word))
+            and not (term in self.counts or _kindred(term) or lexicon.senses(word))
         ]
         for word in doubtful[:_MOST_CORRECTED]:
             near = self._index.counts(set(map(stem, _slips(word))))
             yield from ((stem(word), token, "slip") for token in sorted(near, key=lambda one: (-near[one], one))[:2])
+
+
+@cache
+def forms() -> dict[str, list[str]]:
+    """For a time, a name and a number: the pattern of a question that asks for one, and of a text that has one."""
+    return {name: patterns for name, *patterns in (line.split(" :: ") for line in data_lines("answers"))}
+
+
+@lru_cache(maxsize=4096)
+def _kindred(term: str) -> frozenset[str]:
+    """What the thesaurus has for a term. Only lines that may have it are stemmed."""
+    start = " " + (term[:-1] if len(term) > 3 else term)  # A stem's last letter may not be the word's.
+    found = (line.partition(":") for line in _thesaurus() if start in line)
+    groups = [group + members for group, _, members in found if term in map(stem, group.split())]
+    return frozenset(map(stem, " ".join(groups).split())) - {term}
+
+
+@cache
+def _thesaurus() -> list[str]:
+    return [" " + line for line in data_lines("thesaurus")]
 
 
 def _by_lexicon(spelled: Sequence[str], lexicon: Lexicon) -> Iterator[_StandIn]:
@@ -131,15 +158,6 @@ def _by_lexicon(spelled: Sequence[str], lexicon: Lexicon) -> Iterator[_StandIn]:
             for term in terms(" ".join(spelled[start : start + length])):
                 yield from ((term, CONCEPT + tag, kind if tag == sense.group else "synonyms") for tag in sense.tags)
         start += length
-
-
-def _by_phrase(spelled: Sequence[str]) -> Iterator[_StandIn]:
-    """Two words may be one elsewhere: `retry count` and `retryCount`, `check out` and `checkout`."""
-    for pair in pairwise(map(str.lower, spelled)):
-        joined = stem("".join(pair))
-        for term in map(stem, pair):
-            yield term, joined, "synonyms"
-            yield from ((term, token, "kindred") for token in kindred(joined))
 
 
 def _slips(word: str) -> Iterator[str]:
