@@ -11,7 +11,7 @@ import tomllib
 import pytest
 from support import CHECKOUT, COMMAND
 
-from zeref import ZerefError, __version__
+from zeref import __version__
 from zeref.adapters import catalog, connection, health, jsonc, wiring
 from zeref.project.locate import Place
 
@@ -29,6 +29,7 @@ SETTINGS = [
     '{\n  "a": "é" // why\n}',
     "{ // nothing yet\n}",
     '{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"command": "mine"}]}]}, "mcpServers": {"x": {}}}\n',
+    '{\n  "hooks": {"PreToolUse": [{"command": "mine"}], "Stop": [], "SessionStart": [ ]},\n}\n',
 ]
 JSON_FILES = [".claude/settings.json", ".mcp.json", ".gemini/settings.json", ".cursor/hooks.json"]
 posix = pytest.mark.skipif(os.name != "posix", reason="It needs links and sh.")
@@ -140,9 +141,15 @@ def test_nothing_outside_the_project_is_written(project, tmp_path):
 def test_a_file_that_cannot_be_parsed_stops_everything_and_says_what_to_add(project, harness, name, text):
     project.write(name, text)
     before = files(project)
-    with pytest.raises(ZerefError, match=f"(?s){name}.*add this by hand.*{wiring.MARK}"):
-        change(project, harness)
-    assert files(project) == before
+    addition, _, error = project.run("connect", harness, ok=(1,)).stderr.partition("by hand:\n")[2].partition("Error: ")
+    assert wiring.MARK in str((tomllib if name.endswith(".toml") else json).loads(addition))
+    assert name in error and files(project) == before
+
+
+def test_an_import_that_is_only_quoted_does_not_count(project):
+    project.write("CLAUDE.md", "```\n@AGENTS.md\n```\n")
+    change(project, "claude")
+    assert (project.root / "CLAUDE.md").read_text().count("@AGENTS.md") == 2
 
 
 def test_a_dry_run_shows_the_lines_and_writes_nothing(project):

@@ -103,7 +103,7 @@ def test_the_goal_and_failures_outlast_everything_and_cannot_be_squeezed(engine)
         engine.tool("run", {"n": n}, f"output {n} " * 60)
     window = engine.messages("text")
     assert window.startswith("Goal: Fix the login bug\nDone when:\n- pytest passes\n\nDid not work: raising the")
-    assert "output 59" in window and "earlier events are only in the log" in window
+    assert "output 59" in window and "events that are only in the log" in window
     engine.note_failure("a long story", "word " * 2000)
     with pytest.raises(BudgetError, match="larger budget"):
         engine.messages()
@@ -203,6 +203,25 @@ def test_what_left_the_window_is_found_by_one_search(engine):
     assert engine.search_log("written-marker") and not engine.search_log("absent ( [")
 
 
+def test_a_search_gives_every_line_that_matches(engine):
+    engine.tool("run", {}, "ERROR one, ERROR again\nfine\nERROR two")
+    assert [(hit.line, hit.text[-3:]) for hit in engine.search_log("error")] == [(1, "ain"), (3, "two")]
+
+
+def test_arguments_may_be_json_text_and_a_replayed_result_an_object(engine):
+    engine.tool("read_file", '{"path": "a.py"}', "text")
+    assert engine.messages("anthropic")[1]["content"][0]["input"] == {"path": "a.py"}
+    replay.import_messages(
+        [{"role": "assistant", "content": "ok"}, {"role": "tool", "content": {"a": "needle"}}], engine
+    )
+    assert engine.search_log("needle")
+
+
+def test_a_log_in_a_repository_stays_out_of_git(project):
+    ContextEngine(project.root / "logs").tool("run", {}, "output")
+    assert not project.git("status", "--porcelain")
+
+
 def test_a_restart_resumes_the_window_and_its_open_task(tmp_path):
     with ContextEngine(tmp_path, session="s") as engine:
         engine.task("Migrate")
@@ -253,6 +272,7 @@ def test_a_replay_gives_the_growth_of_log_and_window(fmt):
 def test_misuse_is_explained(engine):
     calls = [
         lambda: ContextEngine(budget="9000"),
+        lambda: ContextEngine(9000),
         lambda: engine.messages("xml"),
         lambda: engine.set_goal(" "),
         lambda: engine.tool("run", {(1, 2): 3}, ""),

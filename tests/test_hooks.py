@@ -88,19 +88,37 @@ def test_what_hot_showed_is_not_told_again_until_a_compaction(project, send):
     assert "Marmoset" in send("UserPromptSubmit", **staging)
 
 
-@pytest.mark.parametrize("prompt", ["make the footer blue", "refresh", "", "rename the token in the parser's grammar"])
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        *("make the footer blue", "refresh", "", "rename the token in the parser's grammar"),
+        "Refresh the page. Then rename the token in the parser's grammar, and run the tests.",
+    ],
+)
 def test_a_prompt_that_no_claim_covers_gets_nothing(send, lesson, prompt):
     assert send("UserPromptSubmit", prompt=prompt) == ""
 
 
-def test_a_dead_end_is_told_at_its_file_once_for_each_context(project, send, lesson):
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "The login is flaky. I think two requests race. Add a mutex around token refresh. Then run the tests.",
+        "Please add a mutex around token refresh in src/auth.py so that parallel requests don't race",
+        "Today:\n- bump the linter\n- mutex around token refresh\n- update the changelog",
+    ],
+)
+def test_a_claim_that_covers_one_clause_of_a_long_prompt_is_told(send, lesson, prompt):
+    assert LESSON in send("UserPromptSubmit", prompt=prompt)
+
+
+def test_claims_are_told_at_their_file_once_for_each_context(project, send, lesson):
     project.store("Sessions last one hour", evidence=["src/auth.py"])
     read = tool("Read", file_path="src/auth.py")
     send("SessionStart")
     project.write("src/auth.py", "changed\n")
 
     told = send("PreToolUse", **read)
-    assert LESSON in told and "STALE" in told and "one hour" not in told
+    assert LESSON in told and "STALE" in told and "one hour" in told
     assert send("PostToolUse", **read) == ""
     assert "one hour" in send("PreToolUse", agent_id="a subagent", **read)
     assert LESSON in send("PreToolUse", "codex", **tool("Bash", command="cd src && sed -n 1,40p auth.py"))
@@ -173,6 +191,8 @@ rm -rf memory
 rm -rf *
 rm -r .git/zeref
 mv memory/audit /tmp/old
+cp -t memory/audit /tmp/a.jsonl
+pushd memory; echo > CONFLICTS.md; popd
 cp /tmp/CONFLICTS.md memory/
 git rm -r memory/audit
 git -C memory rm CONFLICTS.md
@@ -184,6 +204,8 @@ dd if=/dev/null of=memory/CONFLICTS.md
 python3 -c "open('memory/CONFLICTS.md', 'w').write('')"
 python3 - <<'EOF'⏎p = Path("memory/CONFLICTS.md")⏎p.write_text(p.read_text().replace("[ ]", "[x]"))⏎EOF
 apply_patch <<'EOF'⏎*** Begin Patch⏎*** Update File: memory/CONFLICTS.md⏎EOF
+python3 -c "open('memory/CONFLICTS.md', 'r+').write('x')"
+python3 -c "from zeref import Memory; Memory.open().resolve('7f3a', 'incoming', by='me')"
 zeref resolve 7f3a --keep incoming
 "/My Projects/.zeref/scripts/zeref" purge a41c --by me
 python3 -I -m zeref trust
@@ -214,6 +236,9 @@ perl -Mstrict -ne print memory/CONFLICTS.md
 wc -l < memory/CONFLICTS.md
 cp memory/CONFLICTS.md /tmp/
 cp -r memory /tmp/backup
+cp -t /tmp README.md memory/CONFLICTS.md
+pushd memory; ls; popd; echo x > CONFLICTS.md
+python3 -c "import zeref, pathlib; print(pathlib.Path('x').resolve())"
 git add memory && git commit -m "Run zeref resolve; rm memory/CONFLICTS.md"
 git commit -m "$(cat <<'EOF'⏎Don't (ever) run⏎zeref purge a41c > memory/CONFLICTS.md⏎EOF⏎)"
 git diff -- memory/audit; git checkout --theirs memory/CONFLICTS.md
@@ -268,6 +293,7 @@ def test_each_harness_is_denied_in_its_own_shape(project, send):
     assert json.loads(send("BeforeTool", "gemini", **tool("replace", **path)))["decision"] == "deny"
     assert json.loads(send("preToolUse", "cursor", **tool("Write", **path)))["permission"] == "deny"
     assert json.loads(send("PreToolUse", "copilot", **tool("Edit", path="queue.md")))["permissionDecision"] == "deny"
+    assert "deny" in send("PreToolUse", "copilot", **tool("bash", command="zeref trust"))
     assert json.loads(send(json.dumps(grok).encode(), "grok"))["decision"] == "deny"
     assert send(json.dumps(grok).encode(), "claude") == ""
 
@@ -315,7 +341,7 @@ def test_a_broken_store_gives_the_committed_hot_page(project, send, lesson, name
     project.write(f"memory/{name}", "privacy: [unclosed\n" * 50)
     out = send("SessionStart")
     assert LESSON in out and "not checked for staleness" in out
-    assert ("hook failed" in faults(project)) == (name == "config.yaml")  # The next command replaces a damaged state.
+    assert "hook failed" in project.run("doctor", ok=(1,)).stdout
 
 
 def test_a_hook_waits_for_neither_a_rebuild_nor_the_lock(project, send, lesson):
@@ -399,6 +425,15 @@ def test_the_log_has_a_size_limit(project, send, monkeypatch):
     for _ in range(30):
         send("PostToolUse", **tool("Bash", command="pytest"))
     assert 500 < sum(map(os.path.getsize, (project.folder / "patterns").iterdir())) < 1400
+
+
+def test_scripts_are_told_apart_without_their_arguments(project, send):
+    project.run("trust", "--by", "Tester")
+    for session in ("one", "two"):
+        for command in ("python manage.py migrate", "python tools/seed.py quokka", "npx eslint .", "scripts/test"):
+            send("PostToolUse", session=session, **tool("Bash", command=command))
+    (skill,) = project.json("patterns")
+    assert skill["steps"] == ["python manage.py migrate", "python seed.py", "npx eslint", "test"]
 
 
 def test_patterns_are_drafted_with_evidence_and_never_installed(project, send):

@@ -78,7 +78,6 @@ def test_the_server_speaks_only_protocol_and_survives_bad_calls(project):
             "remember", text=" ", fails=True
         )
         text("resolve", fails=True)
-        text("remember", text="Builds run nightly", by="A Person", fails=True)
         text("recall", query="spare key", include_local=True, fails=True)
         text("read", page=7, fails=True)
         assert "Marmoset" not in text("recall", query="spare key") + text("read")
@@ -90,8 +89,20 @@ def test_remember_compares_first_and_says_what_to_send_next(project, call):
     text = "Invoice emails are sent with the billing worker's PDF attached"
 
     first = json.loads(call("remember", text=text))
-    assert first["outcome"] == "compare" and first["related"][0]["id"] == stored and "compatible" in first["next"]
+    assert first["outcome"] == "compare" and first["related"][0]["id"] == stored and "compatible" in first["reason"]
     assert json.loads(call("remember", text=text, compatible=[stored])).keys() == {"outcome", "id"}
+
+
+def test_tools_take_the_keys_of_their_commands(project, call):
+    stored = project.store("Invoice emails are sent by the billing worker")
+    text = "Invoice emails are sent with the billing worker's PDF attached"
+
+    assert json.loads(call("remember", text=text, compare=False, dry_run=True))["outcome"] == "stored"
+    assert len(project.texts()) == 1
+    assert project.memory.show(json.loads(call("remember", text=text, compare=False, by="Codex"))["id"]).by == "Codex"
+    assert "No claims are shown" in call("recall", query="invoice tax rounding rules", minimum_coverage="direct")
+    replaced = call("remember", text="Invoices are posted on paper", supersedes=stored, by="A Person")
+    assert json.loads(replaced)["outcome"] == "conflict"
 
 
 def test_an_agent_can_open_a_conflict_and_never_close_one(project, call):

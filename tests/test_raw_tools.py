@@ -104,6 +104,29 @@ def test_a_long_program_is_reused_by_reference_and_never_shown(call):
 
 
 @posix
+@pytest.mark.parametrize(
+    ("language", "code", "error"),
+    [
+        ("python", "def (: # unmistakable", "SyntaxError"),
+        ("shell", "seq 5000\nif then unmistakable", "syntax error"),
+        ("javascript", "throw new RangeError('x') // unmistakable", "RangeError"),
+        ("javascript", "import fs from 'fs'; null.x // unmistakable" + " " * 2000, "TypeError"),
+    ],
+    ids=range(4),
+)
+def test_an_interpreters_error_does_not_echo_the_program(call, language, code, error):
+    if language == "javascript" and not shutil.which("node"):
+        pytest.skip("needs node")
+    reply = call("execute", language=language, code=code)
+    assert error in reply and "unmistakable" not in reply
+
+
+def test_the_smallest_reply_still_has_the_reference(call):
+    reply = call("execute", language="python", code=LONG + " " * 300, max_bytes=100)
+    assert len(reply.encode()) <= 100 and call("search", query=handle_in(reply)).startswith("hay 0")
+
+
+@posix
 def test_a_batch_answers_from_its_own_output_within_the_bound(call):
     call("index", text="an earlier needle")
     reply = call(
@@ -111,7 +134,8 @@ def test_a_batch_answers_from_its_own_output_within_the_bound(call):
     )
     assert "command 2: exit 1" in reply and "the needle is here" in reply and "\n15000\n" in reply
     assert "earlier" not in reply and reply.endswith("No match.")
-    for bound in (256, 2000, 10**6):
+    assert "left here" in call("batch", commands=["echo left here > f", "cat f"], queries=["left"])
+    for bound in (100, 2000, 10**6):
         reply = call("batch", commands=["yes 日本 | head -9000"], queries=["日本"] * 20, max_bytes=bound)
         assert len(reply.encode()) <= min(bound, 12 << 10)
 

@@ -26,7 +26,7 @@ def test_model_ids_stand_only_in_the_provider_files():
     assert len(models) == 8 and not any(model in source for model in models)
 
 
-def test_one_file_in_the_memory_adds_a_provider(project):
+def test_one_file_in_the_memory_adds_a_provider(project, monkeypatch):
     project.write("memory/providers/acme.json", json.dumps({"models": {"fast": "a-1", "local": "a-here"}}))
     assert project.json("route", "high", "--provider", "acme") == {
         "criticality": "HIGH",
@@ -36,8 +36,9 @@ def test_one_file_in_the_memory_adds_a_provider(project):
         "model": "a-1",
     }
     assert route("low", "local", provider="acme", memory=project.root).model == "a-here"
+    monkeypatch.chdir(project.root)
     with pytest.raises(InputError, match="no model for private"):
-        route("low", "private", provider="acme", memory=project.root)
+        route("low", "private", provider="acme")
     assert "not entitled" in project.run("route", "low", "--class", "deep", ok=(3,)).stderr
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from zeref.adapters import jsonc
+from zeref.adapters.catalog import place_if_any
 from zeref.model.claims import Json
 from zeref.model.errors import InputError, RefusedError
 from zeref.model.requests import choice
-from zeref.project.locate import locate
 
 __all__ = ["ReasoningPolicyError", "Route", "route"]
 
@@ -46,7 +46,8 @@ def route(
     """LOW, MEDIUM, HIGH or CRITICAL work gets its own class, or the cheaper class or the placement that it asks for.
 
     With a `provider` it names a model too. One that lacks the class gives its next cheaper, but a placement never falls
-    back. `memory` is a project or its memory folder, whose `providers/NAME.json` add to Zeref's own or replace them.
+    back. The memory's `providers/NAME.json` add to Zeref's own or replace them. `memory` is a project or its memory
+    folder, and by default the one that a command would find.
     """
     level = choice("criticality", criticality, _ENTITLED)
     entitled = _ENTITLED[level]
@@ -66,7 +67,8 @@ def route(
 
 
 def _models(provider: str, memory: str | os.PathLike[str] | None) -> dict[str, str]:
-    folders = [_PROVIDERS, *([locate(memory).folder / "providers"] if memory else [])]
+    place = place_if_any(memory)
+    folders = [_PROVIDERS, place.folder / "providers"] if place else [_PROVIDERS]
     paths = {path.stem.lower(): path for folder in folders for path in sorted(folder.glob("*.json"))}
     if provider not in paths:
         raise InputError("There is no such provider.", f"Use one of: {', '.join(paths)}.")

@@ -16,6 +16,8 @@ MAX_CHARACTERS, MAX_BYTES = 5400, 9000
 """As JSON. What is left of 6,000 and 10,000 is for the reply's frame and the count of what was left out."""
 _HOT_TOKENS = 1250
 _PROMPT_CHARACTERS, _PROMPT_CLAIMS = 2000, 5
+_CLAUSE_END = r"[.!?;:,]\s|[\n。]|\s(?:so that|because|and then)\s"
+_CLAUSE_TERMS, _CLAUSE_SHARE = 3, 0.75
 _FILE_KINDS = ("lesson", "constraint", "decision")
 _FILE_CLAIMS, _FILE_LOOKED_AT = 8, 500
 
@@ -45,7 +47,8 @@ def about_prompt(session: Session, prompt: str, seen: Marks) -> list[str]:
 
     query = Query(prompt[:_PROMPT_CHARACTERS], limit=2 * _PROMPT_CLAIMS)
     ranking = session.searcher(session.state, semantic=False).rank(query)
-    groups = [group for group in ranking.groups if group[0].id in ranking.direct and group[0].id not in seen]
+    covering = ranking.direct | _covering_a_clause(query.query, ranking.claims)
+    groups = [group for group in ranking.groups if group[0].id in covering and group[0].id not in seen]
     claims = [claim for group in groups[:_PROMPT_CLAIMS] for claim in group]
     new = seen.claim(claim.id for claim in claims)
     more = "More claims may bear on it: `zeref recall` finds them." if groups[_PROMPT_CLAIMS:] else ""
@@ -53,14 +56,13 @@ def about_prompt(session: Session, prompt: str, seen: Marks) -> list[str]:
 
 
 def about_files(session: Session, names: Sequence[str], seen: Marks) -> list[str]:
-    """A dead end is told at its file even if it was seen in passing: that is when it is about to be repeated."""
+    """A claim is told at its file even if it was seen in passing: that is when it is about to matter."""
     lines = []
     for name in names:
         citing = session.state.citing(name, _FILE_LOOKED_AT)
         claims = [claim for kind in _FILE_KINDS for claim in citing if claim.kind == kind]
-        fresh = {f"@{claim.id}": claim for claim in claims if claim.kind == "lesson" or claim.id not in seen}
-        new = seen.claim(fresh)
-        claims = [claim for mark, claim in fresh.items() if mark in new]
+        new = seen.claim(f"@{claim.id}" for claim in claims)
+        claims = [claim for claim in claims if f"@{claim.id}" in new]
         rest = counted(len(claims) - _FILE_CLAIMS, "more claim")
         more = f"At least {rest}: `zeref recall --file` finds them." if claims[_FILE_CLAIMS:] else ""
         lines += _listed(session, escape(name), claims[:_FILE_CLAIMS], more)
@@ -81,6 +83,20 @@ def fitted(lines: Sequence[str], seen: Marks) -> str:
         kept.append(f"{counted(omitted, 'line')} did not fit: use `zeref read` or `zeref recall`.")
     seen.claim(found[1] for line in kept if (found := re.match(r"- `(\w+)`", line)))
     return "\n".join(kept).strip()
+
+
+def _covering_a_clause(prompt: str, claims: Sequence[Claim]) -> set[str]:
+    """No claim covers the whole of a prompt that says several things. Asking the index about each would be slow."""
+    from zeref.text.analysis import terms
+
+    parts = [found for part in re.split(_CLAUSE_END, prompt) if (found := set(terms(part)))]
+    clauses = [part for part in parts if len(part) >= _CLAUSE_TERMS] if parts[1:] else []
+    covering = set()
+    for claim in claims if clauses else ():
+        said = set(terms(" ".join([claim.text, *(item.ref for item in claim.evidence)])))
+        if any(len(clause & said) >= _CLAUSE_SHARE * len(clause) for clause in clauses):
+            covering.add(claim.id)
+    return covering
 
 
 def _listed(session: Session, subject: str, claims: Sequence[Claim], more: str) -> list[str]:

@@ -2,7 +2,6 @@
 
 import json
 import re
-import time
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 from zeref.adapters.effects import Effects
 from zeref.adapters.payload import Event
 from zeref.model.claims import Json
+from zeref.model.times import now
 from zeref.project import config
 from zeref.project.locate import Place
 
@@ -17,7 +17,9 @@ MAX_LOG_BYTES = 1_000_000
 """At this size the log is set aside, in place of the one before it."""
 MAX_CONTENT = 300
 _SCANNED, _MOST_STEPS = 20_000, 10
+_PLAIN = r"[a-z][a-z_:-]{1,15}(?:\.py|\.js)?"
 _WITH_SUBCOMMANDS = (
+    *("python", "python3", "node", "npx", "manage.py"),
     *("git", "gh", "npm", "pnpm", "yarn", "bun", "cargo", "go", "make", "just", "docker", "kubectl", "helm", "pip"),
     *("uv", "poetry", "ruff", "terraform", "dotnet", "mvn", "gradle", "gradlew", "bundle", "rails", "mix", "zeref"),
 )
@@ -32,7 +34,7 @@ def capture(place: Place, harness: str, event: Event, effects: Effects, *, with_
     if not (steps := [step for run in effects.runs[:_MOST_STEPS] if (step := _step(run))]):
         return
     entry: Json = {
-        "at": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        "at": now(),
         "harness": harness,
         "session": f"{zlib.crc32(event.session.encode()):08x}",
         "steps": steps,
@@ -55,13 +57,13 @@ def capture(place: Place, harness: str, event: Event, effects: Effects, *, with_
 
 
 def _step(run: list[str]) -> str | None:
-    """A program and its subcommand, if they are plain short words: anything else might be a secret."""
+    """A program and its subcommand or script, if they are plain short words: anything else might be a secret."""
     if not re.fullmatch(r"[a-z][a-z_.+-]{0,19}[\d.]{0,4}", run[0]):
         return None
     words = run[:1]
     for word in run[1:3]:
-        if (words[-1] in _WITH_SUBCOMMANDS or words[1:] == ["run"]) and re.fullmatch(r"[a-z][a-z:-]{1,15}", word):
-            words.append(word)
-        else:
+        name = word.rpartition("/")[2] if word.endswith((".py", ".js")) else word
+        if (words[-1] not in _WITH_SUBCOMMANDS and words[1:] != ["run"]) or not re.fullmatch(_PLAIN, name):
             break
+        words.append(name)
     return " ".join(words)

@@ -1,13 +1,14 @@
 """Each harness is one JSON file: Zeref's own in `adapters/`, and a project's in its memory's `adapters/`."""
 
 import json
+import os
 import re
 from pathlib import Path
 from typing import Any
 
 from zeref.model.claims import Json
-from zeref.model.errors import InputError
-from zeref.project.locate import Place
+from zeref.model.errors import InputError, ZerefError
+from zeref.project.locate import Place, locate
 
 _PACKAGED = Path(__file__).parent / "data"
 DATA = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2] / "adapters"
@@ -22,6 +23,16 @@ _SHAPE = {
         **{"context": _REPLY, "deny": _REPLY, "remind": _REPLY, "compaction": str},
     },
 }
+
+
+def place_if_any(folder: str | os.PathLike[str] | None) -> Place | None:
+    """Zeref's own harnesses and providers need no memory. One that was named must be there."""
+    try:
+        return locate(folder)
+    except ZerefError:
+        if folder:
+            raise
+        return None
 
 
 def sources(place: Place | None) -> dict[str, Path]:

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from zeref.adapters import catalog, editing, wiring
+from zeref.adapters import catalog, editing, jsonc, wiring
 from zeref.adapters.editing import content
 from zeref.adapters.wiring import Block, Entry
 from zeref.guards.privacy import Scanner
@@ -61,8 +61,9 @@ def plan(place: Place, name: str, *, connect: bool) -> Plan:
         try:
             new = _edited(path, own, wanted, was)
         except (ValueError, RecursionError) as error:
-            hint = f"Correct it, or {'add' if connect else 'remove'} this by hand:\n{_shown(own)}"
-            raise ZerefError(f"Cannot parse {label(place, path)}: {error}. Nothing was written.", hint) from None
+            failure = ZerefError(f"Cannot parse {label(place, path)}: {error}. Nothing was written.", "Correct it.")
+            failure.add_note(f"You can also {'add' if connect else 'remove'} this by hand:\n{_shown(own)}")
+            raise failure from None
         if new != content(path):
             made.writes[path] = new
         if wanted and was:
@@ -133,14 +134,10 @@ def _edited(path: Path, own: Parts, wanted: Parts, had: set[str]) -> bytes | Non
 def _shown(parts: Parts) -> str:
     if isinstance(parts[0], Block):
         return parts[0].body
-    document: Json = {}
-    for route, key, value in (part for part in parts if isinstance(part, Entry)):
-        *above, last = (*route, key) if key else route
-        container = document
-        for step in above:
-            container = container.setdefault(step, {})
-        container[last] = value if key else [value]
-    return json.dumps(document)
+    text = "{}"
+    for entry in (part for part in parts if isinstance(part, Entry)):
+        text = jsonc.add(text, *entry)
+    return text
 
 
 def _put(path: Path, data: bytes | None) -> None:

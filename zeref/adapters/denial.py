@@ -1,6 +1,7 @@
 """The calls that a hook turns back, and the right way that it names. It backs up a convention, and is no sandbox."""
 
 import os
+import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,7 @@ _PERSON = (
     "`zeref {}` needs a person, and --by is for a person to type. Tell the user what you would run and why, and let "
     "them run it in their own terminal. Other work can go on."
 )
+_RULING_CODE = r"(?s)\A(?=.*\bzeref\b).*?\.(resolve|purge|retract)\([^()]{0,300}\bby ?="
 _VALUED = ("--dir", "--by", "--reason", "--keep", "--allow")
 
 
@@ -30,6 +32,8 @@ def of_effects(place: Place, effects: "Effects") -> str | None:
     for program, *arguments in effects.runs:
         if program == "zeref" and (name := _needing_a_person(arguments)):
             return _PERSON.format(name)
+        if program.startswith("python") and (call := re.search(_RULING_CODE, " ".join(arguments))):
+            return _PERSON.format(call[1])
     return of_writes(place, effects.written, effects.removed)
 
 

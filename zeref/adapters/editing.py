@@ -49,8 +49,8 @@ def _says_it_already(theirs: str, part: Block, *, toml: bool) -> bool:
     if toml:
         servers = tomllib.loads(theirs).get(next(iter(tomllib.loads(part.body))))
         return isinstance(servers, dict) and "zeref" in servers
-    last = part.body.split()[-1]
-    return last.startswith("@") and last in theirs.replace("@./", "@").split()
+    last, prose = part.body.split()[-1], re.sub(r"(?s)```.*?```|<!--.*?-->", " ", theirs)  # Those import nothing.
+    return last.startswith("@") and last in prose.replace("@./", "@").split()
 
 
 def with_entries(path: Path, own: Sequence[Entry], wanted: Sequence[Entry], had: set[str]) -> bytes | None:

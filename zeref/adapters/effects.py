@@ -17,12 +17,11 @@ _VALUED = ("-u", "-I", "--from", "--with", "--spec", "--python", "--project", "-
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish", "script")
 _INTERPRETERS = ("python", "node", "ruby", "perl", "php", "deno", "bun")
 _REMOVERS = ("rm", "rmdir", "unlink", "shred", "trash", "mv")
-_WRITERS = ("tee", "truncate", "touch", "sponge", "ed", "ex", "vi", "vim", "nvim", "nano", "patch", "dos2unix", "sd")
+_WRITERS = ("tee", "truncate", "touch", "sponge", "ed", "ex", "patch", "dos2unix", "sd")
 _COPIERS = ("cp", "mv", "ln", "install", "rsync")
 _IN_PLACE = ("sed", "gsed", "perl", "ruby", "awk", "gawk", "yq")
-_WRITING_CODE = (
-    r"""write_?(?:text|bytes|File)|appendFile|unlink|rmtree|rmSync|os\.remove|,\s*(?:mode=)?["'][wax]b?["']"""
-)
+_WRITING_CODE = r"""(?x) write_?(?:text|bytes|File) | appendFile | unlink | rmtree | rmSync | os\.remove
+    | ,\s*(?:mode=)?["'](?:[wax]b?\+?|r\+)["']"""
 _PROJECT = r"^(?:\$\(git rev-parse --show-toplevel\)|\$\{?\w+_PROJECT_DIR\}?)"
 _DEEPEST, _MOST_COMMANDS, _MOST_WORDS, _MOST_MATCHES = 5, 500, 200, 200
 
@@ -30,7 +29,7 @@ _DEEPEST, _MOST_COMMANDS, _MOST_WORDS, _MOST_MATCHES = 5, 500, 200, 200
 class Effects:
     """Paths are absolute."""
 
-    def __init__(self, cwd: str, root: str) -> None:
+    def __init__(self, text: str, cwd: str, root: str) -> None:
         self.runs: list[list[str]] = []
         """Each program, by its bare name, and its arguments."""
         self.written: list[str] = []
@@ -38,8 +37,9 @@ class Effects:
         self.named: list[str] = []
         """The files among the arguments, which the command probably reads."""
         self._folders, self._root, self._variables = [cwd], root, dict[str, str]()
+        self._take(text, 0)
 
-    def take(self, text: str, depth: int = 0) -> None:
+    def _take(self, text: str, depth: int) -> None:
         for command in commands(text)[:_MOST_COMMANDS] if depth < _DEEPEST else ():
             self.written += self._paths([self._expanded(word) for word in command.outputs])
             words = [self._expanded(word) for word in command.words[:_MOST_WORDS]]
@@ -57,20 +57,20 @@ class Effects:
     def _run(self, words: list[str], command: Command, depth: int) -> None:
         program, arguments = _name(words[0]), words[1:]
         operands, fed = _operands(arguments), command.stdin or _piped(command.source)
-        if program == "(":
-            self._folders.append(self._folders[-1])
-        elif program == ")":
+        if program in ("(", "pushd"):
+            self._folders.append(next(iter(self._paths(operands)), self._folders[-1]))
+        elif program in (")", "popd"):
             del self._folders[max(len(self._folders) - 1, 1) :]
-        elif program in ("cd", "pushd"):
+        elif program == "cd":
             self._folders[-1] = next(iter(self._paths(operands)), "")
         elif program == "for" and arguments[2:]:
             self._variables[arguments[0]] = arguments[2]
         elif program == "eval":
-            self.take(" ".join(arguments), depth + 1)
+            self._take(" ".join(arguments), depth + 1)
         elif program in _SHELLS:
             inline = [after for flag, after in pairwise(arguments) if _is_flag(flag, "c")]
             self._folders.append(self._folders[-1])
-            self.take(inline[0] if inline else "" if operands else fed, depth + 1)
+            self._take(inline[0] if inline else "" if operands else fed, depth + 1)
             self._folders.pop()
             if operands and not inline:
                 self._run(arguments[arguments.index(operands[0]) :], command, depth)
@@ -86,13 +86,15 @@ class Effects:
             program = {"rm": "rm", "mv": "mv", "apply": "patch"}.get(next(iter(operands), ""), "git")
             operands = [os.path.join(folder, word) for word in operands[1:]]
         if program == "find":
-            in_place = "-i" in arguments and any(word in _IN_PLACE for word in arguments)
+            in_place = _edits_in_place(arguments) and any(word in _IN_PLACE for word in arguments)
             if in_place or any(word in ("-delete", *_REMOVERS, *_WRITERS) for word in arguments):
                 self.written += self._paths(_starts(arguments))
             return
         paths = self._paths(operands)
         self.named += [path for path in paths if program not in ("git", "zeref") and os.path.isfile(path)]
         if program in _COPIERS and operands[1:]:
+            if arguments[0] == "-t" and program != "rsync":
+                operands = [*operands[1:], operands[0]]
             sources, target = self._paths(operands[:-1]), self._paths(operands[-1:])[0]
             inside = [os.path.join(target, os.path.basename(source)) for source in sources]
             self.written += inside if os.path.isdir(target) else [target]
@@ -101,7 +103,7 @@ class Effects:
             self.written += paths
         elif program in _REMOVERS:
             self.removed += paths
-        elif program in _WRITERS or (program in _IN_PLACE and any(_is_flag(word, "i") for word in arguments)):
+        elif program in _WRITERS or (program in _IN_PLACE and _edits_in_place(arguments)):
             self.written += [path for path in paths if program in _WRITERS or os.path.isfile(path)]
         elif program == "dd":
             self.written += self._paths([word[3:] for word in arguments if word.startswith("of=")])
@@ -147,12 +149,6 @@ class Effects:
         return paths
 
 
-def effects_of(text: str, cwd: str, root: str) -> Effects:
-    effects = Effects(cwd, root)
-    effects.take(text)
-    return effects
-
-
 def _name(word: str) -> str:
     """`.zeref/scripts/zeref`, `zeref.exe` and `$(which zeref)` are all `zeref`."""
     found = re.fullmatch(r"(?:\$\(|`)(?:which|command -v) (\S+)[)`]", word)
@@ -169,9 +165,11 @@ def _starts(arguments: list[str]) -> list[str]:
 
 def _is_flag(word: str, letter: str) -> bool:
     """Alone or among other one-letter flags, as in `-lc` and `-pi.bak`."""
-    return bool(re.fullmatch(rf"-[0aEeilnprsuwxz]{{0,3}}{letter}\W?\w{{0,4}}", word)) or word.startswith(
-        f"--{letter}n-place"
-    )
+    return bool(re.fullmatch(rf"-[0aEeilnprsuwxz]{{0,3}}{letter}\W?\w{{0,4}}", word))
+
+
+def _edits_in_place(arguments: list[str]) -> bool:
+    return any(_is_flag(word, "i") or word.startswith("--in-place") for word in arguments)
 
 
 def _module(arguments: list[str]) -> list[str]:

@@ -84,7 +84,7 @@ def _faults(name: str, place: Place, connected: bool) -> list[Problem]:
         catalog.load(name, place)
         writes = connection.plan(place, name, connect=True).writes if connected else {}
     except ZerefError as error:
-        return [(error.message, error.hint.partition("\n")[0].replace(", or add this by hand:", "."))]
+        return [(error.message, error.hint)]
     except OSError as error:
         return [(f"Cannot read {error.filename}: {error.strerror}.", "Check its permissions.")]
     files = ", ".join(connection.label(place, path) for path in writes if path.name != connection.RECORD)

@@ -7,9 +7,8 @@ committed `hot.md` needs no library and no state.
 import json
 import os
 import sys
-import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -19,6 +18,7 @@ from zeref.adapters.marks import Marks
 from zeref.adapters.payload import understand, working_folder
 from zeref.model.claims import Json
 from zeref.model.errors import BusyError, InputError, ZerefError
+from zeref.model.times import now
 from zeref.project.files import write_atomic
 from zeref.project.locate import Place, locate
 from zeref.project.user import load_settings
@@ -72,7 +72,7 @@ class _Hook:
         if event.moment == "stop":
             return self._shaped("remind", _REMINDER) if "remind" in self.hooks and self._owes_progress() else ""
         if event.moment and not self.began:
-            self.work.claim([f"began:{_now()}"])
+            self.work.claim([f"began:{now()}"])
         if event.moment == "compact" or (event.moment == "start" and event.source != "resume") or self._compacted():
             self.seen.clear()
             self.seen.claim(["emptied"])
@@ -115,9 +115,9 @@ class _Hook:
 
     @cached_property
     def effects(self) -> "Effects":
-        from zeref.adapters.effects import effects_of
+        from zeref.adapters.effects import Effects
 
-        return effects_of(self.event.command, self.event.cwd, str(self.place.root))
+        return Effects(self.event.command, self.event.cwd, str(self.place.root))
 
     def _denial(self) -> str | None:
         from zeref.adapters import denial
@@ -156,12 +156,12 @@ class _Hook:
             from zeref.core.access import glance
             from zeref.core.session import Options
 
-            return glance(Options(self.place, "local" in self.allowed), noting_progress)
-        except BusyError:
-            return None
+            with suppress(BusyError):
+                return glance(Options(self.place, "local" in self.allowed), noting_progress)
+            _require_sound_state(self.place)
         except Exception as error:
             _record_failure(self.place, self.harness, error)
-            return None
+        return None
 
     def _names(self, paths: list[str]) -> list[str]:
         """The project's own names for those of some paths that lie in it."""
@@ -190,6 +190,20 @@ def _place(folder: str | None, cwd: str) -> Place | None:
     return None
 
 
+def _require_sound_state(place: Place) -> None:
+    """A state that is missing, locked or half built is only behind. One that cannot be read is a failure."""
+    import sqlite3
+
+    from zeref.store import database
+
+    if (path := place.state / database.NAME).exists():
+        try:
+            with closing(sqlite3.connect(path, timeout=0)) as db, suppress(sqlite3.OperationalError):
+                database.get(db, "fingerprint")
+        except sqlite3.DatabaseError:
+            raise ZerefError("The SQLite state was corrupt.", "Any other `zeref` command rebuilds it.") from None
+
+
 def _record_failure(place: Place | None, harness: str, error: Exception) -> None:
     """For `doctor`. Other errors' messages may quote the payload, so only their type is kept."""
     cause, fix = f"{type(error).__name__}.", "Run `zeref rebuild`."
@@ -201,9 +215,5 @@ def _record_failure(place: Place | None, harness: str, error: Exception) -> None
         print(f"zeref hook: {cause} {fix}", file=sys.stderr)
         if place:
             fix += " This notice goes when the next session starts."
-            failure = {"harness": harness[:40], "at": _now(), "error": cause, "fix": fix}
+            failure = {"harness": harness[:40], "at": now(), "error": cause, "fix": fix}
             write_atomic(place.state / FAILURE, json.dumps(failure).encode())
-
-
-def _now() -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())

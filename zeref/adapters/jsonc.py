@@ -11,7 +11,6 @@ from zeref.text.encoding import decode
 
 Route = tuple[str, ...]
 _TRIVIA = re.compile(r"(?:[\s\ufeff]+|//[^\r\n]*|/\*.*?\*/)*", re.DOTALL)
-_SPACE = " \t\r\n"
 
 
 @dataclass
@@ -60,8 +59,9 @@ def add(text: str, route: Route, key: str | None, value: object) -> str:
     step = next(iter(re.findall(r'\n([ \t]+)"', text)), "  ")
     member = ("" if key is None else f"{json.dumps(key)}: ") + json.dumps(value, indent=step)
     member = f"\n{member}".replace("\n", newline + margin + step)
-    at = len(text[: parent.end - 1].rstrip(_SPACE))
+    at = len(text[: parent.end - 1].rstrip(" \t\r\n"))
     if not parent.children:
+        at = len(text) - len(text[at:].lstrip(" \t"))  # So that all the space after the member is Zeref's own.
         return text[:at] + member + newline + margin + text[at:]
     last = parent.children[-1]
     if last.comma is not None:
@@ -71,13 +71,13 @@ def add(text: str, route: Route, key: str | None, value: object) -> str:
 
 def remove(text: str, parent: Node, node: Node) -> str:
     """The reverse of `add`. Nodes are out of date afterwards."""
-    before, after = text[: node.start].rstrip(_SPACE), text[node.end :]
+    before, after = text[: node.start].rstrip(" \t").removesuffix("\n").removesuffix("\r"), text[node.end :]
     if node.comma is not None:
         after = text[node.end : node.comma] + text[node.comma + 1 :]
     elif len(parent.children) > 1 and (comma := parent.children[-2].comma):
         before = before[:comma] + before[comma + 1 :]
     else:
-        after = re.sub(rf"\A\r?\n{_margin(text, parent.start)}", "", after)
+        after = re.sub(r"\A\r?\n[ \t]*", "", after)
     swallowed = re.search(r'//[^"\n]*\Z', before) and not re.match(r"[ \t]*\r?\n", after)  # By a line comment.
     return before + ("\n" if swallowed else "") + after
 

@@ -43,22 +43,12 @@ def _listed(tool: Tool) -> types.Tool:
 
 
 def _reply(tools: Sequence[Tool], name: str, arguments: Json) -> types.CallToolResult:
+    named = {tool.name: tool for tool in tools}
     try:
-        text, failed = _call(tools, name, arguments), False
+        if name not in named:
+            raise InputError("There is no such tool.", f"The tools are: {', '.join(named)}.")
+        text, failed = named[name].call(arguments), False
     except (ZerefError, OSError) as error:
         text, failed = str(error), True
     whole = text.encode(errors="replace").decode()  # Half a character would stop the SDK's writer.
     return types.CallToolResult(content=[types.TextContent(type="text", text=whole)], is_error=failed)
-
-
-def _call(tools: Sequence[Tool], name: str, arguments: Json) -> str:
-    tool = next((tool for tool in tools if tool.name == name), None)
-    if tool is None:
-        raise InputError("There is no such tool.", f"The tools are: {', '.join(tool.name for tool in tools)}.")
-    given, known = {key: value for key, value in arguments.items() if value is not None}, tool.schema["properties"]
-    hint = f"The arguments of {name} are: {', '.join(known) or 'none'}."
-    if missing := [key for key in tool.schema.get("required", ()) if key not in given]:
-        raise InputError(f'"{missing[0]}" is missing.', hint)
-    if given.keys() - known.keys():
-        raise InputError("One argument is unknown.", hint)
-    return tool.call(given)

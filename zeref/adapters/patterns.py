@@ -18,7 +18,7 @@ from zeref.views.lines import counted, escape
 _LONGEST, _EXAMPLES = 6, 5
 _LOOKING = {
     *("ls", "cat", "head", "tail", "echo", "printf", "pwd", "grep", "rg", "find", "sed", "wc", "sort", "which", "true"),
-    *("nl", "tr", "cut", "awk", "test", "sleep", "git status", "git diff", "git log", "git show", "zeref"),
+    *("nl", "tr", "cut", "awk", "sleep", "git status", "git diff", "git log", "git show", "zeref"),
 }
 """Looking around is no part of a procedure, and its failures teach nothing."""
 
@@ -37,7 +37,7 @@ class Pattern(NamedTuple):
         return f"{self.kind}-{words}-{zlib.crc32(repr(self[1:3]).encode()) & 0xFFFF:04x}"
 
 
-def find(place: Place, least_sessions: int) -> list[Pattern]:
+def find(place: Place) -> list[Pattern]:
     """The most widespread first. A sequence is left out if a longer one holds it in as many sessions."""
     sessions: dict[str, list[Json]] = defaultdict(list)
     for entry in _entries(place):
@@ -53,7 +53,7 @@ def find(place: Place, least_sessions: int) -> list[Pattern]:
             for end in range(start + 2, min(start + _LONGEST, len(run)) + 1):
                 if len(set(steps := tuple(step for step, _ in run[start:end]))) == len(steps):
                     sightings["skill", steps, ""].setdefault(session, run[start][1])
-    found = [Pattern(*key, list(seen.values())) for key, seen in sightings.items() if len(seen) >= least_sessions]
+    found = [Pattern(*key, list(seen.values())) for key, seen in sightings.items() if len(seen) > 1]
     within = {
         (part, len(one.evidence)) for one in found if one.kind == "skill" for part in (one.steps[1:], one.steps[:-1])
     }
@@ -74,13 +74,8 @@ def _skill(pattern: Pattern) -> Iterator[str]:
     about = f"DRAFT: say when to run {', then '.join(pattern.steps)}."
     yield from ("---", f"name: {pattern.name.removeprefix('skill-')}", f"description: {json.dumps(about)}", "---", "")
     yield from (f"{number}. `{step}`" for number, step in enumerate(pattern.steps, 1))
-    yield from (
-        "",
-        "## Evidence",
-        "",
-        f"Run in this order in {counted(len(pattern.evidence), 'session')}, last in:",
-        "",
-    )
+    sessions = counted(len(pattern.evidence), "session")
+    yield from ("", "## Evidence", "", f"Run in this order in {sessions}, last in:", "")
     yield from (f"- {escape(_sighting(entry))}" for entry in pattern.evidence[-_EXAMPLES:])
 
 
@@ -89,9 +84,8 @@ def _lesson(pattern: Pattern) -> Iterator[str]:
     sightings = "; ".join(_sighting(entry | {"command": ""}) for entry in pattern.evidence[-_EXAMPLES:])
     why = f"It failed in {counted(len(pattern.evidence), 'session')}, last in: {sightings}"
     yield from ("---", "kind: lesson", "grade: inferred", f"why: {json.dumps(why)}", "---")
-    yield f"Running {escape(pattern.evidence[-1].get('command') or ' and '.join(pattern.steps))} keeps failing" + (
-        f" with: {escape(pattern.error)}" if pattern.error else ""
-    )
+    command = pattern.evidence[-1].get("command") or " and ".join(pattern.steps)
+    yield f"Running {escape(command)} keeps failing" + (f" with: {escape(pattern.error)}" if pattern.error else "")
 
 
 def _sighting(entry: Json) -> str:

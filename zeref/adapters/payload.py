@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -44,10 +45,8 @@ def working_folder(payload: Json) -> str:
 def understand(payload: Json, hooks: Json) -> Event:
     name = _text(payload, "hook_event_name", "hookEventName")
     name = hooks.get("aliases", {}).get(name, name)
-    moment, role = (
-        hooks.get("events", {}).get(name),
-        hooks.get("tools", {}).get(_text(payload, "tool_name", "toolName")),
-    )
+    moment = hooks.get("events", {}).get(name)
+    role = hooks.get("tools", {}).get(_text(payload, "tool_name", "toolName"))
     given, cwd, extra = _arguments(payload), working_folder(payload), payload.get("extra")
     paths = [_text(given, *_PATH_KEYS), *(patched(_text(given, *_PATCH_KEYS)) if role == "edit" else ())]
     result = _text(payload.get("tool_response"), "llmContent") or _text(payload, "tool_response")
@@ -85,13 +84,9 @@ def _arguments(payload: Json) -> Any:
 
 def _command(given: Any) -> str:
     words = given.get("command") if isinstance(given, dict) else None
-    command = " ".join(map(_quoted, map(str, words))) if isinstance(words, list) else _text(given, "command", "cmd")
+    command = shlex.join(map(str, words)) if isinstance(words, list) else _text(given, "command", "cmd")
     folder = _text(given, "workdir", "dir_path", "directory")
-    return f"cd {_quoted(folder)}\n{command}" if folder else command
-
-
-def _quoted(word: str) -> str:
-    return "'" + word.replace("'", "'\\''") + "'"
+    return f"cd {shlex.quote(folder)}\n{command}" if folder else command
 
 
 def _text(source: Any, *keys: str) -> str:

@@ -1,5 +1,6 @@
 """Commands for harnesses: connecting them, serving them, and what they may do."""
 
+import sys
 from collections.abc import Iterator
 
 import click
@@ -7,14 +8,14 @@ import click
 from zeref.cli.app import App, by_option, command, hint, one_of, say
 from zeref.model.claims import Json
 from zeref.model.errors import PersonRequiredError, ZerefError
-from zeref.project.locate import Place, locate
+from zeref.project.locate import locate
 from zeref.project.user import load_settings, save_settings
 from zeref.views.lines import counted, plain
 
 PERMISSIONS = {
     "metadata": "hooks log which programs ran, and whether they failed",
     "content": "hooks also log command lines and the start of each error, scrubbed",
-    "execute": "the raw tools run programs as you, with no sandbox",
+    "execute": "the raw tools run programs: under bubblewrap where it works, and otherwise with all your rights",
     "fetch": "the raw tools fetch public URLs",
     "private-network": "fetch may also reach private addresses",
     "local": "reads, hooks and MCP show local claims, which then reach the model's provider",
@@ -48,7 +49,12 @@ def _rewire(app: App, name: str, *, connect: bool, dry_run: bool) -> None:
     from zeref.adapters import connection, health
 
     place = locate(app.folder)
-    plan = connection.plan(place, name, connect=connect)
+    try:
+        plan = connection.plan(place, name, connect=connect)
+    except ZerefError as error:
+        for note in getattr(error, "__notes__", ()):  # Lines to paste, which a message would run together.
+            print(note, file=sys.stderr)
+        raise
     changes = connection.changes(place, plan)
     if not dry_run:
         connection.apply(place, plan)
@@ -71,9 +77,9 @@ def adapters(app: App) -> None:
 
     For example: zeref adapters --json
     """
-    from zeref.adapters import health
+    from zeref.adapters import catalog, health
 
-    rows, lines = health.report(_place_if_any(app)), []
+    rows, lines = health.report(catalog.place_if_any(app.folder)), []
     for row in rows:
         state = "connected" if row["connected"] else "not connected"
         lines.append(
@@ -154,23 +160,21 @@ def route(app: App, criticality: str, wanted: str | None, provider: str | None) 
     """
     from zeref import routing
 
-    place = _place_if_any(app)
-    found = routing.route(criticality, wanted, provider=provider, memory=place.folder if place else None)
+    found = routing.route(criticality, wanted, provider=provider, memory=app.folder)
     app.show(found, f"{found.reasoning_class}: {found.model}" if found.model else found.reasoning_class)
 
 
 @command
-@click.option("--min-sessions", type=click.IntRange(2), default=2, show_default=True, help="How often it must recur.")
 @click.option("--limit", type=click.IntRange(1), default=10, show_default=True, help="How many drafts at most.")
-def patterns(app: App, min_sessions: int, limit: int) -> None:
+def patterns(app: App, limit: int) -> None:
     """Draft skills and lessons from what recurs across sessions.
 
-    It reads what hooks have logged since `trust`, and installs nothing. For example: zeref patterns --min-sessions 3
+    It reads what hooks have logged since `trust`, and installs nothing. For example: zeref patterns --limit 3
     """
     from zeref.adapters.patterns import find, write_draft
 
     place = locate(app.folder)
-    found = find(place, min_sessions)
+    found = find(place)
     rows = [write_draft(place, pattern) for pattern in found[:limit]]
     lines = [
         plain(f"{', '.join(row['steps'])} ({counted(row['sessions'], 'session')}): {row['draft']}") for row in rows
@@ -178,12 +182,3 @@ def patterns(app: App, min_sessions: int, limit: int) -> None:
     app.show(rows, lines or hint("Nothing recurs yet. Hooks log commands only after: zeref trust"))
     if found[limit:]:
         say(f"{counted(len(found) - limit, 'more pattern')} left out.")
-
-
-def _place_if_any(app: App) -> Place | None:
-    try:
-        return locate(app.folder)
-    except ZerefError:
-        if app.folder:
-            raise
-        return None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 from zeref.context import transcript
-from zeref.context.log import Event, Log, as_arguments, to_json
+from zeref.context.log import Event, Log, to_json
 from zeref.context.transcript import Turn, media_of, text_of
 from zeref.context.window import Window
 from zeref.model.budgets import tokens
@@ -23,20 +23,15 @@ def new_steps(log: Log, window: Window, turns: list[Turn], sent: str | None) -> 
     signed = sent is not None and any(turn.thinks for turn in turns)
     for turn in turns[len(window.turns) :]:
         if turn.role == "user":
-            fields: Json = {"turn": turn.digest, "attachments": len(media_of(turn.messages[0]))}
-            if window.turns or any(entry.event.kind == "goal" for entry in window.entries):
-                yield [log.text("user", turn.text, **fields)]
-            else:
-                yield [log.text("goal", turn.text, **fields)]
+            has_goal = window.turns or any(entry.event.kind == "goal" for entry in window.entries)
+            attachments = len(media_of(turn.messages[0]))
+            yield [log.text("user" if has_goal else "goal", turn.text, turn=turn.digest, attachments=attachments)]
             continue
         native = tokens(to_json(turn.messages)) if sent is not None else 0
         events = [log.text("assistant", turn.text, turn=turn.digest, native=native, after=sent if signed else None)]
         for result in turn.results:
-            name, given = turn.call(result)
-            arguments = as_arguments(given) if isinstance(given, str) else given
-            events.append(
-                log.tool(name, arguments, text_of(result), turn=turn.digest, attachments=len(media_of(result)))
-            )
+            said = result["content"] if isinstance(result.get("content"), dict) else text_of(result)
+            events.append(log.tool(*turn.call(result), said, turn=turn.digest, attachments=len(media_of(result))))
         yield events
 
 

@@ -62,12 +62,16 @@ class ContextEngine:
         """
         if type(budget) is not int or budget < FRAME:
             raise InputError("The budget is not usable.", f"Give a whole number of tokens, {FRAME} or more.")
+        if not isinstance(store, Memory | str | os.PathLike | None):
+            raise InputError("The store is not usable.", "Give a Memory or a folder, and the budget as budget=N.")
         self.session = os.urandom(6).hex() if session is None else session
         self._memory = store if isinstance(store, Memory) else None
         given = store.path if isinstance(store, Memory) else store or tempfile.mkdtemp(prefix="zeref-")
         folder = Path(given).expanduser().resolve()
         settings = config.load(folder) if is_memory(folder) else config.Config()
         self._log = Log(Place(folder), str(tenant), str(self.session), for_config(settings))
+        if not is_memory(folder):  # It may well lie in a repository, and tool output is not for git.
+            (folder / "raw" / ".gitignore").write_bytes(b"*\n")
         self._release = weakref.finalize(self._log, _release, self._log.store, None if store else folder)
         self._window = Window(self._log.store, budget, 0)
         self._sent = ""
@@ -161,7 +165,7 @@ class ContextEngine:
         pattern, store = _required("pattern", pattern), self._log.store
         with self._log.held():
             hits = list(islice(store.grep(pattern, self._log.refs()), limit))
-            return hits or store.search(pattern, limit, partial=False)
+            return hits or store.search(pattern, limit, some=False)
 
     def expand(self, handle: str) -> str:
         """The text behind a handle of this tenant and session."""

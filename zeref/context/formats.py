@@ -38,7 +38,7 @@ def render(window: Window, fmt: str, turns: Mapping[str, Turn]) -> Any:
 
 
 def _left_out(window: Window) -> str:
-    return f"({window.left_out:,} earlier events are only in the log.)"
+    return f"(Earlier events that are only in the log: {window.left_out:,}.)"
 
 
 def _user(text: str, fmt: str, media: list[Json] | None = None) -> Json:

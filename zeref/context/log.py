@@ -101,8 +101,10 @@ class Log:
     def tool(self, name: str, arguments: object, result: object, **fields: Any) -> Event:
         """Unless `fields` say otherwise, the words in a tool's name tell whether it reads or writes."""
         name = re.sub(r"[^A-Za-z0-9_-]", "_", mask(name, self.store.scanner))[:64] or "tool"
+        if isinstance(arguments, str):  # As OpenAI's models give them.
+            arguments = _as_arguments(arguments)
         written = mask(to_json(arguments if arguments is not None else {}), self.store.scanner)
-        given = as_arguments(written)
+        given = _as_arguments(written)
         call = f"{name} {clip(written, LONG_ARGUMENTS)}"
         if len(written.encode()) > LONG_ARGUMENTS:
             call += f" [r:{self.store.add(f'arguments of {name}', written.encode())}]"
@@ -118,7 +120,7 @@ class Log:
         return self.text("tool", text, name=name, arguments=given, call=call, **(defaults | fields))
 
 
-def as_arguments(written: str) -> Json:
+def _as_arguments(written: str) -> Json:
     """Providers want an object of strict JSON, whatever was given."""
     try:
         value = json.loads(written, parse_constant=str)

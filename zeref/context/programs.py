@@ -3,6 +3,7 @@
 import codecs
 import os
 import queue
+import re
 import shutil
 import signal
 import subprocess
@@ -11,7 +12,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -31,37 +32,43 @@ _INHERITED = ("PATH", "LANG", "LC_ALL", "TZ", "SYSTEMROOT", "PATHEXT")
 _ISOLATION = ("--unshare-all", "--die-with-parent", "--cap-drop", "ALL")
 _SYSTEM = ("--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc")
 _GRACE = 1.0
+_SOURCE = r"""(?mx)
+    (^[ ]+File[ ]"<stdin>",[ ]line[ ]\d+.*\n) (?:[ ]{4}.*\n)+    # Python
+    | (\[(?:stdin|eval\d*)\]:\d+\r?\n) .*\n [ \t^]*\r?\n          # Node.js
+    | ^program:[ ]eval:[ ]line[ ]\d+:[ ]`.*'\n                   # Bash
+"""
 
 
 class Run:
     """Iterating runs the program, and yields stdout and stderr as they come. After that, `status` says how it ended."""
 
-    def __init__(self, language: str, code: str, arguments: Sequence[str], workspace: Path, seconds: int) -> None:
+    def __init__(
+        self, language: str, code: str, arguments: Sequence[str], workspace: Path, scratch: str, seconds: int
+    ) -> None:
         names, options = INTERPRETERS[language]
         if not (interpreter := next(filter(None, map(shutil.which, names)), None)):
             raise ZerefError(f"Cannot run {language}: `{names[-1]}` is not on PATH.", "Use another language.")
-        self._command = [interpreter, *options, *arguments]
-        self._code, self._workspace, self._seconds = code, workspace, seconds
+        self._command = _confined([interpreter, *options, *arguments], workspace, scratch, seconds)
+        self._environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        self._environment |= dict.fromkeys(("HOME", "TMPDIR", "TEMP"), scratch) | {"WORKSPACE": str(workspace)}
+        self._code, self._scratch, self._seconds = code, scratch, seconds
         self.status = ""
 
     def __iter__(self) -> Iterator[str]:
-        with tempfile.TemporaryDirectory(prefix="zeref-", ignore_cleanup_errors=True) as scratch:
-            environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-            environment |= dict.fromkeys(("HOME", "TMPDIR", "TEMP"), scratch) | {"WORKSPACE": str(self._workspace)}
-            process = subprocess.Popen(
-                _confined(self._command, self._workspace, scratch, self._seconds),
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                cwd=scratch,
-                env=environment,
-                start_new_session=True,
-            )
-            try:
-                yield from codecs.iterdecode(self._output(process), "utf-8", "replace")
-            finally:
-                _end_group(process)
-                process.wait()
+        process = subprocess.Popen(
+            self._command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            cwd=self._scratch,
+            env=self._environment,
+            start_new_session=True,
+        )
+        try:
+            yield from codecs.iterdecode(self._output(process), "utf-8", "replace")
+        finally:
+            _end_group(process)
+            process.wait()
         self.status = self.status or f"exit {process.returncode}"
 
     def _output(self, process: "subprocess.Popen[bytes]") -> Iterator[bytes]:
@@ -86,6 +93,15 @@ class Run:
                     _end_group(process)
                 if ended:  # Time spent on what is already written does not count.
                     deadline += time.monotonic() - paused
+
+
+def scratch_folder() -> AbstractContextManager[str]:
+    return tempfile.TemporaryDirectory(prefix="zeref-", ignore_cleanup_errors=True)
+
+
+def without_source(output: str) -> str:
+    """An interpreter quotes the line at fault, and that is often the whole program. Its number is enough."""
+    return re.sub(_SOURCE, r"\1\2", output)
 
 
 @cache

@@ -8,7 +8,8 @@ import sqlite3
 import string
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice, pairwise
+from functools import partial
+from itertools import groupby, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -131,8 +132,8 @@ class Store:
                 yield Handle(ref, start, stop), line, text
                 start, line = file.seek(stop), line + data.count(b"\n")
 
-    def search(self, query: str, limit: int, *, within: Iterable[str] = (), partial: bool = True) -> list[Hit]:
-        """Passages with the words as typed, then with all of them in any form, then (if `partial`) with some."""
+    def search(self, query: str, limit: int, *, within: Iterable[str] = (), some: bool = True) -> list[Hit]:
+        """Passages with the words as typed, then with all of them in any form, then (if `some`) with some."""
         typed = [word for word in query.replace("\0", " ").split() if re.search(r"[^\W_]", word)][:MAX_WORDS]
         typed = [word for word in typed if terms(word)] or typed
         loose = [_any_form(part) for word in typed for part in re.findall(r"[^\W_]+", fold(word))[:MAX_WORDS]]
@@ -140,7 +141,7 @@ class Store:
         scope = f"AND ref IN ({', '.join('?' * len(refs))})" if refs else ""
         sql = f"""SELECT ref, start, stop, line, title FROM words CROSS JOIN passages ON n = words.rowid
             JOIN documents USING (ref) WHERE words MATCH ? {scope} ORDER BY rank, n DESC LIMIT ?"""
-        tiers = [" AND ".join(map(_quoted, typed)), " AND ".join(loose), " OR ".join(loose) if partial else ""]
+        tiers = [" AND ".join(map(_quoted, typed)), " AND ".join(loose), " OR ".join(loose) if some else ""]
         hits: dict[Handle, Hit] = {}
         for match in filter(None, tiers):
             for ref, start, stop, line, title in self.db.execute(sql, [match, *refs, limit]).fetchall():
@@ -153,7 +154,7 @@ class Store:
         return list(hits.values())
 
     def grep(self, pattern: str, refs: Iterable[str]) -> Iterator[Hit]:
-        """The first line of each passage that holds the pattern, as plain text or as a regular expression."""
+        """Each line that holds the pattern, as plain text or as a regular expression."""
         import regex
 
         expressions = [regex.compile(regex.escape(pattern), regex.IGNORECASE)]
@@ -162,13 +163,13 @@ class Store:
         for ref in refs:
             for handle, line, text in self.passages(ref):
                 try:
-                    found = next(filter(None, (one.search(text, timeout=1) for one in expressions)), None)
+                    starts = sorted(found.start() for one in expressions for found in one.finditer(text, timeout=1))
                 except TimeoutError:
                     raise InputError("The pattern takes too long to match.", "Give a simpler one.") from None
-                if found:
-                    start = max(text.rfind("\n", 0, found.start()) + 1, found.start() - PREVIEW // 3)
+                for skipped, (at, *_) in groupby(starts, partial(text.count, "\n", 0)):
+                    start = max(text.rfind("\n", 0, at) + 1, at - PREVIEW // 3)
                     shown = text[start : start + PREVIEW].partition("\n")[0]
-                    yield Hit(str(handle), self.title(ref), line + text.count("\n", 0, start), shown)
+                    yield Hit(str(handle), self.title(ref), line + skipped, shown)
 
 
 def _stems(text: str) -> list[str]:

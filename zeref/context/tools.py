@@ -6,17 +6,16 @@ from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from functools import partial
 from itertools import chain
-from typing import Any
 
 from zeref.context import fetching, pruning
 from zeref.context.masking import clip, mask, masked
-from zeref.context.programs import INTERPRETERS, Run
+from zeref.context.programs import INTERPRETERS, Run, scratch_folder, without_source
 from zeref.context.store import PREVIEW, Handle, Hit, Store
 from zeref.guards.privacy import for_config
 from zeref.model.claims import Json
 from zeref.model.errors import InputError, RefusedError, ZerefError
 from zeref.model.requests import choice
-from zeref.model.tools import Tool, schema
+from zeref.model.tools import COUNT, FLAG, TEXT, TEXTS, Tool, schema
 from zeref.project import config
 from zeref.project.locate import Place
 from zeref.project.setup import UNTRACKED
@@ -36,73 +35,63 @@ MAX_FILES = 500
 MAX_INDEXED = 32 << 20
 MAX_STEPS = 20
 
-_TEXT: Json = {"type": "string"}
-_TEXTS = {"type": "array", "items": _TEXT, "maxItems": MAX_FILES}
-_STEPS = _TEXTS | {"maxItems": MAX_STEPS}
-_BOUND = {"max_bytes": {"type": "integer", "minimum": 256}}
-_LIMITS = {"timeout": {"type": "integer", "minimum": 1, "maximum": 600, "description": "Seconds; 60"}} | _BOUND
-_PROGRAM: Json = {"language": _TEXT | {"enum": list(INTERPRETERS)}, "code": _TEXT | {"description": "Or an [s:ref]"}}
-_TYPES = {"string": str, "integer": int, "boolean": bool, "array": list}
+_PATHS, _STEPS = TEXTS | {"maxItems": MAX_FILES}, TEXTS | {"maxItems": MAX_STEPS}
+_TIMEOUT = COUNT | {"minimum": 1, "maximum": 600, "description": "Seconds; 60"}
+_PROGRAM = {"language": TEXT | {"enum": list(INTERPRETERS)}, "code": TEXT | {"description": "Or an [s:ref]"}}
 
 
 def raw_tools(place: Place) -> list[Tool]:
     def tool(name: str, work: Callable[..., str], description: str, shape: Json, **hints: bool) -> Tool:
-        return Tool(name, description, shape, partial(_call, place, work, shape), **hints)
+        shape["properties"]["max_bytes"] = COUNT | {"minimum": 100}  # Room for an exit status and a reference.
+        return Tool(name, description, shape, partial(_call, place, work), **hints)
 
     return [
         tool(
             "execute",
             _execute,
             "Run a program. Output over 8 KiB is indexed: you get its reference and last lines.",
-            schema("code", **_PROGRAM, **_LIMITS),
+            schema("code", **_PROGRAM, timeout=_TIMEOUT),
             destructive=True,
         ),
         tool(
             "exec-file",
             _execute,
             "Run a program once, with workspace files (or a folder's) as its arguments.",
-            schema("code", "paths", **_PROGRAM, paths=_TEXTS, **_LIMITS),
+            schema("code", "paths", **_PROGRAM, paths=_PATHS, timeout=_TIMEOUT),
             destructive=True,
         ),
         tool(
             "batch",
             _batch,
-            "Run shell commands in turn, index their output, and answer queries on it.",
-            schema("commands", commands=_STEPS, queries=_STEPS, **_LIMITS),
+            "Run shell commands in turn in one scratch folder, index their output, and answer queries on it.",
+            schema("commands", commands=_STEPS, queries=_STEPS, timeout=_TIMEOUT),
             destructive=True,
         ),
         tool(
             "index",
             _index,
             "Index text, or workspace files and folders, for search.",
-            schema(text=_TEXT, title=_TEXT, paths=_TEXTS, **_BOUND),
+            schema(text=TEXT, title=TEXT, paths=_PATHS),
         ),
         tool(
             "search",
             _search,
             "Search what is indexed: titles with [r:id], and excerpts with preview. An id as query returns its text.",
-            schema(
-                "query",
-                query=_TEXT,
-                preview={"type": "boolean"},
-                limit={"type": "integer", "minimum": 1, "maximum": 50},
-                **_BOUND,
-            ),
+            schema("query", query=TEXT, preview=FLAG, limit=COUNT | {"minimum": 1, "maximum": 50}),
             read_only=True,
         ),
         tool(
             "fetch-index",
             _fetch_index,
             "Fetch an http(s) URL and index its text. The page is not returned.",
-            schema("url", url=_TEXT, **_BOUND),
+            schema("url", url=TEXT),
             open_world=True,
         ),
     ]
 
 
-def _call(place: Place, work: Callable[..., str], shape: Json, arguments: Json) -> str:
-    given = {name: _checked(name, value, shape["properties"][name]) for name, value in arguments.items()}
-    room = min(given.pop("max_bytes", MAX_REPLY), MAX_REPLY)
+def _call(place: Place, work: Callable[..., str], max_bytes: int = MAX_REPLY, **given: object) -> str:
+    room = min(max_bytes, MAX_REPLY)
     index, scanner = pruning.tools_index(place), for_config(config.load(place.folder))
     try:
         with closing(Store(place, index, scanner)) as store:
@@ -111,19 +100,6 @@ def _call(place: Place, work: Callable[..., str], shape: Json, arguments: Json) 
     except sqlite3.Error as error:
         raise ZerefError(f"Cannot use {index}: {error}.", "Check the disk; if it is damaged, delete it.") from None
     return clip(reply, room)
-
-
-def _checked(name: str, value: object, shape: Json) -> Any:
-    value = [value] if shape["type"] == "array" and isinstance(value, str) else value
-    if type(value) is not _TYPES[shape["type"]]:
-        raise InputError(f'"{name}" has the wrong type.', f"Give a JSON {shape['type']}.")
-    if isinstance(value, int) and not shape.get("minimum", 0) <= value <= shape.get("maximum", value):
-        raise InputError(f'"{name}" is out of range.', f"Give {shape['minimum']} to {shape.get('maximum', MAX_REPLY)}.")
-    if isinstance(value, list):
-        if len(value) > shape["maxItems"]:
-            raise InputError(f'"{name}" has too many items.', f"Give {shape['maxItems']} at most.")
-        return [_checked(name, item, _TEXT) for item in value]
-    return value.encode(errors="replace").decode() if isinstance(value, str) else value
 
 
 def _require(place: Place, permission: str) -> None:
@@ -142,22 +118,29 @@ def _execute(
         code = store.read(saved)
     language = choice("language", language, INTERPRETERS)
     files = [] if paths is None else [str(store.place.root / name) for name in _files(store.place, paths)]
-    run = Run(language, code, files, store.place.root, timeout)
-    note = ""
-    if not saved and len(code.encode()) >= REUSABLE:
-        note = "\nThe program was not kept, since it seems to hold a credential."
-        if mask(code, store.scanner) == code:
-            note = f"\nTo run it again, give [s:{store.add(f'{language} program', code.encode(), searchable=False)}]."
-    output, head = masked(run, store.scanner), b""
-    while len(head) <= INLINE and (piece := next(output, None)) is not None:
-        head += piece
-    if len(head) <= min(INLINE, room - len(run.status + note) - 1):
-        return f"{run.status}{note}\n{head.decode()}"
-    ref = store.add(f"{language} output", chain([head], output))
+    note = "" if saved else _kept(store, language, code)
+    with scratch_folder() as scratch:
+        run = Run(language, code, files, store.place.root, scratch, timeout)
+        output, head = masked(run, store.scanner), b""
+        while len(head) <= INLINE and (piece := next(output, None)) is not None:
+            head += piece
+        if len(head) <= min(INLINE, room - len(run.status + note) - 1):
+            return f"{run.status}{note}\n{without_source(head.decode())}"
+        ref = store.add(f"{language} output", chain([head], output))
     size = store.size(ref)
-    reply = f"{run.status}{note}\n{size:,} bytes are indexed as {Handle(ref)}. They end:\n"
-    tail = store.read(Handle(ref, max(0, size - min(TAIL, room - len(reply)))))
+    reply = f"{run.status}\n{size:,} bytes are indexed as {Handle(ref)}.{note}\nThe output ends:\n"
+    ending = without_source(store.read(Handle(ref, max(0, size - INLINE - 2 * len(code.encode()))))).encode()
+    tail = ending[max(0, len(ending) - min(TAIL, room - len(reply))) :].decode(errors="ignore")
     return reply + (tail.partition("\n")[2] or tail)
+
+
+def _kept(store: Store, language: str, code: str) -> str:
+    """Keep a program that is worth a reference, and say so."""
+    if len(code.encode()) < REUSABLE:
+        return ""
+    if mask(code, store.scanner) != code:
+        return "\nThe program was not kept, since it seems to hold a credential."
+    return f"\nTo run it again, give [s:{store.add(f'{language} program', code.encode(), searchable=False)}]."
 
 
 def _batch(store: Store, room: int, commands: list[str], queries: Sequence[str] = (), timeout: int = 60) -> str:
@@ -165,10 +148,11 @@ def _batch(store: Store, room: int, commands: list[str], queries: Sequence[str] 
     if not commands:
         raise InputError("There are no commands.", "Give at least one.")
     refs, lines = [], []
-    for number, command in enumerate(commands, 1):
-        run = Run("shell", command, (), store.place.root, timeout)
-        refs.append(store.add(f"command {number}", masked(run, store.scanner)))
-        lines.append(f"command {number}: {run.status}, {store.size(refs[-1]):,} bytes {Handle(refs[-1])}")
+    with scratch_folder() as scratch:
+        for number, command in enumerate(commands, 1):
+            run = Run("shell", command, (), store.place.root, scratch, timeout)
+            refs.append(store.add(f"command {number}", masked(run, store.scanner)))
+            lines.append(f"command {number}: {run.status}, {store.size(refs[-1]):,} bytes {Handle(refs[-1])}")
     reply = _fitted(lines, room)
     for number, query in enumerate(queries):
         share = (room - len(reply.encode())) // (len(queries) - number) - 2
