@@ -168,3 +168,11 @@ def test_a_purge_clears_the_default_exports_and_outlasts_an_import(filled, tmp_p
 
     assert "stored in MySQL" not in filled.on_disk()
     assert filled.memory.export("okf").claims == 1
+
+
+@pytest.mark.parametrize("form", ["okf", "jsonl"])
+def test_an_output_that_cannot_be_written_is_named_and_the_memory_is_not_blamed(memory, tmp_path, form):
+    (tmp_path / "file").write_text("mine")
+
+    with pytest.raises(InputError, match="cannot be written"):
+        memory.export(form, tmp_path / "file" / "below")

@@ -20,6 +20,12 @@ STYLES = {
     "status last": "# Order storage\n\nDate: {date}\n" + BODY + "\n## Status\n\n{status}\n",
     "no headings": "Title: Order storage\n\nStatus: {status}\n\nDate: {date}\n\nContext: We need row locks.\n\n"
     "Decision: Orders are stored in PostgreSQL.\n",
+    "badge": "# Order storage\n\n![](https://img.shields.io/badge/status-{status}-red)\n\nDate: {date}\n" + BODY,
+    "dashes": "# Order storage\n\nStatus - {status}\n\nDate - {date}\n" + BODY,
+    "one paragraph": "# ADR004: Order storage\n\n**Status:** {status}\n**Date:** {date}\n"
+    "**Context:** We need row locks.\n**Decision:** Orders are stored in PostgreSQL.\n",
+    "reason below": "# Order storage\n\nStatus: {status}\nDate: {date}\n\n## Decision\n\n"
+    "Orders are stored in PostgreSQL.\n\n**Rationale**: We need row locks.\n",
     "upper case": "# Order storage\n\nDATE: {date}\n\n## STATUS\n\n{status}\n"
     + BODY.replace("Decision", "2. DECISION:"),
 }
@@ -63,6 +69,13 @@ def test_every_style_gives_the_same_decision(style):
         ("Accepted (supersedes [ADR 2](0002-rejected-idea.md))", "decision"),
         ("Accepted\n\nPartially superseded by ADR-7", "decision"),
         ("Accepted. Rejected options are listed below.", "decision"),
+        ("Accepted\n\nSuperseded by: none", "decision"),
+        ("Accepted\n\nSuperseded by\n[7. Other](0007-other.md)", "ended"),
+        ("Accepted, superseded by ADR-7, reinstated by ADR-8", "decision"),
+        ("Accepted\n\nWhen a second team joins, this ADR is superseded.", "decision"),
+        ("Substituída por ADR-7", "ended"),
+        ("提议", "question"),
+        ("Not yet accepted", "question"),
         ("Draft :construction:", "question"),
         ("Proposed, and will be accepted after the trial", "question"),
     ],
@@ -213,3 +226,23 @@ def test_a_change_of_status_ends_a_decision_and_can_bring_it_back(project):
 
         assert len(project.texts()) == standing_texts
     assert len(project.texts(status="retracted")) == 2
+
+
+def test_a_title_may_begin_like_the_name_of_a_section():
+    (item,) = read(STYLES["bullets"].replace("Order storage", "Why one store").format(status="Rejected", date=""))
+
+    assert (item.ended, item.proposal.text) == (True, "Why one store. Orders are stored in PostgreSQL.")
+
+
+def test_a_record_in_restructured_text_is_read_without_its_comments():
+    text = "Orders\n######\n\nStatus\n******\n\nDraft\n\n.. Statuses\n   Accepted\n\nDecision\n********\n\nOne store.\n"
+
+    assert [item.proposal.text for item in read(text, "docs/decisions/0001-a.rst")] == ["Proposed: Orders. One store."]
+
+
+def test_a_dated_log_is_a_decision_for_each_entry_but_the_parts_of_one_record_share_its_status():
+    entries = "## 2025-03-02 - Queue\n**Decision:** Use Kafka.\n\n## 2025-03-04 - Cache\n**Decision:** Use Redis.\n"
+
+    logged = [(item.proposal.text, item.proposal.at[:10]) for item in read(entries, "memory-bank/decisionLog.md")]
+    assert logged == [("Queue. Use Kafka.", "2025-03-02"), ("Cache. Use Redis.", "2025-03-04")]
+    assert [standing(item) for item in read(f"# Stack\n\nStatus: Rejected\n\n{entries}")] == ["ended"]

@@ -33,10 +33,8 @@ def _summary(result: ImportResult, folder: str, *, dry_run: bool) -> Iterator[st
         yield from _listed(styled(word, colour), [entry for entry in result.details if entry["outcome"] == outcome])
     yield from _listed("Skipped", result.skipped)
     counts = {"stored": result.stored, "duplicate": result.duplicate, "conflicting": result.conflict}
-    counts |= {"refused": result.refused, "skipped": len(result.skipped)} | (
-        {"ended": result.ended} if result.ended else {}
-    )
-    told = ", ".join(f"{count:,} {word}" for word, count in counts.items())
+    counts |= {"refused": result.refused, "skipped": len(result.skipped), "ended": result.ended}
+    told = ", ".join(f"{count:,} {word}" for word, count in counts.items() if count or word != "ended")
     yield f"{told}.{' This was a dry run: nothing was written.' if dry_run else ''}"
     if result.conflict and not dry_run:
         yield f"The conflicts are in {folder}/CONFLICTS.md, for a person to decide."

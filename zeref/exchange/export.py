@@ -24,32 +24,28 @@ _TITLE_CHARACTERS = 80
 
 def export(session: Session, form: str, output: Path | None, *, include_private: bool) -> ExportResult:
     records, withheld = _records(session, include_private=include_private)
+    output = output or session.place.outbound / ("okf" if form == "okf" else "claims.jsonl")
     if form == "okf":
-        output = output or session.place.outbound / "okf"
         _write_bundle(output, records)
     else:
-        output = output or session.place.outbound / "claims.jsonl"
-        check_own(output, b'{"id": "')
-        write_atomic(output, "".join(f"{json.dumps(record)}\n" for record in records).encode())
+        write_own(output, "".join(f"{json.dumps(record)}\n" for record in records), opening=b'{"id": "')
     return ExportResult(path=output, claims=len(records), withheld=withheld)
 
 
-def check_own(path: Path, opening: bytes) -> None:
+def write_own(path: Path, text: str, opening: bytes = b"") -> None:
     """Only an empty file, or one that begins as Zeref's own does, is ever written over."""
-    if path.exists():
-        if path.is_file():
-            with path.open("rb") as file:
-                if file.read(len(opening)) in (b"", opening):
-                    return
-        raise InputError(f"{path} exists, and Zeref did not make it.", "Name a new file with --output.")
+    try:
+        if path.exists() and not (path.is_file() and path.read_bytes()[: len(opening)] in (b"", opening)):
+            raise InputError(f"{path} exists, and Zeref did not make it.", "Name a new file with --output.")
+        write_atomic(path, text.encode())
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.", "Name another with --output.") from None
 
 
 def _records(session: Session, *, include_private: bool) -> tuple[list[Json], int]:
     """Claims of every status, oldest first. Nothing in them depends on the clock or names a withheld claim."""
-    privacies, every = (
-        privacies_for(session, include_private=include_private),
-        session.shared.where("1 ORDER BY position"),
-    )
+    privacies = privacies_for(session, include_private=include_private)
+    every = session.shared.where("1 ORDER BY position")
     claims = {claim.id: claim for claim in every if claim.privacy in privacies}
     rivals: dict[str, list[str]] = defaultdict(list)
     for conflict in session.shared.conflicts():
@@ -78,7 +74,7 @@ def _write_bundle(folder: Path, records: Sequence[Json]) -> None:
         name = record["id"]
         files[folder / "claims" / f"{name}.md"] = _concept(record, titles[name], replaced[name], links)
     for path, lines in files.items():  # The index goes first, so that a folder left half written is known as ours.
-        write_atomic(path, ("\n\n".join(lines) + "\n").encode())
+        write_own(path, "\n\n".join(lines) + "\n")
     for path in set(folder.glob("claims/*.md")) - files.keys():
         if re.fullmatch("[0-9a-f]{12}", path.stem):
             path.unlink()

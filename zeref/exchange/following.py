@@ -99,10 +99,8 @@ class Follower:
         claim = self._get(claim_id)
         if not claim or claim.status not in LIVE:
             return False
-        others, sources = (
-            [item for item in claim.evidence if target_of(item.ref) != key],
-            self._earlier.sources_of(claim),
-        )
+        others = [item for item in claim.evidence if target_of(item.ref) != key]
+        sources = self._earlier.sources_of(claim)
         if claim_id not in self._earlier.by_id or any(target_of(item.ref) in sources for item in others):
             self._cite(claim, others)
             return False
@@ -133,13 +131,8 @@ class Follower:
         if claim.status in LIVE and part.key == part.source.file.name:
             own = [item for item in self.session.check(claim).evidence if target_of(item.ref) == part.key]
             if all(item.state in STALE for item in own):
-                self._cite(
-                    claim,
-                    [
-                        self._resolve(self._ref(part)),
-                        *(one for one in claim.evidence if target_of(one.ref) != part.key),
-                    ],
-                )
+                others = [item for item in claim.evidence if target_of(item.ref) != part.key]
+                self._cite(claim, [self._resolve(self._ref(part)), *others])
         conflict = next(iter(self.state.conflicts_of(claim.id)), None) if claim.status == "pending" else None
         self._count(part, WriteResult(outcome="conflict" if conflict else "duplicate", conflict=conflict))
 
@@ -162,13 +155,11 @@ class Follower:
             proposal = proposal._replace(privacy="local")
         if not part.item.lines:
             rivals = (self.session.shared.get(one.claim or "") for name, one in part.links if name == "contradicts")
-            return proposal._replace(
-                contradicts=next((one.id for one in rivals if one and one.status == "current"), None)
-            )
+            rival = next((one.id for one in rivals if one and one.status == "current"), None)
+            return proposal._replace(contradicts=rival)
         if proposal.kind == "note" and not proposal.topic:  # A section's headings say what it is about.
-            proposal = proposal._replace(
-                topic=self.session.lexicon.topic(proposal.text.partition("\n")[0]) or "general"
-            )
+            topic = self.session.lexicon.topic(proposal.text.partition("\n")[0])
+            proposal = proposal._replace(topic=topic or "general")
         return proposal._replace(by=proposal.by or IMPORTER, evidence=(self._ref(part),))
 
     def _link(self, part: Part, claim: Claim) -> None:
@@ -219,9 +210,8 @@ class Follower:
         if not file.inside and file not in self._copies:
             for found in reversed(self.session.scanner.credentials(text)):
                 text = text[: found.start] + MASK + "\n" * text.count("\n", found.start, found.end) + text[found.end :]
-            self._copies[file] = (
-                f"raw:{'0' * raw.DIGITS if self._dry_run else raw.put(self.session.place, text.encode())}"
-            )
+            digest = "0" * raw.DIGITS if self._dry_run else raw.put(self.session.place, text.encode())
+            self._copies[file] = f"raw:{digest}"
         return part.within(self._copies.get(file, file.name))
 
     def _where(self, part: Part) -> str:

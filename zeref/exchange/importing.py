@@ -21,13 +21,14 @@ def import_paths(options: Options, paths: Iterable[str | os.PathLike[str]], *, d
     found = dict(entry for top in tops if os.path.lexists(top.path) for entry in sources.walk(options.place, top))
     skipped = {file.name: reason for file, reason in found.items() if reason}
     read = list(_read(options, [file for file, reason in found.items() if not reason], skipped))
+    printable = [(name.encode(errors="replace").decode(), why) for name, why in skipped.items()]
 
     def work(session: Session) -> ImportResult:
         with writing(session) as writer, writer.draft.tentatively() if dry_run else nullcontext():
             follower = Follower(writer, dry_run=dry_run)
             follower.follow(read, follower.vanished(tops, found))
             close_pairs = reading.count_close_pairs(session)
-        passed_over = [{"path": session.scanner.mask(_printable(name)), "reason": why} for name, why in skipped.items()]
+        passed_over = [{"path": session.scanner.mask(name), "reason": why} for name, why in printable]
         return ImportResult(
             **follower.counts,
             skipped=(*passed_over, *follower.skipped),
@@ -50,7 +51,3 @@ def _read(options: Options, files: list[sources.File], skipped: dict[str, str]) 
         except InputError as error:
             skipped[file.name] = str(error)
         options.progress("Reading", done, len(files))
-
-
-def _printable(name: str) -> str:
-    return name.encode(errors="replace").decode()

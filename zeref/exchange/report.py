@@ -6,12 +6,11 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from zeref.core.session import Session
-from zeref.exchange.export import check_own
+from zeref.exchange.export import write_own
 from zeref.exchange.outgoing import cleared, privacies_for
 from zeref.exchange.results import ExportResult
 from zeref.model.claims import KINDS, STATUSES, Claim, Json, target_of
 from zeref.model.times import now
-from zeref.project.files import write_atomic
 
 MAX_CARDS = 100
 """How many conflicts and how many stale claims get a card: telling what changed asks git. The list has every claim."""
@@ -23,13 +22,13 @@ def write_report(session: Session, output: Path | None) -> ExportResult:
     if output:
         privacies_for(session, include_private=True)  # In local-only mode it may not leave the memory folder.
     output = output or session.place.outbound / "report.html"
-    check_own(output, _OPENING)
     stored, claims = session.shared.where("1 ORDER BY at DESC, position DESC"), dict[str, Claim]()
     for claim in stored:
         claims[claim.id] = cleared(session, claim)
         session.options.progress("Checking evidence", len(claims), len(stored))
     stale = [claim for claim in stored if claims[claim.id].stale and claim.status == "current"]
     scrub, inspector = session.scanner.scrub, session.inspector(local=False)
+    topics = sorted({claim.topic for claim in claims.values()}, key=str.casefold)
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("page")), autoescape=True, undefined=StrictUndefined
     )
@@ -45,15 +44,11 @@ def write_report(session: Session, output: Path | None) -> ExportResult:
         conflict_count=session.shared.count_conflicts(),
         stale=[(claims[one.id], scrub("\n".join(inspector.changes(one))).split("\n")) for one in stale[:MAX_CARDS]],
         stale_count=len(stale),
-        filters={"kind": KINDS, "status": (*STATUSES, "stale", "disputed"), "topic": _topics(claims)},
+        filters={"kind": KINDS, "status": (*STATUSES, "stale", "disputed"), "topic": topics},
         rows=list(map(_row, claims.values())),
     )
-    write_atomic(output, page.encode())
+    write_own(output, page, _OPENING)
     return ExportResult(path=output, claims=len(claims))
-
-
-def _topics(claims: dict[str, Claim]) -> list[str]:
-    return sorted({claim.topic for claim in claims.values()}, key=str.casefold)
 
 
 def _row(claim: Claim) -> Json:

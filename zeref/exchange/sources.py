@@ -87,9 +87,8 @@ def discover(place: Place) -> list[tuple[str, int, str]]:
         elif says("memory bank", name):
             found[str(path.parent), "memory bank file"] += 1
         elif (folder := pattern("records folder").search(name)) and not name.startswith(f"{place.folder.name}/"):
-            found[name[: folder.end() - 1], "decision record"] += not (
-                says("index", path.stem) or says("template", path.stem)
-            )
+            is_record = not (says("index", path.stem) or says("template", path.stem))
+            found[name[: folder.end() - 1], "decision record"] += is_record
     claude = Path(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"))
     memories = claude / "projects" / re.sub("[^A-Za-z0-9]", "-", str(place.root.resolve())) / "memory"
     found[str(memories), "Claude Code memory file"] = len(list(memories.glob("*.md")))

@@ -22,7 +22,7 @@ def read(path: PurePosixPath, text: str) -> list[Item]:
         return [exports.from_concept(document.header)]
     if "okf_version" in document.header or (path.stem.lower() == "log" and says("okf log", text)):
         raise Unfit("It is an index or a log.")
-    items = rules.read(document) if rules.is_rules(path) else records.read(document) or notes.read(document)
+    items = rules.read(document) if says("rules file", str(path)) else records.read(document) or notes.read(document)
     if not items:
         raise Unfit("It holds nothing to import.")
     return items

@@ -48,7 +48,8 @@ def says(name: str, text: str) -> re.Match[str] | None:
 @cache
 def pattern(name: str) -> re.Pattern[str]:
     """One entry of `words.txt`."""
-    return re.compile(_entries()[name], re.IGNORECASE)
+    entries = re.sub(r"\n +", "", Path(__file__).with_name("words.txt").read_text(encoding="utf-8"))
+    return re.compile(entries.split(f"\n{name}: ")[1].partition("\n")[0], re.IGNORECASE)
 
 
 def dated(text: str) -> tuple[str | None, str | None]:
@@ -63,10 +64,3 @@ def dated(text: str) -> tuple[str | None, str | None]:
         except InputError as error:
             problem = f"It has the date of the import, since its {error}"
     return None, problem
-
-
-@cache
-def _entries() -> dict[str, str]:
-    text = Path(__file__).with_name("words.txt").read_text(encoding="utf-8")
-    lines = re.sub(r"\n +", "", text).splitlines()
-    return dict(line.split(": ", 1) for line in lines if line and not line.startswith("#"))

@@ -17,6 +17,7 @@ from zeref.text import frontmatter
 _KINDS = {"heading_open": "heading", "paragraph_open": "paragraph", "list_item_open": "item", "table_open": "table"}
 _KINDS |= {"blockquote_open": "paragraph", "html_block": "paragraph", "fence": "code", "code_block": "code"}
 _OWN_BLOCK = re.compile(rf"(?ms)^[ \t]*{MARKDOWN[0]}.*?(?:{MARKDOWN[1]}|\Z)")
+_RST_COMMENT = re.compile(r"(?m)^\.\. (?!.*::).*(?:\n++ .*)*+")
 _BULLET = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])(?:\s+|$)")
 _MARKUP = re.compile(
     r"""(?x) (?P<code>`[^`]{1,500}`) | <!--(?s:(?!<!--).){0,2000}?--> | \*\*(?P<strong>[^\s*][^*]{0,500})\*\*
@@ -53,9 +54,11 @@ def outline(path: PurePosixPath, text: str) -> Document:
     text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
     header, body = frontmatter.split(text)
     offset = text.count("\n") - body.count("\n")
-    body = _OWN_BLOCK.sub(lambda block: "\n" * block[0].count("\n"), body)
+    body = _OWN_BLOCK.sub(_blank, body)
     if path.suffix.lower() == ".adoc":
         body = re.sub(r"(?m)^=+(?= )", lambda marks: "#" * len(marks[0]), body)
+    elif path.suffix.lower() == ".rst":  # Its underlines become Markdown's, and its comments go.
+        body = re.sub(r"(?m)^([#*~^=+])\1{2,}$", "---", _RST_COMMENT.sub(_blank, body))
     return Document(path, header, offset, list(_blocks(body, offset)))
 
 
@@ -85,6 +88,10 @@ def cut(text: str, limit: int) -> int:
         return len(text)
     ends = (head.rfind(mark) + len(mark) for mark in ("\n", ". ", "。", "; ", " "))
     return next((end for end in ends if end > len(head) / 2), len(head))
+
+
+def _blank(match: re.Match[str]) -> str:
+    return "\n" * match[0].count("\n")
 
 
 def _blocks(body: str, offset: int) -> Iterator[Block]:

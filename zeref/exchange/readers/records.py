@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 from urllib.parse import unquote
 
 from zeref.exchange.readers.items import RECORD, Item, Link, Unfit, dated, pattern, says
@@ -17,7 +18,7 @@ _OUTRIGHT_CHARACTERS = 160  # A longer "Supersedes …" goes on to say in what r
 _STANDINGS = ("stands", "ended", "proposed")
 _LABELS = ("status", "date", "updated", "links", "details")
 _CONTENT = ("decision", "summary", "reason", "context", "other")
-_LABEL = re.compile(r"[\W_]{0,8}([^\W\d_][\w -]{0,30}?)[*_ ]*[:：][*_]*\s*(.*)")
+_LABEL = re.compile(r"[\W_]{0,8}([^\W\d_][\w -]{0,30}?)[*_ ]*(?:[:：]| [-=–—] )[*_]*\s*(.*)")
 _REFERENCE = re.compile(r"(?i)([\w%./-]{1,200}\.(?:md|markdown|adoc|rst))\b|\b(?:adr|dr)[-_ #]{0,3}(\d{1,6})\b")
 _BARE_NUMBER = re.compile(r"(?i)\b(by|supersedes|replaces)([\s:*#\[]{1,6})(?=\d{1,5}\b(?![-/.]\w))")
 
@@ -25,15 +26,15 @@ _BARE_NUMBER = re.compile(r"(?i)\b(by|supersedes|replaces)([\s:*#\[]{1,6})(?=\d{
 def read(document: Document) -> list[Item]:
     """Nothing, if the document is no decision record."""
     stem, filed = document.path.stem, says("records folder", str(document.path))
-    starts = [
-        at for at, one in enumerate(document.blocks) if one.kind == "heading" and says("record heading", one.text)
-    ]
+    starts = [at for at, one in enumerate(document.blocks) if one.kind == "heading" and says("log heading", one.text)]
     if starts[1:]:  # A log, with several records in one file.
         parts = [document.blocks[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True)]
         logged = [_Record(document._replace(header={}, header_lines=0, blocks=part), logged=True) for part in parts]
-        if sum(bool(record.parts["decision"]) for record in logged) > 1:
-            preface = packed(document.blocks[: starts[0]])
-            return [*preface, *(item for record in logged if not record.is_template() for item in record.items())]
+        preface = _Record(document._replace(blocks=document.blocks[: starts[0]]))
+        single = preface.statuses and number_in(stem)  # Then these are the parts of one record, and share its status.
+        if sum(bool(record.parts["decision"]) for record in logged) > 1 and not single:
+            entries = (one.items() if one.is_one() else packed(one.blocks) for one in logged if not one.is_template())
+            return [*packed(preface.blocks), *chain.from_iterable(entries)]
     record = _Record(document)
     if not record.is_one() and not filed:
         return []
@@ -51,17 +52,17 @@ def number_in(name: str) -> str:
 
 class _Record:
     def __init__(self, document: Document, *, logged: bool = False) -> None:
-        self.document, self.logged = document, logged
+        self.document, self.blocks, self.logged = document, document.blocks, logged
         self.parts: dict[str, list[Block]] = defaultdict(list)
         self.labels: dict[str, list[str]] = defaultdict(list)
         self.body: list[Block] = []
-        first = next((block for block in document.blocks if block.kind == "heading"), None)
-        self.heading = first if first and (not _role(first.text) or says("record heading", first.text)) else None
+        headings = [block for block in self.blocks if block.kind == "heading"]
+        self.heading = headings[0] if headings and _is_title(*headings) else None
         self.named = document.field("title") or (self.heading.text if self.heading else "")
         for key, value in document.header.items():
             for one in value if isinstance(value, list) else [value]:
                 self._label(key.replace("_", " ").replace("-", " "), str(one))
-        self._sort([block for block in document.blocks if block is not self.heading])
+        self._sort([part for block in self.blocks if block is not self.heading for part in _by_label(block)])
         self.statuses = [line for line in map(_unstruck, self.labels["status"]) if _standing(line)]
 
     def is_one(self) -> bool:
@@ -70,7 +71,7 @@ class _Record:
         filed = named or says("records folder", str(path)) or self.document.field("type").lower() == "adr"
         numbered = named or (filed and path.stem[:1].isdigit())
         single = any(not block.path or not block.path[-1].endswith("s") for block in parts["decision"])
-        signs = sum(map(bool, (filed, self.statuses, parts["context"] and single, parts["decision"])))
+        signs = sum(map(bool, (filed or self.logged, self.statuses, parts["context"] and single, parts["decision"])))
         return bool(self.body or self.statuses) and bool(numbered or signs > 1) and "kind" not in self.document.header
 
     def is_template(self) -> bool:
@@ -78,28 +79,27 @@ class _Record:
         return choices or bool(says("placeholder", pattern("numbering").sub("", self.named)))
 
     def items(self) -> Iterator[Item]:
-        standing, title, blocks = self._standing(), self._title(), self.document.blocks
+        standing, title, blocks = self._standing(), self._title(), self.blocks
         text, why, quoted = self._gist(title)
         dates = self.labels["date"] or self.labels["updated"]
-        others = (found[0] for line in (self.document.path.stem, *self.statuses) if (found := says("date", line)))
+        lines = (self.named if self.logged else self.document.path.stem, *self.statuses)
+        others = (found[0] for line in lines if (found := says("date", line)))
         at, warning = dated(dates[0] if dates else next(others, ""))
-        proposed, ended = standing == "proposed", standing == "ended"
-        proposal = Proposal(
-            f"Proposed: {text}" if proposed else text, "question" if proposed else "decision", why, at=at
-        )
-        anchor = RECORD + (number_in(self.named) if self.logged else number_in(self.document.path.stem))
-        lines = (blocks[0].first if self.logged else 1, blocks[-1].last if blocks else self.document.header_lines)
-        yield Item(anchor, proposal, lines, ended, links=tuple(dict.fromkeys(self._links())), warning=warning)
+        mark, kind = ("Proposed: ", "question") if standing == "proposed" else ("", "decision")
+        anchor = RECORD + number_in(self.named if self.logged else self.document.path.stem)
+        span = (blocks[0].first if self.logged else 1, blocks[-1].last if blocks else self.document.header_lines)
+        links, ended = tuple(dict.fromkeys(self._links())), standing == "ended"
+        yield Item(anchor, Proposal(mark + text, kind, why, at=at), span, ended, links=links, warning=warning)
         if not ended:
             rest = [block._replace(path=self._below(block)) for block in self.body if block not in quoted]
-            for item in packed(rest, f"Proposed: {title}" if proposed else title):
+            for item in packed(rest, mark + title):
                 yield item._replace(anchor=f"{anchor}-{item.anchor}", proposal=item.proposal._replace(at=at))
 
     def _sort(self, blocks: Sequence[Block]) -> None:
         """Give each block to the part that its headings name, or that a label such as `Decision:` has begun."""
         labelled = ""
         for block in blocks:
-            path = self._below(block)
+            path, (name, text) = self._below(block), _opening(block)
             roles = [role for role in map(_role, path) if role]
             role = "other" if "other" in roles else roles[-1] if roles else ""
             if block.kind == "heading":
@@ -107,12 +107,12 @@ class _Record:
                 if (found := _LABEL.fullmatch(block.text)) and not roles[1:] and self._label(found[1], found[2]):
                     continue
             elif block.kind != "code" and role in ("", *_LABELS):
-                opening = _LABEL.match(block.text) or re.fullmatch(r"\*\*([\w ]+)\*\*()", block.source)
-                if opening and _role(opening[1]) in (_CONTENT if opening[2] else (*_CONTENT, "status")):
-                    labelled = _role(opening[1])
-                    block = block._replace(text=block.text[opening.start(2) :])
+                if name in (_CONTENT if text else (*_CONTENT, "status")):
+                    labelled, block = name, block._replace(text=text)
                 elif labelled not in _CONTENT and self._details(block, labelled or role, path[-1] if path else ""):
                     continue
+            elif block.kind == "paragraph" and role == "decision" and self.parts[role] and name == "reason":
+                labelled, block = name, block._replace(text=text)
             if block.kind != "heading" and block.text:
                 self.parts[labelled or role].append(block)
             if block.text and (labelled or role) not in _LABELS:
@@ -125,8 +125,8 @@ class _Record:
             self._label(heading if _role(heading) == role else role, block.source)
         elif not role and any(self.parts[name] for name in _CONTENT):  # Further down, `Status:` may be of anything.
             pairs = [] if self.labels["status"] or "\n" in block.source else pairs
-        elif not role and any(says(name, block.text) for name in ("ended later", "ended notice", "replacing notice")):
-            pairs.append(("status", block.source))
+        elif not role and any(says(name, block.source) for name in ("ended later", "ended notice", "status banner")):
+            pairs.append(("status", re.sub(r"</?t[drh]>", " ", block.source)))
         taken = [self._label(name, value) for name, value in pairs]
         return any(taken) and len(block.text) < _DETAIL_CHARACTERS
 
@@ -145,12 +145,9 @@ class _Record:
 
     def _standing(self) -> str:
         """The first status counts, unless a later line or clause moves the record on. One with no status stands."""
-        notices = (
-            one.text for one in self.document.blocks if one.kind == "paragraph" and says("ended notice", one.text)
-        )
-        if says("ended label", f"{self.document.path} {self.named}") or not all(
-            says("in part", one) for one in notices
-        ):
+        notices = (one.text for one in self.blocks if one.kind == "paragraph" and says("ended notice", one.text))
+        marked = says("ended label", f"{self.document.path} {self.named}")
+        if marked or not all(says("in part", notice) for notice in notices):
             return "ended"
         standing = _standing(self.statuses[0]) if self.statuses else "stands"
         for line in self.statuses:
@@ -158,7 +155,7 @@ class _Record:
                 if standing == "proposed" and pattern("stands").match(re.sub(r"^[\W\d_]+", "", step)):
                     standing = "stands"
                 clauses = [clause for clause in re.split(r"[.,;(—–]| - ", prose(step)) if says("ended later", clause)]
-                if clauses and not says("in part", prose(step)):
+                if clauses and not says("in part", prose(step)) and not says("undone", step):
                     standing = "ended"
         return standing
 
@@ -169,7 +166,8 @@ class _Record:
 
     def _gist(self, title: str) -> tuple[str, str | None, list[Block]]:
         """What was decided, why, and the blocks that those two hold in full."""
-        decided = self._prose("decision") or self._prose("summary") or self._prose("") or self._prose("context")
+        opening = [one for one in self._prose("") if not re.fullmatch(r".{1,30}: .{1,120}", one.text)]
+        decided = self._prose("decision") or self._prose("summary") or opening or self._prose("context")
         reasons = self._prose("reason") or self._prose("context")
         said, why = _joined(decided), "" if reasons == decided else _joined(reasons)
         what, because, since = said.partition(", because")
@@ -201,6 +199,34 @@ class _Record:
         """The headings between the title and a block."""
         above = self.heading.path if self.heading else ()
         return block.path[len(above) :] if block.path[: len(above)] == above else block.path
+
+
+def _is_title(first: Block, *others: Block) -> bool:
+    """The first heading is the title unless it names a part. "Why we use X" is one if the others are below it."""
+    above_all = others and _role(first.text) in _CONTENT and all(one.path[:1] == first.path for one in others)
+    return bool(above_all or not _role(first.text) or says("record heading", first.text))
+
+
+def _by_label(block: Block) -> Iterator[Block]:
+    """A block is cut at each line such as `**Decision:** …`, since people leave no blank line before one."""
+    lines = block.source.split("\n")
+    labels = (re.match(r"\s*\*\*([\w ]+)(?::\*\*|\*\*:)", line) for line in lines[1:])
+    cuts = [at for at, found in enumerate(labels, 1) if found and _role(found[1]) in _CONTENT]
+    if not cuts or block.kind == "table" or block.source.lstrip().startswith(("```", "~~~")):
+        yield block
+        return
+    for start, end in zip([0, *cuts], [*cuts, len(lines)], strict=True):
+        source = "\n".join(lines[start:end]).strip()
+        text = prose(source.removeprefix("- ").removeprefix("* "))
+        yield Block("paragraph", block.first + start, block.first + end - 1, source, text, block.path)
+
+
+def _opening(block: Block) -> tuple[str, str]:
+    """The role of the label that a block begins with, and the text after it."""
+    if found := _LABEL.match(block.text):
+        return _role(found[1]), block.text[found.start(2) :]
+    found = re.match(r"\*\*([\w ]+)(\.\*\*|\*\*$)", block.source)
+    return (_role(found[1]), block.text[len(found[1]) + 1 :].strip()) if found else ("", "")
 
 
 def _link(relation: str, found: re.Match[str]) -> Link:
@@ -238,7 +264,10 @@ def _unstruck(line: str) -> str:
 def _joined(blocks: Sequence[Block]) -> str:
     text = ""
     for block in blocks:
-        separator = "; " if block.kind == "item" and text[-1:] not in ".:;," and not text.endswith("because") else " "
+        open_ended = text[-1:] not in ".:;,?!。：" and not text.endswith("because")
+        separator = (
+            " " if not open_ended else "; " if block.kind == "item" else ". " if block.text[0].isupper() else " "
+        )
         text += separator + re.sub(r" \(https?://\S+\)", "", one_line(block.text))
         if len(text) > TEXT_BYTES + WHY_BYTES:
             break

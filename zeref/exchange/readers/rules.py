@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from pathlib import PurePosixPath
 
 from zeref.exchange.readers.items import Item, pattern, says
 from zeref.exchange.readers.notes import POINT_BYTES, packed, point, statement
@@ -12,10 +11,6 @@ from zeref.exchange.readers.outline import Block, Document, one_line, prose, sho
 _LEAD_BYTES = 160
 _POINTER = re.compile(r"(@\S+\s*)+")
 _EVERYWHERE = {"*", "**", "**/*", "*.*", "**/*.*"}
-
-
-def is_rules(path: PurePosixPath) -> bool:
-    return bool(says("rules file", str(path)))
 
 
 def read(document: Document) -> list[Item]:
@@ -33,18 +28,15 @@ def _section(blocks: Sequence[Block], scope: str) -> Iterator[Item]:
     for block, following in zip(blocks, [*blocks[1:], None], strict=True):
         text = one_line(block.text)
         size, binding = len(text.encode()), says("binding words", text)
-        opens = block.kind == "paragraph" and (
-            text.endswith((":", "：")) or re.fullmatch(r"\*\*[^*]+\*\*", block.source)
-        )
+        opens = block.kind == "paragraph" and (text[-1:] in ":：" or re.fullmatch(r"\*\*[^*]+\*\*", block.source))
         lead = lead if block.kind == "item" else ""
         if opens and following and following.kind == "item" and size <= _LEAD_BYTES:
             lead = text.rstrip(":：")
         elif block.kind in ("code", "table") or opens or size > POINT_BYTES * (2 if binding else 1):
             rest.append(block)
-        elif binding or not says("description", text):
-            yield point(block, "constraint", _rule(text, block.path, lead, scope))
         else:
-            yield point(block, "fact", _rule(text, block.path, lead, scope))
+            kind = "fact" if says("description", text) and not binding else "constraint"
+            yield point(block, kind, _rule(text, block.path, lead, scope))
     yield from packed(rest, scope)
 
 
