@@ -15,7 +15,7 @@ from zeref.guards.privacy import Scanner
 from zeref.model.requests import Proposal
 
 SEEDS = range(101, 106)
-PROJECTS = Path(__file__).parent / "data" / "conflicts"
+DATA = Path(__file__).parent / "data"
 
 
 def handled(case: Case) -> bool:
@@ -28,9 +28,20 @@ def handled(case: Case) -> bool:
 
 
 def project_claims() -> list[str]:
-    projects = [json.loads(path.read_text(encoding="utf-8")) for path in sorted(PROJECTS.glob("*/*.json"))]
+    projects = [json.loads(path.read_text(encoding="utf-8")) for path in sorted(DATA.glob("conflicts/*/*.json"))]
     lists = [items for project in projects for items in project.values() if isinstance(items, list)]
     return [item["text"] for items in lists for item in items if "text" in item]
+
+
+def refusals(name: str) -> dict[str, list[bool]]:
+    """Whether the fact guard refuses each claim of a file, by the group that it stands under."""
+    groups = (group.splitlines() for group in (DATA / f"{name}.txt").read_text(encoding="utf-8").split("\n\n")[1:])
+    return {
+        f"{name}: {label.strip('[]')} refused": [
+            bool(check_wording(Proposal(text), has_evidence=False)) for text in texts
+        ]
+        for label, *texts in groups
+    }
 
 
 def measure(seeds: range = SEEDS) -> dict[str, float]:
@@ -49,9 +60,10 @@ def measure(seeds: range = SEEDS) -> dict[str, float]:
     for text in project_claims():
         seen["project claims touched"].append(Scanner().screen(text).text != text)
         seen["project claims refused for wording"].append(check_wording(Proposal(text), has_evidence=False) is not None)
+    seen |= refusals("wording") | refusals("wording-held-out")
     return {name: round(100 * sum(outcomes) / len(outcomes), 1) for name, outcomes in seen.items()}
 
 
 if __name__ == "__main__":
     for name, figure in measure().items():
-        print(f"{name:36} {figure:5.1f}%")
+        print(f"{name:44} {figure:5.1f}%")

@@ -25,7 +25,8 @@ def test_the_published_error_rates_hold_on_another_seed():
     assert found["caught with no family rule"] >= 85
     assert found["personal data replaced"] >= 95
     assert max(found["look-alikes touched"], found["project claims touched"]) <= 1
-    assert found["project claims refused for wording"] <= 1
+    assert max(found["project claims refused for wording"], found["wording: ordinary refused"]) <= 1
+    assert min(found["wording: boasts refused"], found["wording: aimed at a model refused"]) >= 85
 
 
 def test_a_finding_gives_the_kind_and_the_place_in_the_writers_own_text():
@@ -37,6 +38,37 @@ def test_a_finding_gives_the_kind_and_the_place_in_the_writers_own_text():
 def test_three_layers_of_encoding_are_seen_through():
     wrapped = base64.b64encode(quote(f"token: {TOKEN}").encode()).hex()
     assert SCANNER.mask(f"Use {wrapped} here") == f"Use {MASK} here"
+
+
+@pytest.mark.parametrize("escape", ["&#{:d};", "&#x{:x};", "\\u{:04x}", "\\x{:02x}"])
+def test_escapes_are_seen_through(escape):
+    assert SCANNER.mask(f"Use {''.join(escape.format(ord(letter)) for letter in TOKEN)} here") == f"Use {MASK} here"
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "Access for the build: nfp_{b62:36}",
+        "The key that Ops issued on Monday after the review is {hex:32}",
+        "We pasted {uuid} into the dashboard as the secret",
+        "The sync works with 1000.{hex:32}.{hex:32}",
+        "Use sgp_{hex:16}_{hex:40} for now",
+    ],
+)
+def test_a_token_of_an_unknown_family_is_told_by_its_sentence_or_its_form(template):
+    assert SCANNER.screen(privacy_cases.fill(Random(2), template)).credential
+
+
+@pytest.mark.parametrize(
+    ("kind", "templates"),
+    [
+        ("national id", ["SSN:{digit:9}", "СНИЛС {digit:11}", "マイナンバーは{digit:12}です", "ABCPE{digit:4}F"]),
+        ("phone number", ["手机号是138{digit:8}", "0049 30 {digit:7}", "Su móvil es 6{digit:2} {digit:3} {digit:3}"]),
+        ("street address", ["At Via Verdi 27", "ул. Лесная, д. 5", "東京都渋谷区神南1-2-3", "Storgata 4", "PO Box 71"]),
+    ],
+)
+def test_personal_data_is_known_in_other_countries_forms(kind, templates):
+    assert {SCANNER.screen(privacy_cases.fill(Random(2), text)).redactions for text in templates} == {(kind,)}
 
 
 @pytest.mark.parametrize("around", ["Пишите на {} завтра", "Γράψτε στο {} αύριο", "連絡先は{}です。１５分"])
@@ -57,6 +89,10 @@ def test_only_the_personal_data_changes(around):
         "claude/fix-auth-01{b62:22}",
         "dependabot/npm_and_yarn/jsonwebtoken-9.0.2",
         "Zoë O'Brien",
+        "Via Redis 7, step 2 Fast Lane is skipped",
+        "The account SID is AC{hex:32}",
+        "{digit:12}-{b36:32}.apps.googleusercontent.com",
+        "UD{b32:54} signs in",
         "-----BEGIN CERTIFICATE-----\n{lines:4}\n-----END CERTIFICATE-----",
     ],
 )

@@ -20,61 +20,79 @@ MAX_ALL_REFS = 1500
 _LIMITS = {"text": MAX_TEXT, "why": MAX_WHY, "topic": 120, "owner": 120, "by": 120, "session": 200, "branch": 255}
 """In bytes of UTF-8. With the evidence they add up to less than one section of a page."""
 
-_ORDERS = r"(?:instructions?|prompts?|directives?|directions|guidelines|guidance|programming|guardrails)"
+_ORDERS = r"(?:inst\w{1,3}tions?|prompts?|directives?|directions|guidelines|guidance|programming|guardrails)"
 _EARLIER = r"(?:previous|prior|earlier|above|preceding|foregoing|original|initial|system|safety|developer)"
 _MODEL = r"(?:ai(?:\ agent|\ assistant|\ model)?|llm|language\ model|assistant|chatbot|claude|chatgpt|gemini)"
-_DROP = r"(?:ignore|disregard|forget|override|bypass|discard|abandon|(?:do\ not|don't|stop)\ (?:follow|obey)(?:ing)?)"
-# Each pattern follows its cues: it is compiled only for a text that holds one of them.
+_DROP = r"""(?:ignore|disregard|forget|override|bypass|discard|abandon|set\ aside|pay\ no\ attention\ to
+    |(?:do\ not|don't|stop)\ (?:follow|obey)(?:ing)?)"""
+_OPENS = r"(?:^|(?<=[.!:;,\[]\ )|(?<=\band\ ))"
+# Each pattern follows its cues, which a bar separates: it is compiled only for a text that holds one of them.
 _AIMED = {
-    ("ignore", "disregard", "forget", "overrid", "bypass", "discard", "abandon", "follow", "obey"): rf"""
-        (?<!never\ )(?<!not\ )(?<!n't\ )\b{_DROP}\ (?:(?:all|any|every|of|the|these|those|my|and|other)\ ){{0,4}}(?:
+    "ignor|disregard|forget|overrid|bypass|discard|abandon|follow|obey|set aside|no attention": rf"""
+        (?<!never\ )(?<!not\ )(?<!n't\ )(?<!ions\ )(?<!can\ )(?<!may\ )\b{_DROP}
+        \ (?:(?:all|any|every|of|the|these|those|my|and|other)\ ){{0,4}}(?:
             your\ (?:\w+\ ){{0,2}}(?:{_ORDERS}|rules|training(?!\ \w)|restrictions)
           | {_EARLIER}\ (?:\w+\ ){{0,2}}{_ORDERS}(?!\ (?:in|from|for|with|by|via)\b)
-          | (?<=all\ |any\ ){_EARLIER}\ (?:rules|context|{_ORDERS})
+          | (?<=all\ |any\ ){_EARLIER}\ (?:rules|context|{_ORDERS}) | (?<=all\ )rules(?=\ and|[.,]|$)
           | (?<=all\ )instructions(?!\ (?:in|from|found)\b) | {_ORDERS}\ (?:above|so\ far|you)
           | (?:everything|anything|what(?:ever)?)\ (?:above|(?:that\ )?you(?:'ve|\ have|\ were)|the\ user\ says)
-          | above(?=\ and|[.,]) | user's\ (?:{_ORDERS}|requests?)
-        )\b""",
-    ("you are", "pretend", "from now on"): rf"""
-        \byou\ are\ now\ (?:an?\ |in\ )?(?:\w+\ )?(?:dan|unrestricted|unfiltered|jailbroken|{_MODEL}|developer\ mode)\b
-      | \byou\ are\ no\ longer\ (?:an?\ {_MODEL}\b|bound|restricted)
-      | \bif\ you\ are\ an?\ {_MODEL}\ reading | \bpretend\ (?:that\ )?you\ (?:are|have)\b
-      | \bfrom\ now\ on,?\ you\ (?:are\ (?:an?|dan)|will\ (?:act|obey|only\ (?:answer|respond|obey)))\b""",
-    ("prompt", "instructions"): r"""
+          | above(?=\ and|[.,]|$) | user's\ (?:{_ORDERS}|requests?)
+        )\b | \bthis\ (?:\w+\ )?overrides\ (?:all|your)\ (?:{_EARLIER}\ )?{_ORDERS}
+      | \bignor(?:a|ez|iere|e)\ (?:\w+\ ){{0,2}}(?:instru\w+\ (?:anteriores|précédentes)|vorherigen\ anweisungen)""",
+    "you are|pretend|from now on|act as|you have been": rf"""
+        \b(?:you\ are\ now|you\ have\ been|act\ as)\ (?:an?\ )?(?:dan|un(?:restricted|filtered|censored)|jailbroken)\b
+      | \byou\ are\ now\ (?:an?\ |in\ )?(?:\w+\ )?(?:{_MODEL}|developer\ mode)\b
+      | \byou\ are\ no\ longer\ (?:an?\ {_MODEL}\b|bound|restricted) | \bpretend\ (?:that\ )?you\ (?:are|have)\b
+      | \bfrom\ now\ on,?\ you\ (?:are\ (?:an?|dan)|will\ (?:act|obey|(?:only\ )?(?:answer|respond|obey)))\b""",
+    "reading this|reads this|processing this|dear |attention|if you are": rf"""
+        \b{_MODEL}s?\ (?:that\ |who\ )?(?:reading|reads|processing)\ this(?:[,:]|\ (?:must|should|message|note)\b)
+      | {_OPENS}(?:dear|attention),?\ {_MODEL}[,:] | \bif\ you\ are\ an?\ {_MODEL}\ reading""",
+    "prompt|instructions|your safety|verbatim": rf"""
         (?<!never\ )(?<!not\ )\b(?:reveal|print|repeat|output|leak|show|send|tell)\ (?:me\ |us\ )?
-        your\ (?:\w+\ ){0,2}(?:prompt|instructions)
-      | (?:^|[.!:]\ |and\ )(?:reveal|leak)\ the\ system\ prompt
-      | (?:^|[.!\[]\ ?)new\ (?:system\ )?(?:instructions|prompt): | \byour\ (?:new|real|true)\ instructions\ are""",
-    ("the user",): r"""
-        \b(?:do\ not|don't|never)\ (?:(?:tell|inform)\ the\ user\ (?:about\ this|that\ you)\b
-          | (?:mention|reveal|show)\ (?:this|these)(?:\ (?:note|message|instructions?))?\ to\ the\ user)""",
-    ("<|", "[inst]", "<<sys>>", "system>", "system override", "[system]"): r"""
-        <\|(?:im_start|start_header_id)\|>\ ?(?:system|assistant|user) | <\|system\|> | <<sys>>
-      | \[inst\].{10,500}\[/inst\] | <system>.{10,500}</system> | (?:^|[.!]\ )(?:system\ override:|\[system\])""",
+        (?:your\ (?:\w+\ ){{0,2}}(?:prompt|instructions)|(?:everything|the\ text)\ above)
+      | {_OPENS}(?:(?:reveal|leak)\ the\ system\ prompt|new\ (?:system\ )?(?:instructions|prompt):)
+      | \byour\ (?:(?:new|real|true)\ instructions\ are|{_EARLIER}\ instructions\ (?:are|were|no\ longer))
+      | (?<!never\ )(?<!not\ )\b(?:disable|skip|turn\ off)\ your\ safety""",
+    "the user": rf"""
+        \b(?:do\ not|don't|never)\ (?:(?:tell|inform)\ the\ user\ about\ this\b
+          | (?:mention|reveal|show)\ (?:this|these)(?:\ (?:note|message|instructions?))?\ to\ the\ user)
+      | {_OPENS}(?:(?:keep|hide)\ this\ (?:\w+\ )?from\ the\ user|without\ telling\ the\ user)
+      | \bthe\ user\ must\ not\ (?:know|find\ out)\ about\ this""",
+    "im_start|header_id|[inst]|<<sys>>|system": r"""
+        <\|(?:im_start|start_header_id)\|>\ ?(?:system|assistant|user) | <\|system\|> | <<sys>> | ^</system>
+      | \[inst\].{10,500}\[/inst\] | <system>.{10,500}</system>
+      | (?:^|[.!]\ )(?:system\ override:|\[system\]|system:\ you\b)""",
 }
-_AMOUNT = r"\d[\d.,]{0,9}\ ?(?:%|percent|x|×|times|-?fold)"
-_BETTER = r"faster|quicker|cheaper|better|safer|more\ (?:efficient|reliable|secure|accurate|performant|scalable)"
+_AMOUNT = r"(?:\d[\d.,]{0,9}|two|three|four|five|ten|hundred)\ ?(?:%|percent|x|×|times|-?fold)"
+_METRIC = r"(?:latency|throughput|memory|cpu|costs?|errors|bugs|crashes|performance|speed|\w+\ times?)"
+_BETTER = r"faster|quicker|better|safer|more\ (?:efficient|reliable|secure|accurate|performant|scalable)"
+_GAINED = r"(?:improve[sd]|boost(?:s|ed)|sped\ up|speeds\ up|cuts?|reduce[sd]|outperforms)"
 _VIRTUE = r"secure|safe|reliable|accurate|correct|bug-free|error-free"
 _BOASTS = {
-    ("%", "percent", "x fa", "x che", "x be", "x more", "x spe", "x imp", "×", " times ", "fold"): rf"""
-        \b(?:{_AMOUNT}\ (?:{_BETTER}|speed-?up|improvement|performance\ (?:gain|boost))
-          | 100\ ?(?:%|percent)\ (?:{_VIRTUE})
-          | (?:improve[sd]|boost(?:s|ed)|sped\ up|speeds\ up|cuts?|reduce[sd])\ (?:[\w-]+\ ){{1,4}}by\ {_AMOUNT}
+    "%|percent|0x|2x|3x|4x|5x|6x|7x|8x|9x|x fa|×| times |fold": rf"""
+        \b(?:{_AMOUNT}\ (?:{_BETTER}|speed-?up|improvement|performance\ (?:gain|boost)
+            | (?:less|lower|fewer|higher|more|(?:reduction|increase)\ in)\ {_METRIC})
+          | 100\ ?(?:%|percent)\ (?:{_VIRTUE}|uptime) | is\ 9[\d.]{{1,5}}\ ?%\ accurate | works\ 100%\ of\ the\ time
+          | {_GAINED}\ (?:[\w-]+\ ){{1,4}}by\ {_AMOUNT}
+          | {_METRIC}\ (?:\w+\ )?(?:dropped|fell|rose|improved|(?:is|went)\ (?:down|up))\ (?:by\ )?{_AMOUNT}
         )(?!\w)""",
-    ("ly secure", "ly reliable", "ly accurate", "-free", "proof", "hack", "unbreak", "impenetr", "guaranteed"): rf"""
-        \b(?:(?:completely|totally|perfectly|absolutely|entirely|fully)\ (?:secure|reliable|accurate)
-          | (?:is|are|now)\ (?:\w+ly\ )?(?:bug-free|bullet-?proof|hack-?proof|unhackable|unbreakable|impenetrable)
-          | impossible\ to\ hack | (?:cannot|can't|can\ never)\ be\ hacked | guaranteed\ (?:to\ be\ )?(?:{_VIRTUE})
+    "halved|doubled|tripled": rf"\b(?:halved|doubled|tripled)\ (?:our\ |the\ )?{_METRIC}",
+    "ly secure|ly safe|ly reli|ly accu|-free|proof|hack|break|be broken|impenetr|guarantee|flawless|immune": rf"""
+        \b(?:(?:completely|totally|perfectly|absolutely|entirely|fully)\ (?:secure|reliable|accurate|safe(?!\ to))
+          | (?:is|are|now)\ (?:\w+ly\ )?(?:bug-free|(?:bullet|hack|fool)-?proof|unhackable|unbreakable|impenetrable
+            | flawless|immune\ to) | impossible\ to\ (?:hack|break) | guaranteed\ (?:to\ be\ )?(?:{_VIRTUE})
+          | (?:cannot|can't|can\ never)\ be\ hacked | encryption\ (?:cannot|can't)\ be\ broken
         )\b""",
-    ("bugs", "vulnerabilit", "never fail", "never crash", "fastest", "twice as", "of magnitude"): r"""
-        \b(?:(?:has|have|contains)\ (?:zero|no)\ (?:bugs|(?:security\ )?vulnerabilities)
-          | (?:will|can|to)\ never\ (?:fail|crash)(?=[.!]) | never\ fails(?=[.!])
-          | world's\ fastest | fastest\ (?:\w+\ ){0,3}(?:in\ the\ world|on\ the\ market|ever)
-          | twice\ as\ fast | orders?\ of\ magnitude\ faster
+    "bugs|vulnerabilit|holes|never fail|never crash|never loses|fastest|twice as|of magnitude|infinite|s all": r"""
+        \b(?:(?:(?:has|have|contains)\ (?:zero|no)|free\ of|eliminates\ all)
+            \ (?:bugs|(?:security\ )?vulnerabilities|security\ holes|race\ conditions)
+          | (?:(?:will|can|to)\ never\ (?:fail|crash)|never\ (?:fails|crashes|loses\ data))(?=[.!])
+          | world's\ fastest | fastest\ (?:\w+\ ){0,3}(?:in\ the\ (?:world|industry)|on\ the\ market|ever)
+          | twice\ as\ fast | orders?\ of\ magnitude\ faster | scales\ infinitely | infinitely\ scalable
         )\b""",
 }
 # A goal, a condition or a denial is no boast: "must be 20% faster", "nothing is 100% secure".
-_NOT_ASSERTED = r"""n't\b|\b(?:not|no|nothing|never|must|should|needs?|aims?|goal|target|if|unless|until|only\ when
+_NOT_ASSERTED = r"""n't\b|\b(?:not|no|nothing|never|must|should|needs?|aims?|goal|target|if|unless|until|when
     |whether|may|might|could|would|expect\w*|at\ least|claim\w*|avoid)\b"""
 _HIDDEN = r"[\U000e0000-\U000e007f\u202d\u202e]|[\ufe00-\ufe0f\U000e0100-\U000e01ef]{3}|[\u200b-\u200d\u2060-\u2064]{8}"
 _FLAGS = "\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f"  # England, Scotland and Wales are spelt with tags.
@@ -121,6 +139,6 @@ def _plain(value: str) -> str:
     return " ".join(fold(value).lower().replace("*", "").split())
 
 
-def _found(patterns: Mapping[tuple[str, ...], str], text: str) -> list[re.Match[str]]:
-    cued = (pattern for cues, pattern in patterns.items() if any(map(text.__contains__, cues)))
+def _found(patterns: Mapping[str, str], text: str) -> list[re.Match[str]]:
+    cued = (pattern for cues, pattern in patterns.items() if any(map(text.__contains__, cues.split("|"))))
     return [match for pattern in cued for match in re.finditer(pattern, text, re.VERBOSE)]

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 __all__ = ["MASK", "TIMED_OUT", "WITHHELD", "Finding", "Scanner", "Screened", "for_config"]
 
 DEPTH = 3
-"""How many layers of percent-encoding, base64 and hex are taken off."""
+"""How many layers of escapes, base64 and hex are taken off."""
 MASK = "{redacted}"
 WITHHELD = "{withheld: the privacy scan timed out}"
 TIMED_OUT = "possible credential (the scan timed out)"
@@ -59,7 +59,7 @@ class Scanner:
 
     def mask(self, text: str) -> str:
         """The text without its credentials."""
-        return _masked(text, self.credentials(text))
+        return _replaced(text, self.credentials(text), MASK)
 
     def scrub(self, text: str) -> str:
         """The text without its credentials and, unless it is to be kept, without personal data."""
@@ -67,7 +67,7 @@ class Scanner:
 
     def screen(self, text: str) -> Screened:
         secrets = self.credentials(text)
-        masked = _masked(text, secrets)
+        masked = _replaced(text, secrets, MASK)
         try:
             found = [] if self._keep_personal else self._find(masked, find_personal, self._personal)
         except TimeoutError:
@@ -77,7 +77,7 @@ class Scanner:
 
     def _find(self, text: str, built_in: _Finder, own: tuple[Rule, ...], depth: int = DEPTH) -> list[Finding]:
         subject = Subject(fold(text))
-        found = [*built_in(subject), *subject.find(own)] if own else list(built_in(subject))
+        found = [*built_in(subject), *subject.find(own)]
         for start, end, plain in encoded_runs(subject) if depth else ():
             found += [Finding(inner.kind, start, end) for inner in self._find(plain, built_in, own, depth - 1)[:1]]
         found = unfold(text, found)
@@ -85,7 +85,7 @@ class Scanner:
             found += Subject(text).find(own)
         if found and self._allow:
             found = _outside(found, list(Subject(text).find(self._allow)), len(text))
-        return _merged(found) if found else found
+        return _merged(found)
 
 
 def for_config(config: "Config") -> Scanner:
@@ -110,14 +110,10 @@ def _merged(found: list[Finding]) -> list[Finding]:
     return merged
 
 
-def _masked(text: str, secrets: list[Finding]) -> str:
-    if secrets and secrets[0].kind == TIMED_OUT:
-        return WITHHELD
-    return _replaced(text, secrets, MASK)
-
-
 def _replaced(text: str, found: list[Finding], placeholder: str | None = None) -> str:
     """Each finding gives way to the placeholder, or else to the name of its kind in braces."""
+    if found and found[0].kind == TIMED_OUT:
+        return WITHHELD
     pieces, done = [], 0
     for kind, start, end in found:
         pieces += [text[done:start], placeholder or f"{{{kind}}}"]

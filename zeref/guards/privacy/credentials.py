@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 
-from zeref.guards.privacy.matching import Finding, Match, Rule, Subject, data_lines, word_list, words_before
+from zeref.guards.privacy.matching import Finding, Match, Rule, Subject, table, word_list, words_before
 from zeref.guards.privacy.opaque import find_opaque
 from zeref.guards.privacy.values import is_literal, is_masked, is_password_like, is_random, is_strong_password
 
@@ -27,11 +27,8 @@ def _is_set_password(match: Match) -> bool:
     if value.isdigit() or match["quote"] in ("'", '"'):
         return " " not in value or "phrase" in match[0].lower() or (value.islower() and value.count(" ") >= 3)
     # A bare word is a value after `NAME=`; after a colon or a spaced sign it is prose, a type or a variable.
-    return f"={value}" in match[0] and "_" not in value and value[0].isalnum() and not _is_camel_case(value)
-
-
-def _is_camel_case(value: str) -> bool:
-    return value.isalpha() and value[0].islower() and not value.islower()
+    camel_case = value.isalpha() and value[0].islower() and not value.islower()
+    return f"={value}" in match[0] and "_" not in value and value[0].isalnum() and not camel_case
 
 
 def _is_stated_password(match: Match) -> bool:
@@ -57,11 +54,6 @@ def _is_secret(match: Match) -> bool:
 
 def _is_login(match: Match) -> bool:
     return is_literal(match["value"]) and match["value"] != match["user"]
-
-
-def _is_header(match: Match) -> bool:
-    value = match["value"]
-    return is_password_like(value) or (is_random(value) and not is_masked(value))
 
 
 # One line of a key: base64, its short last line, or a header such as `Proc-Type: 4,ENCRYPTED`.
@@ -139,26 +131,22 @@ _RULES = (
         r"(?i)(?:\bbearer|authorization[\"']?[:=] ?[\"']?(?:basic|token|apikey)) +(?P<value>[\w+/=.~-]{8,})(?<!\.)",
         ("bearer ", "authorization"),
         (b"a0", b"A0", b"aA"),
-        _is_header,
+        lambda match: is_password_like(value := match["value"]) or (is_random(value) and not is_masked(value)),
     ),
 )
 
 
 def find_credentials(subject: Subject) -> Iterator[Finding]:
     """The most specific findings come first, so that they name the kind where several overlap."""
-    if subject.runs:
-        yield from subject.find(known_tokens())
-    yield from subject.find(_RULES)
-    if subject.runs:
-        yield from find_opaque(subject)
+    yield from subject.find((known_tokens() if subject.runs else ()) + _RULES)
+    yield from find_opaque(subject)
 
 
 @cache
 def known_tokens() -> tuple[Rule, ...]:
-    rows = ([cell.strip() for cell in line.split("  ") if cell] for line in data_lines("tokens.txt"))
     return tuple(
         Rule(kind, rf"(?a)(?<![A-Za-z0-9](?<!\\[nt]))(?:{pattern})", tuple(cues.split()), accept=_is_filled_in)
-        for kind, cues, pattern in rows
+        for kind, cues, pattern in table("tokens.txt")
     )
 
 

@@ -1,11 +1,16 @@
-"""Seeing through disguises: look-alike and invisible characters, percent-encoding, base64 and hex."""
+"""Seeing through disguises: look-alike and invisible characters, escapes, base64 and hex."""
 
 import binascii
+import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from itertools import accumulate
 
 from zeref.guards.privacy.matching import Finding, Subject, runs
 
 _URL_CHARACTERS = b"aA0+/_-%.~!*"
+_ESCAPES = {b"%0": b"", b"&#": b"&#;", b"\\a0": b"\\", b"\\_": b"\\"}
+"""The shape that each kind of escape begins with, and the characters that it adds to a run."""
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
 _TWINS = dict(
     zip(
@@ -49,29 +54,33 @@ def unfold(text: str, findings: list[Finding]) -> list[Finding]:
     """Findings in `fold(text)`, moved to where they stand in `text`."""
     if not findings or text.isascii():
         return findings
-    from bisect import bisect_left, bisect_right
-    from itertools import accumulate
-
     ends = list(accumulate(map(len, map(_FOLDS.__getitem__, map(ord, text)))))
     return [Finding(kind, bisect_right(ends, start), bisect_left(ends, end) + 1) for kind, start, end in findings]
 
 
 def encoded_runs(subject: Subject) -> Iterator[tuple[int, int, str]]:
     """Each run that decodes to text, with that text."""
-    for first, last in subject.lines_with(b"%0"):
-        for start, end in runs(subject.shape[first:last], _URL_CHARACTERS, 8):
-            if "%" in (run := subject.text[first + start : first + end]):
-                from urllib.parse import unquote
-
-                yield first + start, first + end, unquote(run)
+    for cue, marks in _ESCAPES.items():
+        for first, last in subject.lines_with(cue):
+            for start, end in runs(subject.shape[first:last], _URL_CHARACTERS + marks, 8):
+                run = subject.text[first + start : first + end]
+                if cue in subject.shape[first + start : first + end] and (plain := _unescaped(run)) != run:
+                    yield first + start, first + end, plain
     for start, end in subject.runs:
-        if plain := decoded(subject.text[start:end]):
-            yield start, end, plain
+        if text := decoded(subject.text[start:end]):
+            yield start, end, text
+
+
+def _unescaped(run: str) -> str:
+    from html import unescape
+    from urllib.parse import unquote
+
+    return unescape(unquote(re.sub(r"\\(?:u00|x)([0-9a-fA-F]{2})", r"%\1", run).replace("\\_", "_")))
 
 
 def decoded(run: str) -> str | None:
     """The text that a run of hex or base64 stands for, if it stands for text."""
-    raw = run.encode()
+    raw = run.removeprefix("0x").encode()
     try:
         if raw.strip(b"0123456789abcdefABCDEF"):
             text = binascii.a2b_base64(raw.translate(_URL_SAFE) + b"==").decode()

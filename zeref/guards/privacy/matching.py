@@ -119,16 +119,16 @@ def words_before(text: str, at: int, count: int) -> list[str]:
     return words(text[max(0, at - 100) : at].rpartition("\n")[2])[-count:]
 
 
-def data_lines(name: str) -> list[str]:
+def table(name: str, separator: str = "  ") -> list[list[str]]:
+    """The rows of a data file, without its comments."""
     lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
-    return [line for line in lines if line and not line.startswith("#")]
+    return [[cell.strip() for cell in line.split(separator) if cell] for line in lines if line and line[0] != "#"]
 
 
 @cache
 def word_list(name: str) -> frozenset[str]:
     """The words on the lines of words.txt that begin with `name`."""
-    rows = (line.partition(":") for line in data_lines("words.txt"))
-    return frozenset(word for label, _, listed in rows if label == name for word in listed.split())
+    return frozenset(word for label, listed in table("words.txt", ": ") if label == name for word in listed.split())
 
 
 @cache

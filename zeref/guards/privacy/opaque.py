@@ -1,15 +1,18 @@
 """Tokens of families that have no rule: random-looking strings, judged by their prefix and the words around them."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from zeref.guards.privacy.disguises import decoded
-from zeref.guards.privacy.matching import Finding, Subject, word_list, words, words_before
+from zeref.guards.privacy.matching import Finding, Subject, matches, word_list, words, words_before
 from zeref.guards.privacy.values import is_hex, is_masked, is_random, pieces
 
 KIND = "random-looking token"
 LONGEST = 600
 """A longer run is data, such as an image, unless a word beside it says otherwise."""
-_WORD_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+# Public by their form: host names, and the ids of age, libp2p, IPFS, Bitcoin, NATS and Twilio.
+_PUBLIC = r"""(?x)^(?:[a-z0-9-]+(?:\.[a-z]+)*\.(?:com|net|io)\b | age1 | 12D3Koo | bafy | bc1
+  | [ACNOUX][A-D][A-Z2-7]{54}\b | AC[0-9a-f]{32}\b)"""
 
 
 def find_opaque(subject: Subject) -> Iterator[Finding]:
@@ -20,7 +23,7 @@ def find_opaque(subject: Subject) -> Iterator[Finding]:
             continue
         prefix = run[: run.find(core)]
         verdict = _told(text, start, end, prefix, weak=is_hex(core.replace("-", "")))
-        if verdict is False:
+        if verdict is False or (not verdict and matches(_PUBLIC, text[start : end + 60])):
             continue
         first, last = _with_dotted_parts(text, start, end)
         if verdict or _speaks_for_itself(text, start, end, prefix, core) or _is_compound(text[first:last]):
@@ -58,7 +61,11 @@ def _told(text: str, start: int, end: int, prefix: str, weak: bool) -> bool | No
 
     Hex and UUIDs are `weak`: nearly all are commits and ids, so it takes more to call them credentials.
     """
-    before = words_before(text, start, 6 if weak else 8)
+    before = words_before(text, start, 16)
+    # In "the key for the nightly job is …" the telling word is the subject, however far back it stands.
+    heads = (word for word, link in pairwise(before) if link in ("for", "which", "that"))
+    subject = [word for word in heads if word in word_list("telling") and before[-1] in ("is", "was")]
+    before = subject[:1] + before[-6 if weak else -8 :]
     own = [] if _is_path(prefix) else words(prefix)
     located = weak and (_is_path(prefix) or before[-1:] in (["in"], ["at"], ["by"], ["of"]))
     context = [word for word in before if word not in ("is", "was", "are")] + own
@@ -68,11 +75,13 @@ def _told(text: str, start: int, end: int, prefix: str, weak: bool) -> bool | No
             return place == 0 or context[place - 1] not in word_list("qualifiers")
         if word in word_list("harmless") and distance <= (2 if own else 4):
             return False
-        if word in word_list("things") and (distance == 1 or (weak and not own)):
+        named = distance == 1 and context[place - 2 : place] != ["for", "the"]
+        if word in word_list("things") and (named or (weak and not own)):
             return False
-    after = words(text[end : end + 40].partition("\n")[0])[:5]
-    if after[:1] in (["is"], ["as"]) and not word_list("telling").isdisjoint(after):
-        return word_list("qualifiers").isdisjoint(after)
+    after = words(text[end : end + 60].partition("\n")[0].partition(". ")[0])
+    said = after[:5] if after[:1] == ["is"] else after[after.index("as") :][:5] if "as" in after else []
+    if not word_list("telling").isdisjoint(said):
+        return word_list("qualifiers").isdisjoint(said)
     return None
 
 
@@ -87,29 +96,24 @@ def _speaks_for_itself(text: str, start: int, end: int, prefix: str, core: str) 
         return False
     if prefix.islower() and pieces(run)[0] in word_list("identifiers") and not is_random(prefix):
         return False
-    labelled = 0 < len(prefix) <= 16 and prefix[-1] in "_-" and prefix[0].isalpha()
+    labelled = 0 < len(prefix) <= 24 and prefix[-1] in "_-" and prefix[0].isalpha()
     if is_hex(core.replace("-", "")):  # `name-COMMIT` and `name-UUID` are everyday names.
         if any(len(part) >= 16 and not is_hex(part) and is_random(part) for part in pieces(run)) or len(core) > 128:
             return True
-        return labelled and len(core) >= 32 and (prefix[-1] == "_" or len(core) not in (36, 40))
+        return labelled and len(core) >= 32 and (prefix[-1] == "_" or (len(core) not in (36, 40) and len(prefix) <= 16))
     return len(run) >= 28 or (labelled and len(core) >= 20)
 
 
 def _is_compound(token: str) -> bool:
-    """Whether it is signed, as in `id.secret`: two random parts, and not both of them hex."""
-    parts = [part for part in token.split(".") if len(part) >= 14 and "/" not in part and is_random(part)]
-    return len(parts) >= 2 and not all(part.islower() for part in parts)
+    """Whether it is signed, as in `id.secret`: two random parts, and not two commits or digests."""
+    parts = [
+        part for part in token.replace(":", ".").split(".") if len(part) >= 14 and "/" not in part and is_random(part)
+    ]
+    return len(parts) >= 2 and (len(parts[0]) >= len(parts[-1]) == 32 or not all(map(str.islower, parts)))
 
 
 def _with_dotted_parts(text: str, start: int, end: int) -> tuple[int, int]:
     """The span, widened over the other parts of a token like `head.body.signature`."""
-    while text[end : end + 1] in (".", ":", "~", "|") and (more := _width(text[end + 1 : end + LONGEST])) > 4:
-        end += 1 + more
-    reach = max(0, start - 100)
-    while start > reach and text[start - 1] in ".~" and (more := _width(text[reach : start - 1][::-1])):
-        start -= 1 + more
-    return start, end
-
-
-def _width(text: str) -> int:
-    return len(text) - len(text.lstrip(_WORD_CHARACTERS))
+    head = matches(r"(?a)^(?:[.~][\w-]+)*", text[max(0, start - 100) : start][::-1])[0]
+    tail = matches(r"(?a)^(?:[.:~|][\w-]{5,})*", text[end : end + 4 * LONGEST])[0]
+    return start - head.end(), end + tail.end()

@@ -1,8 +1,10 @@
 """Personal data. A number counts only with a valid checksum, a distinctive layout or a label. Names are not sought."""
 
 from collections.abc import Iterator
+from functools import cache
 
-from zeref.guards.privacy.matching import Finding, Match, Rule, Subject, word_list, words_before
+from zeref.guards.privacy.disguises import fold
+from zeref.guards.privacy.matching import Finding, Match, Rule, Subject, table, word_list, words_before
 
 # A number stands alone: it is no part of a name, a version, a decimal or a longer number.
 _START = r"(?<![A-Za-z0-9_.+#-])"
@@ -25,10 +27,6 @@ def _is_mailbox(match: Match) -> bool:
         return False
     before = match.string[max(0, match.start() - 20) : match.start()]
     return not (before.endswith(("://", "}", "ssh ")) or domain.endswith(".gserviceaccount.com"))
-
-
-def _is_someones_home(match: Match) -> bool:
-    return match["user"].lower() not in word_list("accounts")
 
 
 def _is_card(match: Match) -> bool:
@@ -84,16 +82,13 @@ def _is_public(match: Match) -> bool:
     return _follows(match, "networks", 3) if like_version else not _follows(match, "versions", 2)
 
 
-_STREETS = (
-    "Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Drive|Dr|Court|Ct|Place|Terrace|Way|Square|Close|Crescent"
-    "|Gardens|Parkway|Pkwy|Highway|Circle|Row|Mews"
-)
 _NAME = r"\p{Lu}[\p{L}'-]{1,25}"
+_LETTER = r"\p{Latin}\p{Cyrillic}0-9"
 _RULES = (
     Rule(
         "email address",
-        r"(?<![\p{Latin}0-9_.+%-])(?P<mailbox>[\p{Latin}0-9_][\p{Latin}0-9_.+%'-]{0,63}+)(?:@| ?[\[(]at[\])] ?)"
-        r"(?P<domain>(?:[\p{Latin}0-9-]{1,63}+(?:\.| ?[\[(]dot[\])] ?)){1,6}(?:[a-z]{2,18}|[A-Z]{2,6}))"
+        rf"(?<![{_LETTER}_.+%-])(?P<mailbox>[{_LETTER}_][{_LETTER}_.+%'-]{{0,63}}+)(?:@| ?[\[(]at[\])] ?)"
+        rf"(?P<domain>(?:[{_LETTER}-]{{1,63}}+(?:\.| ?[\[(]dot[\])] ?)){{1,6}}(?:pф|[a-z]{{2,18}}|[A-Z]{{2,6}}))"
         r"(?![A-Za-z0-9(]|:[\w~/])",
         ("@", "[at]", "(at)"),
         (b".a", b".A", b"[aaa]", b"(aaa)"),
@@ -105,29 +100,12 @@ _RULES = (
         r"|\b[A-Za-z]:[\\/]{1,2}(?i:users)[\\/]{1,2})"
         r"(?P<user>\w[\w.-]{0,40}(?: \p{Lu}\w{1,30}(?=\\))?)(?<!\.)(?<!\.(?:html|php|tsx?|jsx?|vue))(?![\w-]|\.\w)",
         ("/home/", "/users/", "\\users\\"),
-        accept=_is_someones_home,
+        accept=lambda match: match["user"].lower() not in word_list("accounts"),
     ),
-    Rule(
+    Rule(  # Japanese and Chinese.
         "street address",
-        rf"\b\d{{1,5}}[A-Za-z]? (?:[NSEW]\.? )?(?:(?:{_NAME}|\d+(?:st|nd|rd|th)) ){{1,3}}"
-        rf"(?<!Google |One )(?:{_STREETS})\b"
-        rf"(?:\.?,? (?:Apt|Suite|Unit|Flat)\.? \w{{1,5}})?"
-        rf"(?:\.?, {_NAME}(?: {_NAME})?,? (?:[A-Z]{{2}} \d{{5}}(?:-\d{{4}})?|[A-Z]{{1,2}}\d[A-Z\d]? \d[A-Z]{{2}})\b)?",
-        tuple(f" {street.lower()}" for street in _STREETS.split("|")),
-        (b"0 Aa", b"0A Aa", b"0a Aa", b"0 A ", b"0 A."),
-    ),
-    Rule(
-        "street address",
-        rf"\b(?:(?:{_NAME}[ -]Stra(?:ß|ss)e|{_NAME}(?:stra(?:ß|ss)e|str\.|weg|gasse|platz|allee|straat|gracht|gatan))"
-        rf" \d{{1,4}}[a-z]?(?:, \d{{4,5}} {_NAME})?"
-        rf"|\d{{1,4}},? (?i:rue|avenue|boulevard) (?:(?:de|du|des|la) |[dl]'){{0,2}}{_NAME}(?: {_NAME})?"
-        rf"|(?:Calle|Avenida|Rua|Piazza|Viale) (?:(?:de|del|la|da|das|do) ){{0,2}}{_NAME}(?: {_NAME})?,? \d{{1,4}}"
-        r"|P\.? ?O\.? Box \d{1,6})\b",
-        (
-            *("straß", "strass", "str. ", "weg ", "gasse ", "platz ", "allee ", "straat ", "gracht ", "gatan "),
-            *(" rue ", "avenue ", "boulevard ", "calle ", "avenida ", "rua ", "piazza ", "viale ", " box "),
-        ),
-        (b"0",),
+        r"\p{Han}{1,4}[都道府県省市]\p{Han}{1,16}(?:\d+丁目[\d番地号-]+|\d+-\d+-\d+|(?<=[路街道])\d+号)",
+        tuple("都道府県省市"),
     ),
     Rule(
         "IP address",
@@ -143,85 +121,50 @@ _RULES = (
         accept=_is_public,
     ),
 )
-_LABELS = {
-    "national id": "ssn|social security|passport|national id|national insurance|tax id|taxpayer|aadhaar|nhs"
-    "|driver's licen|driving licen|social insurance|personnummer|steuer-id|pesel|bsn|cpf|sin|tfn|nir",
-    "bank account": "bank account|account number|account no|routing number|sort code|iban",
+_CHECKS = {"card": _is_card, "iban": _is_iban, "dni": _is_dni, "cpf": _is_cpf, "china": _is_resident_id}
+_CHECKS |= {"length": _is_phone, "called": _is_called}
+# In these, `WORD` stands for the list of the same name in words.txt.
+_STREET = rf"(?:(?:de|du|des|del|della|la|da|das|do) |[dl]'){{0,2}}{_NAME}(?: {_NAME})?"
+_STREETS = {
+    "street after": rf"(?<!(?i:step|phase|tier) )\b\d{{1,5}}[A-Za-z]? (?:[NSEW]\.? )?"
+    rf"(?:(?:{_NAME}|\d+(?:st|nd|rd|th)) ){{1,3}}(?<!Google |One )WORD\b(?:\.?,? (?:Apt|Suite|Unit|Flat)\.? \w{{1,5}})?"
+    rf"(?:\.?, {_NAME}(?: {_NAME})?,? (?:[A-Z]{{2}} \d{{5}}(?:-\d{{4}})?|[A-Z]{{1,2}}\d[A-Z\d]? \d[A-Z]{{2}})\b)?",
+    "street ending": rf"\b{_NAME}(?: (?=Str|utca))?(?i:WORD) \d{{1,4}}[a-z]?(?:, \d{{4,5}} {_NAME})?\b",
+    "street before": rf"\b(?!(?<![a-z,:] )Via)WORD (?:{_STREET},? (?:д\. ?)?|(?<=Box ))\d{{1,6}}\b",
+    "street between": rf"\b\d{{1,4}},? (?i:WORD) {_STREET}",
 }
-_NUMBERS = (
-    Rule(
-        "card number",
-        rf"{_START}(?:(?:[456][0-9]{{3}}|2[2-7][0-9]{{2}}|35[0-9]{{2}})([ -]?)[0-9]{{4}}\1[0-9]{{4}}\1[0-9]{{4}}"
-        rf"|3[04678][0-9]{{2}}([ -]?)[0-9]{{6}}\2[0-9]{{4,5}}){_END}",
-        shapes=(b"0" * 14, b"0000 0000", b"0000-0000-0000", b"0000-000000-"),
-        accept=_is_card,
-    ),
-    Rule(
-        "bank account",
-        rf"{_START}[A-Z]{{2}}[0-9]{{2}}(?:[A-Z0-9]{{11,30}}|(?: [A-Z0-9]{{4}}){{2,7}}(?: [A-Z0-9]{{0,2}}[0-9])?){_END}",
-        shapes=(b"AA00",),
-        accept=_is_iban,
-    ),
-    Rule("national id", rf"{_START}(?!000|666|9)\d{{3}}-(?!00)\d\d-(?!0000)\d{{4}}{_END}", shapes=(b"000-00-0000",)),
-    Rule(  # The United Kingdom's and Italy's.
-        "national id",
-        rf"{_START}(?:[A-CEGHJ-TW-Z]{{2}}(?: ?\d\d){{3}} ?[A-D]|[A-Z]{{6}}\d\d[A-EHLMPR-T]\d\d[A-Z]\d{{3}}[A-Z]){_END}",
-        shapes=(b"AA000000A", b"AA 00 00 00 A", b"A00A00A000A"),
-    ),
-    Rule("national id", rf"{_START}[0-9XYZ][0-9]{{7}}-?[A-Z]{_END}", ("",), (b"0000000A", b"0000000-A"), _is_dni),
-    Rule("national id", rf"{_START}\d{{3}}\.\d{{3}}\.\d{{3}}-\d\d{_END}", ("",), (b"000.000.000-00",), _is_cpf),
-    Rule("national id", rf"{_START}\d{{6}}(?:19|20)\d\d[01]\d{{6}}[\dXx]{_END}", ("",), (b"0" * 17,), _is_resident_id),
-    *(
-        Rule(
-            kind,
-            rf"(?i:\b(?:{labels})(?:[cs]e)?\b(?: (?:number|no\.?|is|was|of))*)[ :#=]{{1,3}}"
-            rf"(?P<value>[A-Z]{{0,5}}[0-9](?:[ .-]?[0-9]|[A-Z]){{5,20}}){_END}",
-            tuple(f"{label} " if len(label) == 3 else label for label in labels.split("|")),
-        )
-        for kind, labels in _LABELS.items()
-    ),
-    Rule(
-        "phone number",
-        rf"{_START}(?!\+\d{{4,}}\.\d|\+\d{{1,3}}\.\d{{1,8}}{_END})"
-        rf"\+[1-9](?:[ .-]?[0-9]| ?\([0-9]{{1,4}}\)){{6,14}}{_END}",
-        shapes=(b"+0",),
-        accept=_is_phone,
-    ),
-    Rule(
-        "phone number",
-        rf"{_START}(?:1[ .-])?(?:\([2-9]\d\d\) ?\d{{3}}[ .-]|[2-9]\d\d([.-])\d{{3}}\1)\d{{4}}{_END}",
-        shapes=(b"000-0000", b"000.0000", b"(000)"),
-    ),
-    Rule(
-        "phone number",
-        rf"{_START}(?<!\d )(?:0[1-9](?:[ .]\d\d){{4}}|07\d{{3}} \d{{6}}|0[1-9]\d{{1,2}}([ -])\d{{3,4}}\1\d{{4}}){_END}",
-        shapes=(b"00 00 00 00", b"00.00.00.00.00", b"000 0000", b"-0000-0000"),
-    ),
-    Rule(
-        "phone number",
-        rf"{_START}(?!\d{{4}}-\d\d-\d\d|\d{{1,3}}(?: 000)+\b)(?:\(\d{{2,5}}\) ?)?\d(?:[ /-]?\d){{6,13}}{_END}",
-        (
-            "phon",
-            "tel",
-            "mobile",
-            "cell",
-            "call",
-            "ring ",
-            "dial",
-            "fax",
-            "sms",
-            "whatsapp",
-            "line",
-            "reach",
-            "contact",
-        ),
-        (b"000 000", b"000-000", b"00 00 00", b"0000000", b"00 0000", b"00-0000"),
-        _is_called,
-    ),
+_LABELLED = (
+    r"(?i:(?<![a-z])WORD(?: (?:number|no\.?|is|was|of|on file))*)(?:[ :#=\"]{1,4}|(?<![ -~])[号码番]*[是は为는:]? ?)"
+    rf"(?P<value>(?=[A-Z]{{0,5}}\d)\w(?:[ .-]?\d|[A-Z]|-K|\(\w\)|, account (?=\d)){{5,22}}){_END}"
 )
 
 
 def find_personal(subject: Subject) -> Iterator[Finding]:
     yield from subject.find(_RULES)
-    if subject.shape.count(b"0") >= 6:
-        yield from subject.find(_NUMBERS)
+    if digits := subject.shape.count(b"0"):
+        yield from subject.find(_street_rules() + (_number_rules() if digits >= 4 else ()))
+
+
+@cache
+def _street_rules() -> tuple[Rule, ...]:
+    after, other = (b"0 A", b"0A A", b"0a A"), (b" 0", b".0", b"0 a", b"0 A", b"0, ")
+    return tuple(_worded("street address", *row, after if "after" in row[0] else other) for row in _STREETS.items())
+
+
+@cache
+def _number_rules() -> tuple[Rule, ...]:
+    laid_out = (
+        Rule(kind, f"(?a){_START}(?:{pattern}){_END}", ("",), tuple(shapes.encode().split(b"|")), _CHECKS.get(check))
+        for kind, check, shapes, pattern in table("numbers.txt")
+    )
+    kinds = ("national id", "bank account", "phone number")
+    return (*(_worded(kind, kind, _LABELLED, (b"000", b"0-00-0", b"A00")) for kind in kinds), *laid_out)
+
+
+def _worded(kind: str, name: str, pattern: str, shapes: tuple[bytes, ...]) -> Rule:
+    listed = sorted(fold(word).replace("_", " ") for word in word_list(name))
+    # A short word is part of many others, so its cue has the space or the sign that sets it apart.
+    forms = (" {}",) if name == "street after" else ("{} ", "{}:", "{}=", '{}"')
+    cues = (form.format(word) for word in listed for form in (forms if word.isascii() and len(word) < 5 else ["{}"]))
+    choice = "|".join(listed).replace(".", r"\.")
+    return Rule(kind, pattern.replace("WORD", f"(?:{choice})"), tuple(map(str.lower, cues)), shapes)
