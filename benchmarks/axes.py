@@ -83,7 +83,7 @@ def adaptivity():
     """A harness, a provider and a lexicon that Zeref has never heard of, each from data alone."""
     with scratch() as folder:
         memory = new_project(root := folder / "project")
-        harness = {"title": "Newcomer", "detect": [], "hooks": {"events": {"Wake": "start"}, "tools": {}}}
+        harness = {"detect": [], "hooks": {"events": {"Wake": "start"}, "tools": {}}}
         harness["hooks"] |= {"heard": ["start"], "context": {"told": "{text}"}}
         for name, data in (("adapters", harness), ("providers", {"models": {"fast": "newcomer-1"}})):
             (memory.path / name).mkdir()
