@@ -6,7 +6,7 @@ from itertools import pairwise
 from zeref.recall.index import AUTHOR, HEADING, Entry, Index, Lead, names
 from zeref.recall.period import named_period
 from zeref.recall.wording import FAINT, LONGEST_TEXT, MOST_WORDS, Shares, Wording, forms
-from zeref.text.analysis import stem, terms
+from zeref.text.analysis import fold, stem, terms
 from zeref.text.lexicon import Lexicon
 
 TRUST = {
@@ -45,9 +45,10 @@ class Question:
         return {term: share for term, share in force.items() if term not in self.authors} if entry.session else force
 
     def subject(self) -> str:
-        """The query without the authors' names, which their own words do not hold."""
-        kept = [word for word in self.text.split() if not set(terms(word)).intersection(self.authors)]
-        return " ".join(kept) or self.text
+        """The query as its answer might put it: with no date, and with `I` or `my` for the author's name."""
+        kept = (word for word in self.text.split() if set(terms(word)).isdisjoint(self._dating))
+        said = (("my" if "'s" in fold(word) else "I") if self.authors.keys() & terms(word) else word for word in kept)
+        return " ".join(said) or self.text
 
     def written_by(self, entry: Entry) -> list[str]:
         return [term for term, token in self.authors.items() if f" {token} " in entry.tokens]

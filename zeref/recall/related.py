@@ -29,7 +29,7 @@ _SAME_TOPIC, _SAME_EVIDENCE = 0.03, 0.05
 _WORDS, _COSINE, _ECHO = 0.4, 0.45, 0.15  # The parts of a score with the semantic extra.
 _OTHER_FORM = 0.8  # When only one of two claims has a number, they are less often about the same thing.
 _CLOSE, _NEAR = 0.17, 0.38
-_CLOSE_IN_MEANING, _NEAR_IN_MEANING = 0.235, 0.4
+_CLOSE_IN_MEANING, _NEAR_IN_MEANING = 0.21, 0.4
 _ALSO_CLOSE = 0.7  # Once a writer is asked about one claim, a weaker one beside it costs no further step.
 
 
@@ -56,6 +56,7 @@ def find_related(
     index = Index(state)
     wording = Wording(text, index, lexicon, _TRUST)
     numbers = index.candidates(wording.leads(), Scope(BINDING), max(_POOL, limit))[0]
+    topic = topic or lexicon.topic(text)
     topical = topic_token(topic) if topic and topic != "general" else None
     if topical:
         numbers += index.newest(topical, Scope(BINDING), _SIDE_POOL)
