@@ -19,7 +19,6 @@ from zeref.store.state import State
 MOST_AT_ONCE = 2000
 """Claims that one call encodes, newest first. The others are found by their words until a later call."""
 _SAVED_EVERY = 100
-_MOST_LOOKED_UP = 30_000  # More are read faster by going through the whole file.
 _MOST_PIECES = 32
 _SCHEMA = "CREATE TABLE IF NOT EXISTS vectors (claim, model, whole, pieces, PRIMARY KEY (claim, model))"
 _LIST = "(SELECT value FROM json_each(?))"
@@ -75,15 +74,13 @@ class Embedder:
 
     def _take(self, wholes: Iterable[tuple[str, bytes]]) -> None:
         for name, whole in wholes:
-            if len(whole) == self._encoder.width and name not in self._rows:
+            if len(whole) == self._encoder.width:
                 self._rows[name] = len(self._rows)
                 self._wholes += whole
 
     def _saved(self, column: str, ids: list[str]) -> dict[str, bytes]:
-        sql = f"SELECT claim, {column} FROM vectors WHERE model = ? AND typeof({column}) = 'blob'"
-        if len(ids) > _MOST_LOOKED_UP:
-            return dict(self._run(sql, [(self._encoder.name,)]))
-        return dict(self._run(f"{sql} AND claim IN {_LIST}", [(self._encoder.name, json.dumps(ids))])) if ids else {}
+        sql = f"SELECT claim, {column} FROM vectors WHERE claim IN {_LIST} AND model = ? AND typeof({column}) = 'blob'"
+        return dict(self._run(sql, [(json.dumps(ids), self._encoder.name)])) if ids else {}
 
     def _run(self, sql: str, parameters: Iterable[tuple[object, ...]]) -> list[Any]:
         """Run a statement for each set of parameters. A busy file is done without, and a damaged one deleted."""
