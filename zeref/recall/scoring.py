@@ -6,7 +6,6 @@ between them. A claim outside a conversation is its own passage.
 
 import math
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -89,27 +88,28 @@ class Scorer:
     def _note_repeats(self, spoken: list[Entry]) -> None:
         """A thing is told in full at first, and then only alluded to. But a restatement, or an update, is as good."""
         tellers: dict[str, int] = {}
-        sizes: dict[int, int] = {}
-        for turn in spoken:
-            said = dict.fromkeys(turn.tokens.split()[: turn.length], turn.n)
-            told = Counter(tellers[term] for term in said if term in tellers)
-            restated = (self.signals[n]["repeats"] for n, some in told.items() if 2 * some >= max(len(said), sizes[n]))
-            self.signals[turn.n]["repeats"] = min([(told.total() + 3) / (len(said) + 3), *restated])
+        for place, turn in enumerate(spoken):
+            said = dict.fromkeys(turn.tokens.split()[: turn.length], place)
+            told = sorted(map(tellers.__getitem__, said.keys() & tellers.keys()))
+            repeats = (len(told) + 3) / (len(said) + 3)
+            # A turn that gave half of the words is in the middle of the sorted tellers.
+            if told and 2 * told.count(main := told[len(told) // 2]) >= max(len(said), spoken[main].length):
+                repeats = min(repeats, self.signals[spoken[main].n]["repeats"])
+            self.signals[turn.n]["repeats"] = repeats
             tellers |= said
-            sizes[turn.n] = len(said)
 
     def _converse(self, turns: list[Entry], usual: float) -> None:
         """An answer often has few of a question's words: they are in the turns around it, above all the one before."""
-        weights = {term: weight / self.scale for term, weight in self.question.wording.weights.items()}
-        parts = {
-            "passage": [[self.forces[turn.n].get(term, 0) * weights[term] for term in weights] for turn in turns],
-            "phrases": [[float(pair in f" {turn.tokens}") for pair in self.question.pairs] for turn in turns],
-        }
+        held = sorted({term for turn in turns for term in self.forces[turn.n]})
+        weights = {term: self.question.wording.weights[term] / self.scale for term in held}
+        parts = {"passage": [[self.forces[turn.n].get(term, 0) * weights[term] for term in held] for turn in turns]}
+        if any(self.signals[turn.n]["phrases"] for turn in turns):
+            parts["phrases"] = [[float(pair in f" {turn.tokens}") for pair in self.question.pairs] for turn in turns]
         if self.meanings:
             parts["passage meaning"] = [[self.meanings[turn.n].cosine] for turn in turns]
             parts["passage echo"] = [self.meanings[turn.n].echoes for turn in turns]
         steps = [1 if turn.before == earlier.n else _GAP for earlier, turn in pairwise(turns)]
-        for name, rows in parts.items():
+        for name, rows in parts.items() if steps else ():
             later, sooner = _WORD_DECAY if name == "passage" else _DECAY
             backward = reversed(list(_carried(rows[::-1], steps[::-1], sooner)))
             for turn, *sides in zip(turns, _carried(rows, steps, later), backward, strict=True):
@@ -123,7 +123,7 @@ class Scorer:
                 asked = self.question.wording.held(
                     terms(" ".join(re.findall(_QUESTION, earlier.said))) if force else ()
                 )
-                signals["asked"] = sum(force.get(term, 0) * weights[term] for term in sorted(asked))
+                signals["asked"] = sum(force.get(term, 0) * weights[term] for term in held if term in asked)
                 if self.meanings:
                     signals["asked echo"] = self.signals[earlier.n]["echo"] - UNLIKE
 
