@@ -27,6 +27,16 @@ def test_a_handoff_fails_closed_and_keeps_to_its_budget(project, target):
         assert tokens(brief.markdown) <= budget and f"{brief.omitted} claims left out" in brief.markdown
 
 
+def test_imported_sections_are_handed_off_only_when_they_bear_on_the_task(project):
+    project.write("guide.md", "# Icons\n\nEach icon is drawn on a grid.\n")
+    project.memory.import_notes(project.root / "guide.md")
+    project.store("The demo is on Monday", kind="note")
+
+    brief = project.memory.handoff("codex", include_private=True)
+    assert "Monday" in brief.markdown and "grid" not in brief.markdown and brief.omitted == 1
+    assert "grid" in project.memory.handoff("codex", include_private=True, about="icons").markdown
+
+
 def test_a_withheld_side_of_a_conflict_is_not_quoted(memory):
     memory.remember("Orders are stored in PostgreSQL", privacy="public")
     conflict = memory.remember("Orders are stored in MySQL").conflict

@@ -267,3 +267,11 @@ def test_init_lists_what_it_finds(project):
         "Found 1 instruction file in CLAUDE.md. Bring it in with: zeref import CLAUDE.md",
         "Found 2 decision records in docs/adr. Bring them in with: zeref import docs/adr",
     ]
+
+
+def test_a_long_document_is_a_topic_and_its_link_targets_are_no_notes(project):
+    parts = (f"(part-{n})=\n\n## Part {n}\n\nThe flag f{n} takes a value.\n" for n in range(5))
+    project.write("docs/options.md", "\n".join(parts))
+    project.memory.import_notes(project.root / "docs")
+    claims = project.memory.list()
+    assert [claim.topic for claim in claims] == ["options"] * 5 and not any(")=" in claim.text for claim in claims)

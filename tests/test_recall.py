@@ -294,3 +294,29 @@ def test_a_section_does_not_crowd_out_the_decision_drawn_from_it(memory):
     decision = memory.remember("Artefacts are kept in the bucket until every release that uses them has ended").id
     notes(memory, "Records > Context\nArtefacts were kept on a disk")
     assert found(memory, "artefacts kept")[0] == decision
+
+
+@pytest.mark.parametrize(
+    ("query", "kind"),
+    [
+        ("what failed?", "lesson"),
+        ("Which dead ends did we hit with caching?", "lesson"),
+        ("open questions", "question"),
+        ("What’s next?", "progress"),
+        ("where did we leave off", "progress"),
+        ("any risks?", "risk"),
+    ],
+)
+def test_a_query_that_names_a_kind_finds_claims_of_that_kind(memory, query, kind):
+    memory.remember("Caching parsed pages made them go out of date", kind="lesson")
+    memory.remember("Should exports be compressed?", kind="question")
+    memory.remember("The parser is done, and the printer is half written", kind="progress")
+    memory.remember("One person knows the signing process", kind="risk")
+    notes(memory, "Guide > Prompts\nOpen the file and ask the next questions. If that failed, leave. It risks little.")
+    assert memory.recall(query).items[0].kind == kind
+
+
+def test_a_cited_path_can_be_copied_from_a_pack(memory, tmp_path):
+    (tmp_path / "_compat.py").write_text("WIN = False\n")
+    memory.remember("Shims live in one module", evidence=["_compat.py:1"])
+    assert "`_compat.py:1`" in memory.recall("shims").markdown

@@ -92,6 +92,30 @@ def test_a_second_challenger_faces_the_winner(project, conflict):
     assert (waiting.id, [side.text for side in waiting.stored]) == (second.id, [MYSQL])
 
 
+@pytest.mark.parametrize("replaced", [0, 1])
+def test_a_conflict_between_current_claims_passes_to_the_replacement(project, replaced):
+    pair = [project.store("Suggestions use a loose cutoff"), project.store("Only exact names are ever offered")]
+    project.commit()
+    project.memory.compare(*pair, contradicts=True)
+    heir = project.memory.remember("Hints come from the shell", supersedes=pair[replaced])
+    project.memory.resolve(heir.conflict.id, "incoming", by="Tester")
+
+    (waiting,) = project.memory.conflicts()
+    assert {side.id for side in waiting.sides} == {heir.id, pair[1 - replaced]}
+    assert [opened["id"] for opened in project.json("diff", "HEAD")["opened"]] == [waiting.id]
+    project.memory.resolve(waiting.id, "both", by="Tester")
+    assert project.memory.conflicts() == []
+
+
+def test_a_conflict_outlives_the_merging_of_one_side_with_its_twin(project):
+    other = project.clone("other")
+    for clone in (project, other):
+        twin = clone.store("Suggestions use a loose cutoff")
+        clone.memory.compare(twin, clone.store(f"Only {clone.root.name} names are offered"), contradicts=True)
+    project.pull(other)
+    assert len(project.memory.conflicts()) == 2
+
+
 def test_retracting_the_stored_side_does_not_let_the_other_in(project, conflict):
     project.memory.retract(conflict.stored[0].id, by="Tester")
     assert project.texts() == [] and len(project.memory.conflicts()) == 1

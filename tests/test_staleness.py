@@ -245,6 +245,14 @@ def test_deleted_lines_cannot_be_confirmed(work):
     assert work.confirm(claim).evidence[0].state == "missing"
 
 
+def test_other_code_in_the_place_of_deleted_lines_is_not_confirmed(work):
+    work.commit()
+    claim = work.cite("src/limits.py:6")
+    work.write("src/limits.py", LIMITS.replace("return retries, timeout", "raise NotImplementedError"))
+
+    assert "deleted" in work.inspector.changes(claim)[0] and work.confirm(claim).evidence[0].state == "missing"
+
+
 @pytest.mark.parametrize("content", [b"\x89PNG\0\x01\x02", b"line\n" * 500, b""], ids=["binary", "huge", "empty"])
 def test_files_without_usable_lines_are_pinned_whole(work, content, monkeypatch):
     monkeypatch.setattr(pins, "MAX_TEXT_BYTES", 500)

@@ -220,6 +220,19 @@ def test_stale_evidence_is_flagged_in_reads_but_not_in_views_until_confirmed(pro
     assert not memory.confirm(claim).stale and memory.list(stale=True) == []
 
 
+def test_a_fact_whose_evidence_is_gone_is_confirmed_with_other_evidence(project):
+    project.write("limits.py", "MAX_RETRIES = 3\n")
+    claim = project.store("Retries are capped", kind="fact", evidence="limits.py")
+    (project.root / "limits.py").unlink()
+    project.write("limits.toml", "retries = 3\n")
+
+    assert "--evidence" in project.run("confirm", claim, ok=[3]).stderr
+    for wrong in ("nowhere.py", "../outside", "https://example.com/limits", f"{fake_token()}.txt"):
+        assert fake_token() not in project.run("confirm", claim, "--evidence", wrong, ok=[3]).stderr
+    confirmed = project.json("confirm", claim, "--evidence", "limits.toml:1")
+    assert confirmed["evidence"] == [{"ref": "limits.toml:1", "state": "fresh"}] and not confirmed["stale"]
+
+
 def test_sending_an_expired_claim_again_renews_it(memory):
     memory.remember("Deploys are frozen", expires="2020-01-01")
     assert not memory.show(memory.remember("Deploys are frozen", expires="2999-01-01").id).stale

@@ -124,11 +124,11 @@ class Memory:
 
         return self._change(lambda writer: [rulings.retract(writer, claim_id, by, reason)])[0]
 
-    def confirm(self, claim_id: str) -> Claim:
-        """Say that a stale claim still holds: its evidence is pinned as it is now, and a past expiry is lifted."""
+    def confirm(self, claim_id: str, *, evidence: Sequence[str] = ()) -> Claim:
+        """Say that a stale claim still holds: its evidence is pinned again or replaced, and a past expiry is lifted."""
         from zeref.core import rulings
 
-        return self._change(lambda writer: [rulings.confirm(writer, claim_id)])[0]
+        return self._change(lambda writer: [rulings.confirm(writer, claim_id, evidence)])[0]
 
     def pin(self, claim_id: str, *, pinned: bool = True) -> Claim:
         """Hold a claim in `hot.md`, or let it go."""

@@ -70,13 +70,16 @@ def retract(app: App, claim_id: str, by: str | None, reason: str | None) -> None
 
 @command
 @click.argument("claim_id", metavar="ID")
+@click.option(
+    "--evidence", multiple=True, metavar="REF", help="Cite this in place of what it cites now. May be repeated."
+)
 @include_local
-def confirm(app: App, claim_id: str) -> None:
+def confirm(app: App, claim_id: str, evidence: tuple[str, ...]) -> None:
     """Say that a stale claim still holds, and pin its evidence again.
 
     For example: zeref confirm a41c
     """
-    claim = app.memory.confirm(claim_id)
+    claim = app.memory.confirm(claim_id, evidence=evidence)
     refs = plain(", ".join(item.ref for item in claim.evidence))
     app.show(claim, f"Confirmed {claim.id} ({claim.grade}{f': {refs}' if refs else ''}).")
 

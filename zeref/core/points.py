@@ -15,7 +15,7 @@ from zeref.model.times import now
 from zeref.project import git
 from zeref.project.files import write_atomic
 from zeref.store import history
-from zeref.store.fold import Entry, fold_claim, fold_conflict, standing_rulings
+from zeref.store.fold import Entry, fold_claim, fold_conflict, is_open, standing_rulings
 from zeref.store.roots import TRACKED
 
 Point = dict[str, Entry]
@@ -67,7 +67,7 @@ def diff(session: Session, first: str, second: str | None) -> dict[str, list[Jso
         if change := _change(was.get("status"), is_now.get("status")):
             successor = is_now.get("superseded_by") if change == "replaced" else None
             found[change].append(quoted(claim_id) | ({"with": quoted(successor)} if successor else {}))
-        for change, conflict in _conflict_changes(claim_id, before[claim_id], after[claim_id]):
+        for change, conflict in _conflict_changes(claim_id, before[claim_id], after):
             sides = {"stored": [*map(quoted, conflict["stored"])], "incoming": quoted(claim_id)}
             said = {name: session.scanner.mask(conflict.get(name, "")) or None for name in ("keep", "by")}
             found[change].append({"id": conflict["conflict"], **sides, **said})
@@ -82,11 +82,16 @@ def _change(was: str | None, is_now: str | None) -> str | None:
     return {"superseded": "replaced", "retracted": "retracted", None: "removed"}.get(is_now)
 
 
-def _conflict_changes(claim_id: str, before: list[Entry], after: list[Entry]) -> Iterator[tuple[str, Json]]:
-    for name in dict.fromkeys(entry.event["conflict"] for entry in after if entry.event.get("incoming") == claim_id):
-        was, is_now = fold_conflict(name, before), fold_conflict(name, after)
-        if is_now and not (was and was["ruled"] == is_now["ruled"]):
-            yield ("ruled", standing_rulings(name, after)[-1].event) if is_now["ruled"] else ("opened", is_now)
+def _conflict_changes(claim_id: str, before: list[Entry], after: dict[str, list[Entry]]) -> Iterator[tuple[str, Json]]:
+    own = after[claim_id]
+    for name in dict.fromkeys(entry.event["conflict"] for entry in own if entry.event.get("incoming") == claim_id):
+        was, is_now = fold_conflict(name, before), fold_conflict(name, own)
+        if not is_now or (was and was["ruled"] == is_now["ruled"]):
+            continue
+        if is_now["ruled"]:
+            yield "ruled", standing_rulings(name, own)[-1].event
+        elif is_open(is_now, lambda side: (fold_claim(side, after[side]) or {}).get("status")):
+            yield "opened", is_now
 
 
 def _by_claim(point: Point) -> dict[str, list[Entry]]:

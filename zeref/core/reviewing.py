@@ -14,7 +14,7 @@ from zeref.model.events import event, named_claims
 from zeref.model.keys import derived
 from zeref.store.database import transaction
 from zeref.store.draft import drafting
-from zeref.store.fold import Entry, compared_with, endings
+from zeref.store.fold import Entry, compared_with, endings, fold_conflict
 from zeref.store.history import Header
 from zeref.views.lines import counted
 
@@ -83,16 +83,37 @@ class _Reviewer:
                     yield rival, f"Two branches each replaced {old} in their own way."
 
     def _inherit_conflicts(self, claim: Claim) -> None:
-        """A claim that was halted by one since replaced now stands against the replacement."""
+        """Whatever stood against a claim that has been replaced now stands against the replacement."""
         for old in self.state.where("superseded_by = ? ORDER BY position", claim.id):
             for conflict in self.state.conflicts_of(old.id):
                 if self._is_new_pair(claim, conflict.incoming) and conflict.incoming.status == "pending":
                     stored = [claim.id if side.id == old.id else side.id for side in conflict.stored]
                     reason = f"It was halted by {old.id}, which the stored claim has since replaced."
                     self._raise(conflict.id, list(dict.fromkeys(stored)), claim, conflict.incoming, reason)
+            for other in self._left_unruled(old, claim):
+                first, second = self._in_order(other, claim)
+                reason = f"{other.id} was in conflict with {old.id}, which {claim.id} has since replaced."
+                self._raise(derived(first.id, second.id), [first.id], first, second, reason)
+
+    def _left_unruled(self, old: Claim, heir: Claim) -> Iterator[Claim]:
+        """The current claims whose conflict with `old` closed only because it lost another, or was merged."""
+        own = self._entries(old.id)
+        if any(entry.event["type"] == "supersede" for entry in own):
+            return  # A person corrected its source, and the import put the new words through the guards.
+        for item in (entry.event for entry in own if entry.event["type"] == "conflict"):
+            conflict = fold_conflict(item["conflict"], self._entries(item["incoming"]))
+            sides = item["stored"] if item["incoming"] == old.id else [item["incoming"]]
+            for other in filter(None, map(self.state.get, sides)) if conflict and not conflict["ruled"] else ():
+                met = other.id in compared_with(heir.id, self._entries(heir.id))
+                if other.status == "current" and not met and self._is_in_scope(heir, other):
+                    verdict = judge(other.text, heir.text, self.session.lexicon)
+                    yield from () if verdict and verdict.relation == "duplicate" else [other]
+
+    def _is_in_scope(self, one: Claim, other: Claim) -> bool:
+        return one.id != other.id and self.local == ("local" in (one.privacy, other.privacy))
 
     def _is_new_pair(self, one: Claim, other: Claim) -> bool:
-        if one.id == other.id or self.local != ("local" in (one.privacy, other.privacy)):
+        if not self._is_in_scope(one, other):
             return False
         return other.id not in self._opponents(one) and one.id not in self._opponents(other)
 
@@ -128,6 +149,8 @@ class _Reviewer:
         if twin.pinned and not self.local:
             events.append(event("pin", claim=kept.id, pinned=True, at=at))
         self._write(first, second, events)
+        if kept.status == "current":
+            self._inherit_conflicts(kept)
         return twin.id
 
     def _raise(self, conflict_id: str, stored: list[str], first: Claim, second: Claim, reason: str) -> None:

@@ -1,6 +1,7 @@
 """Changing the standing of stored claims: rulings, verdicts, retractions, pins and privacy."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 
 from zeref.core import purging
@@ -8,7 +9,7 @@ from zeref.core.meeting import recorded
 from zeref.core.session import Session
 from zeref.core.writing import Writer
 from zeref.guards import evidence as evidence_guard
-from zeref.guards.gate import admit_remark
+from zeref.guards.gate import admit_evidence, admit_remark
 from zeref.model.claims import LIVE, PRIVACIES, Claim, Conflict
 from zeref.model.errors import InputError, PersonRequiredError, RefusedError
 from zeref.model.events import event
@@ -79,15 +80,17 @@ def retract(writer: Writer, prefix: str, by: str | None, reason: str | None) -> 
     return claim.id
 
 
-def confirm(writer: Writer, prefix: str) -> str:
-    """Say that a claim still holds: pin its evidence as it is now, and lift an expiry that has passed."""
+def confirm(writer: Writer, prefix: str, refs: Sequence[str]) -> str:
+    """Say that a claim still holds: pin its evidence as it is now, or else `refs`, and lift a past expiry."""
     claim = _current(writer.session, prefix)
     local, scanner = claim.privacy == "local", writer.session.scanner
-    repinned = {item.ref: item for item in map(writer.session.inspector(local=local).repin, claim.evidence)}.values()
+    inspector = writer.session.inspector(local=local)
+    found = admit_evidence(refs, inspector.resolve, scanner) if refs else map(inspector.repin, claim.evidence)
+    repinned = {item.ref: item for item in found}.values()
     evidence = [item for item in repinned if item.state != "missing" and scanner.scrub(item.ref) == item.ref]
     grade = evidence_guard.grade(evidence, claim.grade)
     if claim.kind == "fact" and grade not in ("verified", "inferred"):
-        hint = "Remember it again with new --evidence and then confirm it, or end it with `zeref retract`."
+        hint = f"Cite other lines with `zeref confirm {claim.id} --evidence PATH`, or end it with `zeref retract`."
         raise RefusedError("Nothing is left of this fact's evidence.", hint)
     renewed = bool(claim.expires and claim.expires <= now())
     if renewed or recorded(evidence) != recorded(claim.evidence):

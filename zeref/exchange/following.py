@@ -4,12 +4,14 @@ import os
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
+from pathlib import PurePosixPath
 
 from zeref.core.meeting import recorded
 from zeref.core.writing import Writer
 from zeref.exchange.links import end_superseded, resolve_links
 from zeref.exchange.parts import EXPORTS, IMPORTER, Earlier, Part, Source
 from zeref.exchange.readers.items import EXPORTED, RECORD
+from zeref.exchange.readers.outline import shortened
 from zeref.exchange.sources import OUTSIDE, File
 from zeref.guards import evidence as evidence_guard
 from zeref.guards.privacy import MASK
@@ -23,6 +25,7 @@ from zeref.project import raw
 from zeref.project.evidence import STALE
 
 MAX_LINKS = 6
+_LONG_DOCUMENT = 4
 
 
 class Follower:
@@ -157,8 +160,8 @@ class Follower:
             rivals = (self.session.shared.get(one.claim or "") for name, one in part.links if name == "contradicts")
             rival = next((one.id for one in rivals if one and one.status == "current"), None)
             return proposal._replace(contradicts=rival)
-        if proposal.kind == "note" and not proposal.topic:  # A section's headings say what it is about.
-            topic = self.session.lexicon.topic(proposal.text.partition("\n")[0])
+        if proposal.kind == "note" and not proposal.topic:
+            topic = _document_name(part.source) or self.session.lexicon.topic(proposal.text.partition("\n")[0])
             proposal = proposal._replace(topic=topic or "general")
         return proposal._replace(by=proposal.by or IMPORTER, evidence=(self._ref(part),))
 
@@ -216,6 +219,15 @@ class Follower:
 
     def _where(self, part: Part) -> str:
         return self.session.scanner.mask(part.within(part.source.file.name))
+
+
+def _document_name(source: Source) -> str | None:
+    """A long document of the project is a topic of its own. A short one's headings say what it is about."""
+    if not source.file.inside or len(source.items) < _LONG_DOCUMENT:
+        return None
+    path = PurePosixPath(source.file.name)
+    name = path.parent.name if path.stem.lower() in ("index", "readme") else ""
+    return shortened(name or path.stem, 60).lower().strip()
 
 
 def _lines_hash(item: Evidence) -> str | None:

@@ -78,7 +78,10 @@ def compile_handoff(
     sources = digest.candidates(
         state, ["constraint"] if about else _KINDS, privacies, room, git.branch(session.place.root)
     )
-    if about:
+    if not about:  # The sections of imported documents are long, and the reader has the documents.
+        imported = "SELECT source FROM claims WHERE id = ?"
+        sources["note"] = (claim for claim in sources["note"] if not state.value(imported, claim.id))
+    else:
         ranked = session.searcher(state, semantic=True).rank(parse_query({"query": about, "limit": _MATCHES})).claims
         sources["about"] = (claim for claim in ranked if claim.status == "current" and claim.privacy in privacies)
     groups = {

@@ -1,7 +1,7 @@
 """The guards in their order: fact, evidence, privacy. Whatever passes goes on to meet the stored claims."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from zeref.guards import fact
 from zeref.guards.privacy import Finding, Scanner, Screened
 from zeref.model.claims import Evidence
 from zeref.model.errors import InputError, RefusedError
-from zeref.model.requests import Proposal, clean
+from zeref.model.requests import Proposal, clean, parse_proposal
 from zeref.model.results import Refusal
 
 _SCREENED = ("text", "why", "topic", "owner", "by", "session", "branch")
@@ -55,6 +55,16 @@ def admit_remark(by: str | None, reason: str | None, scanner: Scanner) -> tuple[
     if isinstance(admitted, Refusal):
         raise RefusedError(admitted.reason.replace('"why"', '"reason"'))
     return admitted.proposal.by, admitted.proposal.why
+
+
+def admit_evidence(refs: Sequence[str], resolve: Callable[[str], Evidence], scanner: Scanner) -> tuple[Evidence, ...]:
+    """New evidence for a stored claim. All of it must be there, since it takes the place of the old."""
+    admitted = admit(parse_proposal({"text": "-", "kind": "note", "evidence": refs}), resolve, scanner)
+    if isinstance(admitted, Refusal):
+        raise RefusedError(admitted.reason)
+    if admitted.warning:
+        raise RefusedError(admitted.warning, "Give a path from the project's root.")
+    return admitted.evidence
 
 
 def name_only(author: str) -> str | None:

@@ -21,6 +21,7 @@ MAX_CANDIDATES = 200
 MAX_VERSIONS = 20
 MAX_SHOWN = 30
 MAX_WIDTH = 400
+_LEAST_KEPT = 0.25  # Lines with a smaller share of the cited words are other code that has taken their place.
 _LINES = r"(?i)(?::L?|#L)(\d{1,9})(?:[:C]\d+)?(?:\s*(?:-|\u2013|\.\.)\s*L?(\d{1,9})(?:C\d+)?)?$"
 
 
@@ -93,7 +94,7 @@ class Inspector:
     def repin(self, item: Evidence) -> Evidence:
         """The evidence as it is now, under its present name and lines; `missing` if nothing is left of it."""
         if sighting := self._sight(item):
-            span = sighting.span or sighting.source.trace(sighting.pin, sighting.line)[0]
+            span = sighting.span or self._trace(item.ref, sighting)[0]
             return self.resolve(sighting.ref(span)) if span or not sighting.pin.lines else _missing(item.ref)
         if pin_of(item) and self._state(item) == "cited":
             return item
@@ -167,11 +168,11 @@ class Inspector:
         if (span := now.span) is not None:
             moved = now.name != _parse(ref)[0] or (now.pin.lines and span != now.source.between(*_parse(ref)[1:]))
             return [f"{ref} is unchanged, and is now at {now.ref(span)}."] if moved else []
-        span, differing = now.source.trace(now.pin, now.line) if now.pin.lines else (range(len(now.source.plain)), [])
+        span, differing, old = self._trace(ref, now)
         deleted = now.pin.lines and not span
         moved_to = "" if deleted or now.ref(span) == ref else f", and is now at {now.ref(span)}"
         heading = f"{ref} was deleted from {now.name}." if deleted else f"{ref} has changed{moved_to}."
-        if (old := self._recover(ref, now)) is not None:
+        if old is not None:
             diff = list(unified_diff(old, now.source.plain[span.start : span.stop], n=0))[2:]
             shown = [f"{line[0]} {line[1:]}" for line in diff if not line.startswith("@@")]
         else:
@@ -181,6 +182,18 @@ class Inspector:
         lines = [line if len(line) <= MAX_WIDTH else "(a long line)" for line in shown[:MAX_SHOWN]]
         more = [f"({len(shown) - MAX_SHOWN} more lines)"] if len(shown) > MAX_SHOWN else []
         return [heading, *(f"  {line}" for line in lines + more)]
+
+    def _trace(self, ref: str, now: Sighting) -> tuple[range, list[int], list[str] | None]:
+        """What stands in place of changed lines, the numbers of those that are new, and the old text if git has it."""
+        old = self._recover(ref, now)
+        if not now.pin.lines:
+            return range(len(now.source.plain)), [], old
+        span, differing = now.source.trace(now.pin, now.line)
+        was, new = (
+            set(re.findall(r"\w+", " ".join(lines))) for lines in (old or (), now.source.plain[span.start : span.stop])
+        )
+        unrelated = len(differing) == len(span) and len(was) > 2 and len(was & new) < _LEAST_KEPT * len(was)
+        return (range(0), [], old) if unrelated else (span, differing, old)
 
     def _recover(self, ref: str, now: Sighting) -> list[str] | None:
         """The cited lines, from any recent version in git that holds them."""

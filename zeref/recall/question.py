@@ -1,13 +1,14 @@
 """A query, read for its subject, its author and its date, and how far one claim covers it."""
 
 import re
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import islice, pairwise
 
 from zeref.recall.index import AUTHOR, HEADING, Entry, Index, Lead, names
 from zeref.recall.period import named_period
 from zeref.recall.wording import FAINT, LONGEST_TEXT, MOST_WORDS, Shares, Wording, forms
-from zeref.text.analysis import fold, stem, terms
-from zeref.text.lexicon import Lexicon
+from zeref.text.analysis import fold, stem, terms, tokens
+from zeref.text.lexicon import Lexicon, data_lines
 
 TRUST = {
     **{"synonyms": 0.9, "slip": 0.85, "job": 0.8},
@@ -38,11 +39,17 @@ class Question:
         asked = (name for name, (asks, _) in forms().items() if re.search(asks, start))
         self.forms = [re.compile(forms()[name][1]) for name in {*asked, *(["time"] if self.period else [])}]
         """How an answer is likely to look. What happened on a date is told with a time, too."""
+        named = ((kind, wording.weights.keys() & tokens(phrase)) for kind, phrase in _kinds_named(start))
+        self.kinds = {kind: dict.fromkeys(sorted(said), 1.0) for kind, said in named}
+        """The kinds of claim that it asks for, each with the terms that ask."""
 
     def force(self, entry: Entry) -> Shares:
         """In a conversation, an author's name is mostly how the other side addresses them, so it does not count."""
-        force = self.wording.force(entry)
+        force = self.wording.force(entry) | self.kinds.get(entry.kind, {})
         return {term: share for term, share in force.items() if term not in self.authors} if entry.session else force
+
+    def held(self, entry: Entry) -> Shares:
+        return self.wording.held(entry.tokens.split()) | self.kinds.get(entry.kind, {})
 
     def subject(self) -> str:
         """The query as its answer might put it: with no date, and with `I` or `my` for the author's name."""
@@ -71,7 +78,15 @@ class Question:
     def covered(self, entry: Entry) -> float:
         """The share of what the query tells that a claim holds. Its author and its date count as its words."""
         dated = self._dating if self.period and self.period.nearness(entry.at) >= 0.5 else []
-        held = self.wording.held(entry.tokens.split()) | dict.fromkeys([*self.written_by(entry), *dated], 1)
+        held = self.held(entry) | dict.fromkeys([*self.written_by(entry), *dated], 1)
         shares = {term: 1 if share >= FIRM else share for term, share in held.items()}
         whole = sum(self._weights.values())
         return sum(weight * shares.get(term, 0) for term, weight in self._weights.items()) / whole if whole else 0
+
+
+def _kinds_named(text: str) -> Iterator[tuple[str, str]]:
+    """Each kind of claim that a text asks for, with the first phrase that does."""
+    spaced = " ".join(["", *re.findall("[a-z']+", fold(text)), ""])
+    for kind, _, phrases in (line.partition(": ") for line in data_lines("kinds")):
+        asking = (phrase for phrase in phrases.split(", ") if f" {phrase} " in spaced)
+        yield from ((kind, phrase) for phrase in islice(asking, 1))

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 POOL = 100
 """How many claims are scored for their words, unless more are asked for, and how many for their meaning."""
-_SIDE_POOL = 60  # And how many come by their date.
+_SIDE_POOL = 60  # And how many come by their date, or their kind.
 _FOLLOWED = 20  # The best hits bring the turns around them, and the best few the claims that they are linked to.
 _LINKED, _LINK_SHARE = 3, 0.5
 _LONGEST_CHAIN = 50
@@ -88,6 +88,9 @@ class Ranker:
         if period := question.period:
             dated = scope._replace(start=f"{period.earliest}T00:00:00Z", end=f"{period.latest}T23:59:59Z")
             numbers += index.candidates(leads, dated, _SIDE_POOL)[0] + index.newest(EVERY, dated, _SIDE_POOL)
+        if kinds := [kind for kind in question.kinds if kind in scope.kinds]:
+            asked = scope._replace(kinds=kinds)
+            numbers += index.candidates(leads, asked, _SIDE_POOL)[0] + index.newest(EVERY, asked, _SIDE_POOL)
         if self.likeness:
             numbers += self.likeness.closest(scope, POOL)
         self._load(numbers)
@@ -186,7 +189,7 @@ class Ranker:
         return max(self.question.covered(self.pool[n]), PARTIAL * (n in about))
 
     def _says_a_word(self, n: int) -> bool:
-        return max(self.question.wording.held(self.pool[n].tokens.split()).values(), default=0) >= FIRM
+        return max(self.question.held(self.pool[n]).values(), default=0) >= FIRM
 
 
 _HEIRS = """

@@ -21,7 +21,7 @@ WORDS_AND_MEANING = {
     **{"own": 0.5, "passage": 3.4, "asked": 1.3, "phrases": 0.8, "minor": 0.8},
     **{"meaning": 1.2, "passage meaning": 3.4, "echo": 2.3, "passage echo": 4.5, "asked echo": 2},
 }
-CIRCUMSTANCES = {"heading": 5, "author": 1, "first author": 1.3, "date": 4.7, "form": 1.7}
+CIRCUMSTANCES = {"heading": 5, "author": 1, "first author": 1.3, "date": 4.7, "form": 1.7, "kind": 1.5}
 IN_CONVERSATION = {"follows": -0.9, "asks": -0.5, "repeats": -1.5, "wordiness": -1.1}
 UNLIKE = 0.15
 """Texts with nothing in common have about this cosine."""
@@ -73,6 +73,7 @@ class Scorer:
         signals = {"own": math.sqrt(own), "passage": own, "phrases": sum(map(spaced.__contains__, question.pairs))}
         signals["minor"] = sum(f" {token} " in spaced for token in minor) / (len(minor) + 1)
         signals["form"] = sum(bool(form.search(entry.said)) for form in question.forms)
+        signals["kind"] = entry.kind in question.kinds
         if not entry.session and f" {HEADING}" in spaced:
             signals["heading"] = question.heading_fit(entry)
         if self.meanings:

@@ -4,10 +4,10 @@ A claim's state follows from the events that name it and from nothing else. So f
 in any order, and only the claims that they name are folded again.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from zeref.model.claims import Json
+from zeref.model.claims import LIVE, Json
 from zeref.model.events import named_claims
 
 DISAGREEMENT = "Two branches ruled differently on this conflict."
@@ -40,6 +40,13 @@ def fold_conflict(conflict_id: str, entries: Sequence[Entry]) -> Json | None:
     reason = DISAGREEMENT if len(keeps) > 1 else raised[-1].event.get("reason", "The other side was purged.")
     first = raised[0]
     return raised[-1].event | {"reason": reason, "ruled": len(keeps) == 1, "local": first.local, "position": first[0]}
+
+
+def is_open(conflict: Json, status: Callable[[str], str | None]) -> bool:
+    """Whether a folded conflict still waits for a person, given the status of each claim."""
+    incoming = status(conflict["incoming"])
+    contested = incoming == "current" and any(status(side) in LIVE for side in conflict["stored"])
+    return not conflict["ruled"] and (contested or incoming == "pending")
 
 
 def standing_rulings(conflict_id: str, entries: Sequence[Entry]) -> list[Entry]:

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from zeref.model.claims import BINDING, LIVE, Claim, Json, target_of
+from zeref.model.claims import BINDING, Claim, Json, target_of
 from zeref.model.keys import slug, wording_key
-from zeref.store.fold import Entry, compared_with, fold_claim, fold_conflict
+from zeref.store.fold import Entry, compared_with, fold_claim, fold_conflict, is_open
 from zeref.store.history import dump
 from zeref.store.state import State, evidence_from
 
@@ -161,9 +161,8 @@ class Projection:
     def _insert_conflict(self, conflict_id: str, conflict: Json) -> list[str]:
         stored, incoming, local = conflict["stored"], conflict["incoming"], conflict["local"]
         status = {side: self._status(side, local=local) for side in (*stored, incoming)}
-        contested = status[incoming] == "current" and any(status[side] in LIVE for side in stored)
-        is_open = not conflict["ruled"] and (contested or status[incoming] == "pending")
-        row = [conflict_id, " ".join(stored), incoming, conflict["reason"], is_open, local, conflict["position"]]
+        waits = is_open(conflict, status.get)
+        row = [conflict_id, " ".join(stored), incoming, conflict["reason"], waits, local, conflict["position"]]
         self.db.execute("INSERT INTO conflicts VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         self.db.executemany("INSERT INTO sides VALUES (?, ?)", [(side, conflict_id) for side in status])
         return list(status)

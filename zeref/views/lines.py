@@ -47,7 +47,7 @@ def describe(claim: Claim, *, brief: bool = False) -> str:
 
 def notes(claim: Claim, *, brief: bool) -> list[str]:
     author = claim.by and not claim.binding and f"by {claim.by}"
-    provenance = [claim.kind, claim.grade, claim.at[:10], author, *(item.ref for item in claim.evidence)]
+    provenance = [claim.kind, claim.grade, claim.at[:10], author, *(_copyable(item.ref) for item in claim.evidence)]
     ended = f"superseded by {claim.superseded_by}" if claim.superseded_by else claim.status
     warnings = [
         claim.severity,
@@ -78,6 +78,11 @@ def unsealed(page: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 or noun.endswith('s') else 's'}"
+
+
+def _copyable(ref: str) -> str:
+    """A path such as `_compat.py` goes in a code span, where it needs no backslash."""
+    return ref if escape(ref) == ref or re.search(r"[`<\[]", ref) else f"`{ref}`"
 
 
 def _seal(line: str) -> str:

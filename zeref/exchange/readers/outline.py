@@ -17,6 +17,7 @@ from zeref.text import frontmatter
 _KINDS = {"heading_open": "heading", "paragraph_open": "paragraph", "list_item_open": "item", "table_open": "table"}
 _KINDS |= {"blockquote_open": "paragraph", "html_block": "paragraph", "fence": "code", "code_block": "code"}
 _OWN_BLOCK = re.compile(rf"(?ms)^[ \t]*{MARKDOWN[0]}.*?(?:{MARKDOWN[1]}|\Z)")
+_LINK_TARGET = re.compile(r"""(?m)^(?:\([\w.:-]+\)=|<a (?:id|name)=["'][\w.:-]+["']></a>)$""")
 _RST_COMMENT = re.compile(r"(?m)^\.\. (?!.*::).*(?:\n++ .*)*+")
 _BULLET = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])(?:\s+|$)")
 _MARKUP = re.compile(
@@ -54,7 +55,7 @@ def outline(path: PurePosixPath, text: str) -> Document:
     text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
     header, body = frontmatter.split(text)
     offset = text.count("\n") - body.count("\n")
-    body = _OWN_BLOCK.sub(_blank, body)
+    body = _LINK_TARGET.sub("", _OWN_BLOCK.sub(_blank, body))
     if path.suffix.lower() == ".adoc":
         body = re.sub(r"(?m)^=+(?= )", lambda marks: "#" * len(marks[0]), body)
     elif path.suffix.lower() == ".rst":  # Its underlines become Markdown's, and its comments go.

@@ -77,6 +77,8 @@ def may_be_rivals(a: Clause, x: Term, b: Clause, y: Term) -> bool:
         return False  # A folder, and a file in it.
     if x.token.members("alternatives") and y.token.members("alternatives"):
         return a.verb_has("storing") and b.verb_has("storing") and x.preposition == y.preposition
+    if x.side < 0 and not a.equation and any(term.preposition and is_named(term) for term in a.terms):
+        return False  # In "auth.py logs errors to Sentry", the answer is Sentry, and auth.py is one of many subjects.
     # "The API uses Foo" leaves room for Bar.
     return not (a.verb_has("use") and b.verb_has("use") and min(len(a.terms), len(b.terms)) < 4)
 
