@@ -317,6 +317,6 @@ def test_a_query_that_names_a_kind_finds_claims_of_that_kind(memory, query, kind
 
 
 def test_a_cited_path_can_be_copied_from_a_pack(memory, tmp_path):
-    (tmp_path / "_compat.py").write_text("WIN = False\n")
-    memory.remember("Shims live in one module", evidence=["_compat.py:1"])
-    assert "`_compat.py:1`" in memory.recall("shims").markdown
+    (tmp_path / "__init__.py").write_text("WIN = False\n")
+    memory.remember("Shims live in one module", evidence=["__init__.py:1"])
+    assert "`__init__.py:1`" in memory.recall("shims").markdown

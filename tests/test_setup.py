@@ -175,6 +175,16 @@ def test_init_says_when_git_would_swallow_the_history_or_still_tracks_the_views(
     assert setup.initialize(host, None, "ignored").changes[-1].endswith("git rm -r --cached memory/hot.md")
 
 
+def test_a_member_without_the_clone_leaves_the_teams_block_alone(project):
+    (project.root / ".zeref").mkdir()
+    project.run("init")
+    (project.root / ".zeref").rmdir()
+    project.commit()
+    project.run("doctor")
+    project.run("init")
+    assert ".zeref/scripts/zeref" in (project.root / "AGENTS.md").read_text()
+
+
 def test_problems_are_named_without_being_mended(host):
     place = setup.initialize(host, None, None).place
     assert not list(setup.problems(place, config.Config()))

@@ -71,6 +71,7 @@ def work(tmp_path):
     [
         ("./src/limits.py", "src/limits.py"),
         ("src\\limits.py:4", "src/limits.py:4"),
+        ("src/limits.py::limits[slow]", "src/limits.py"),
         ("src/limits.py#L4-L5", "src/limits.py:4-5"),
         ("src/limits.py:5-4", "src/limits.py:4-5"),
         ("src/limits.py:4:12", "src/limits.py:4"),
@@ -201,7 +202,7 @@ def test_a_renamed_file_is_followed(work, how):
         work.commit()
 
     assert work.state(claim) == "fresh"
-    assert work.inspector.changes(claim) == ["src/limits.py:4 is unchanged, and is now at lib/caps.py:5."]
+    assert work.inspector.check(claim).evidence[0].ref == "lib/caps.py:5"
     assert work.confirm(claim).evidence[0].ref == "lib/caps.py:5"
 
 
@@ -243,6 +244,18 @@ def test_deleted_lines_cannot_be_confirmed(work):
 
     assert work.state(claim) == "changed" and "deleted" in work.inspector.changes(claim)[0]
     assert work.confirm(claim).evidence[0].state == "missing"
+
+
+@pytest.mark.parametrize("committed", [True, False])
+def test_lines_that_moved_to_another_file_are_confirmed_there(work, committed):
+    if committed:
+        work.commit()
+    claim = work.cite("src/limits.py:3-6")
+    work.write("src/limits.py", "import os\n\nDEBUG = False\n")
+    work.write("src/caps.py", LIMITS.removeprefix("import os\n\n"))
+
+    assert work.state(claim) == "changed" and "are at src/caps.py:1-4" in work.inspector.changes(claim)[0]
+    assert work.confirm(claim).evidence[0].ref == "src/caps.py:1-4"
 
 
 def test_other_code_in_the_place_of_deleted_lines_is_not_confirmed(work):

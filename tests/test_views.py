@@ -68,9 +68,21 @@ def test_a_pinned_claim_stays_in_hot_however_old(memory):
 def test_any_text_renders_as_one_list_item_of_text():
     chance, parser = random.Random(1), MarkdownIt().enable("strikethrough")
     for _ in range(3000):
-        text = "".join(chance.choices("ab `*_[]()<>!#&;\\-~\n\x1b:/", k=chance.randint(1, 30))).strip() or "a"
-        blocks = parser.parse(claim_line(Claim(id="0" * 12, kind="note", text=text)))
-        assert len(blocks) == 7 and {token.type for token in blocks[3].children} <= {"text", "code_inline"}, text
+        text, why = ("".join(chance.choices("ab1 `*_[]()<>!#&;\\-~\n\x1b:/", k=chance.randint(1, 30))) for _ in "tw")
+        blocks = parser.parse(claim_line(Claim(id="0" * 12, kind="note", text=text.strip() or "a", why=why)))
+        assert len(blocks) == 7 and {token.type for token in blocks[3].children} <= {"text", "code_inline"}, (text, why)
+
+
+def test_names_stay_as_they_were_typed():
+    text = r'Keep _cache.py, *.pyi and rows["a"] apart by \n for ~5 s'
+    assert text in claim_line(Claim(id="0" * 12, kind="note", text=text))
+
+
+def test_facts_take_the_room_that_is_left_in_hot(memory):
+    fact = memory.remember("Tests run with tox", kind="fact", grade="inferred").id
+    assert fact in memory.read()
+    memory.remember_many({"text": f"Is q{n} answered?", "kind": "question"} for n in range(200))
+    assert fact not in memory.read()
 
 
 def test_a_changed_line_is_a_proposal_that_a_person_rules_on(project):

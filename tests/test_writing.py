@@ -233,6 +233,44 @@ def test_a_fact_whose_evidence_is_gone_is_confirmed_with_other_evidence(project)
     assert confirmed["evidence"] == [{"ref": "limits.toml:1", "state": "fresh"}] and not confirmed["stale"]
 
 
+def test_status_says_how_to_follow_a_renamed_file(project):
+    project.write("limits.py", "MAX_RETRIES = 3\nTIMEOUT = 30\n")
+    claims = [
+        project.store("Retries are capped", evidence="limits.py:1"),
+        project.store("Slow calls end", evidence="limits.py:2"),
+    ]
+    project.commit()
+    project.git("mv", "limits.py", "caps.py")
+
+    assert "caps.py:2" in project.memory.recall("slow calls").markdown
+    assert f"confirm {' '.join(claims)}" in project.run("status").stderr
+    project.run("confirm", *claims)
+    assert not project.run("status").stderr and len(project.memory.recall(file="caps.py:1").items) == 2
+
+
+def test_confirming_says_which_evidence_it_dropped(project):
+    project.write("limits.py", "MAX_RETRIES = 3\n")
+    claim = project.store("Retries are capped", evidence=["limits.py", "README.md"])
+    (project.root / "limits.py").unlink()
+    assert "Dropped limits.py" in project.run("confirm", claim).stderr
+
+
+def test_a_number_sign_in_the_inbox_starts_no_comment_in_a_reason(project):
+    project.write("memory/sync/inbound/a.md", "---\nkind: lesson # or so\nwhy: see PR #12 for it\n---\nTabs broke\n")
+    assert [(claim.kind, claim.why) for claim in project.memory.list()] == [("lesson", "see PR #12 for it")]
+
+
+def test_a_batch_that_was_compared_is_stored_when_it_is_sent_again(memory):
+    memory.remember("Invoices are rendered as PDF by the worker")
+    rows = [
+        {"text": "Invoices are rendered with the customer's logo on top"},
+        {"text": "The logo is on top", "compare": False},
+    ]
+    asked, _ = memory.remember_many({"compare": True} | row for row in rows)
+    shown = [claim.id for claim in asked.related]
+    assert len(shown) == 2 and memory.remember(rows[0]["text"], compare=True, compatible=shown).outcome == "stored"
+
+
 def test_sending_an_expired_claim_again_renews_it(memory):
     memory.remember("Deploys are frozen", expires="2020-01-01")
     assert not memory.show(memory.remember("Deploys are frozen", expires="2999-01-01").id).stale

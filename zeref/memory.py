@@ -73,9 +73,12 @@ class Memory:
         """One write. Each claim is judged against those before it; in a dry run, against the store alone."""
         proposals = _each(parse_proposal, builtins.list(claims))
 
+        def propose(writer: Writer) -> builtins.list[WriteResult]:
+            results = _each(writer.rehearse if dry_run else writer.propose, proposals)
+            return builtins.list(map(writer.again, proposals, results)) if results[1:] and not dry_run else results
+
         def work(session: Session) -> builtins.list[WriteResult]:
-            results = _written(session, lambda writer: _each(writer.rehearse if dry_run else writer.propose, proposals))
-            return [reading.as_saved(session, result) for result in results]
+            return [reading.as_saved(session, result) for result in _written(session, propose)]
 
         return access.write(self._options, work, "untouched" if dry_run else "due")
 

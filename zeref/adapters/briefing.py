@@ -49,6 +49,7 @@ def about_prompt(session: Session, prompt: str, seen: Marks) -> list[str]:
     ranking = session.searcher(session.state, semantic=False).rank(query)
     covering = ranking.direct | _covering_a_clause(query.query, ranking.claims)
     groups = [group for group in ranking.groups if group[0].id in covering and group[0].id not in seen]
+    groups = [group for group in groups if not session.state.is_section(group[0])]
     claims = [claim for group in groups[:_PROMPT_CLAIMS] for claim in group]
     new = seen.claim(claim.id for claim in claims)
     more = "More claims may bear on it: `zeref recall` finds them." if groups[_PROMPT_CLAIMS:] else ""

@@ -69,19 +69,22 @@ def retract(app: App, claim_id: str, by: str | None, reason: str | None) -> None
 
 
 @command
-@click.argument("claim_id", metavar="ID")
+@click.argument("ids", nargs=-1, required=True, metavar="ID...")
 @click.option(
     "--evidence", multiple=True, metavar="REF", help="Cite this in place of what it cites now. May be repeated."
 )
 @include_local
-def confirm(app: App, claim_id: str, evidence: tuple[str, ...]) -> None:
-    """Say that a stale claim still holds, and pin its evidence again.
+def confirm(app: App, ids: tuple[str, ...], evidence: tuple[str, ...]) -> None:
+    """Say that stale claims still hold, and pin their evidence again.
+
+    Each is a write of its own, with a line of its own in the output.
 
     For example: zeref confirm a41c
     """
-    claim = app.memory.confirm(claim_id, evidence=evidence)
-    refs = plain(", ".join(item.ref for item in claim.evidence))
-    app.show(claim, f"Confirmed {claim.id} ({claim.grade}{f': {refs}' if refs else ''}).")
+    for claim_id in ids:
+        claim = app.memory.confirm(claim_id, evidence=evidence)
+        refs = plain(", ".join(item.ref for item in claim.evidence))
+        app.show(claim, f"Confirmed {claim.id} ({claim.grade}{f': {refs}' if refs else ''}).")
 
 
 @command

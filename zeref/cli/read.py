@@ -113,6 +113,7 @@ def _story(claim: Json) -> Iterator[str]:
             yield f"{name.replace('_', ' '):<14}{'yes' if value is True else plain(value)}"
     if claim["changes"]:
         yield from ("", *(line[: len(line) - len(line.lstrip(" "))] + plain(line) for line in claim["changes"]))
+    if claim["stale"] and claim["status"] == "current":
         yield hint(f"If it still holds: zeref confirm {claim['id']} (to cite other lines, add --evidence PATH)")
     yield from ("", *map(_happening, claim["history"]))
 

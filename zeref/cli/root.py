@@ -31,6 +31,10 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
+            from difflib import get_close_matches
+
+            if not ctx.resilient_parsing and (meant := get_close_matches(cmd_name, _MODULES, 1)):
+                ctx.fail(f"No such command. Did you mean `{meant[0]}`?")
             return None
         module = vars(import_module(f"zeref.cli.{_MODULES[cmd_name]}"))
         command: click.Command = module.get(f"{cmd_name}_command") or module[cmd_name]

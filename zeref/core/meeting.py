@@ -59,9 +59,7 @@ class Meeting:
         if clashes:
             return self._halt(clashes)
         close = [one.claim for one in self.related if one.close and self._visible(one.claim)]
-        # A writer who has compared is not asked again about its own batch's earlier lines, which have no hash yet.
-        unjudged = [claim for claim in close if claim.id not in self.compatible and (claim.hash or not self.compatible)]
-        if self.proposal.compare and unjudged:
+        if self.proposal.compare and self._owes_a_verdict(close):
             return WriteResult(outcome="compare", reason=_ask(close), related=tuple(close))
         claim = self.store()
         self._link(claim)
@@ -121,13 +119,23 @@ class Meeting:
             if verdict := judge(one.claim.text, self.proposal.text, self.session.lexicon):
                 yield one.claim, verdict.relation, verdict.reason
 
+    def _owes_a_verdict(self, close: Sequence[Claim]) -> bool:
+        """A writer who has compared is asked again only about a near claim, and not one of its own batch."""
+        if not self.compatible:
+            return bool(close)
+        near = {one.claim.id for one in self.related if one.near}
+        return any(claim.hash and claim.id in near - self.compatible for claim in close)
+
     def _declared(self) -> dict[str, str]:
         """What the writer says of it. Only a person ends a binding claim, and no local claim ends a shared one."""
         declared = {}
         if self.contradicted:
             declared[self.contradicted.id] = "The writer compared them, and found that both cannot hold."
         if (old := self.superseded) and (old.binding or old.disputed or self.local != (old.privacy == "local")):
-            declared[old.id] = "The writer asks to replace the stored claim, which only a person may do."
+            change = "replace the stored claim"
+            if old.text == self.proposal.text and self.proposal.why and old.why != self.proposal.why:
+                change = f'change its reason to "{self.proposal.why}"'
+            declared[old.id] = f"The writer asks to {change}, which only a person may do."
         return declared
 
     def _lost_to(self, claim: Claim, clashes: dict[str, str]) -> bool:

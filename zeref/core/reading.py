@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from zeref.core import freshness
 from zeref.core.session import Session
-from zeref.model.claims import KINDS, Claim, Conflict, Json
+from zeref.model.claims import KINDS, Claim, Conflict, Json, target_of
 from zeref.model.events import named_claims
 from zeref.model.keys import slug
 from zeref.model.requests import Query
@@ -29,8 +29,10 @@ def recall(session: Session, query: Query) -> Pack:
         from zeref.project.tree import Tree
         from zeref.recall.structure import neighbours
 
-        query = query._replace(file=Tree(session.place.root).name(query.file))
-        nearby = neighbours(session.place, query.file or "")
+        query = query._replace(file=(name := Tree(session.place.root).name(target_of(query.file))))
+        nearby = neighbours(session.place, name)
+        if not (session.place.root / name).exists():
+            session.notify("--file names nothing in the project. Give a path from its root.")
     ranking = session.searcher(session.state, semantic=True).rank(query, nearby)
     return pack(query, ranking, query.max_tokens or session.config.budgets["recall"], session.check)
 
@@ -95,6 +97,10 @@ def status(session: Session) -> Json:
     state = session.state
     numbers = f"SELECT n FROM claims INDEXED BY claims_perishable WHERE status = 'current' AND {_CHECKABLE}"
     perishable = state.where(f"n IN ({numbers} ORDER BY position DESC LIMIT ?) ORDER BY position", STATUS_CHECKS + 1)
+    checked = {claim: session.check(claim) for claim in perishable[-STATUS_CHECKS:]}
+    if renamed := [claim.id for claim, now in checked.items() if not now.stale and _files(claim) != _files(now)]:
+        remedy = f"So that hooks find them there, run: zeref confirm {' '.join(renamed[-10:])}"
+        session.notify(f"Some claims cite a file that has been renamed. {remedy}")
     return {
         "memory": str(session.place.folder),
         "privacy": session.config.privacy,
@@ -103,11 +109,15 @@ def status(session: Session) -> Json:
         "conflicts": state.count_conflicts(),
         "hidden_conflicts": session.everything.count_conflicts() - state.count_conflicts(),
         "close_pairs": count_close_pairs(session),
-        "stale": sum(session.check(claim).stale for claim in perishable[-STATUS_CHECKS:]),
+        "stale": sum(claim.stale for claim in checked.values()),
         "stale_is_complete": len(perishable) <= STATUS_CHECKS,
         "inbox_refused": len(freshness.inbox_files(session, refused=True)),
         "damaged": len(freshness.faults(session)),
     }
+
+
+def _files(claim: Claim) -> list[str]:
+    return [target_of(item.ref) for item in claim.evidence]
 
 
 def _entry(item: Json) -> Json:

@@ -92,6 +92,9 @@ def confirm(writer: Writer, prefix: str, refs: Sequence[str]) -> str:
     if claim.kind == "fact" and grade not in ("verified", "inferred"):
         hint = f"Cite other lines with `zeref confirm {claim.id} --evidence PATH`, or end it with `zeref retract`."
         raise RefusedError("Nothing is left of this fact's evidence.", hint)
+    if gone := [item.ref for item in repinned if item.state == "missing"]:
+        named = ", ".join(gone) if writer.session.veiled(claim) is claim else "evidence"
+        writer.session.notify(f"Dropped {named} from {claim.id}, since it is gone. --evidence cites other lines.")
     renewed = bool(claim.expires and claim.expires <= now())
     if renewed or recorded(evidence) != recorded(claim.evidence):
         fields = {"evidence": recorded(evidence), "grade": grade, "renewed": renewed or None, "by": _author(writer)}

@@ -56,6 +56,11 @@ class Writer:
                 self.end(old, admitted.proposal.at, successor=result.claim)
         return replace(result, redactions=admitted.redactions) if admitted.redactions else result
 
+    def again(self, proposal: Proposal, result: WriteResult) -> WriteResult:
+        """Once a batch is in, a claim that waits is shown its later lines too, or it would be sent back twice."""
+        later = self.rehearse(proposal) if result.outcome == "compare" else result
+        return later if later.outcome == "compare" else result
+
     def rehearse(self, proposal: Proposal) -> WriteResult:
         """What `propose` would say, with nothing written."""
         with self.draft.tentatively():

@@ -78,12 +78,13 @@ def compile_handoff(
     sources = digest.candidates(
         state, ["constraint"] if about else _KINDS, privacies, room, git.branch(session.place.root)
     )
-    if not about:  # The sections of imported documents are long, and the reader has the documents.
-        imported = "SELECT source FROM claims WHERE id = ?"
-        sources["note"] = (claim for claim in sources["note"] if not state.value(imported, claim.id))
+    if about:
+        ranking = session.searcher(state, semantic=True).rank(parse_query({"query": about, "limit": _MATCHES}))
+        ranked = [claim for claim in ranking.claims if claim.status == "current" and claim.privacy in privacies]
+        sources["about"] = (claim for claim in ranked if not state.is_section(claim))
+        sources["note"] = (claim for claim in ranked if claim.id in ranking.direct and state.is_section(claim))
     else:
-        ranked = session.searcher(state, semantic=True).rank(parse_query({"query": about, "limit": _MATCHES})).claims
-        sources["about"] = (claim for claim in ranked if claim.status == "current" and claim.privacy in privacies)
+        sources["note"] = (claim for claim in sources["note"] if not state.is_section(claim))
     groups = {
         group: ((claim.id, outgoing(shape.line(cleared(session, claim)))) for claim in claims)
         for group, claims in sources.items()

@@ -49,6 +49,7 @@ class Inspector:
 
     def __init__(self, place: Place, find_claim: Callable[[str], Claim | None]) -> None:
         self._place = place
+        self._own = f"{place.folder.name}/"
         self._find_claim = find_claim
         self._sources: dict[str, Source | None] = {}
         self._commits: dict[str, str] = {}
@@ -73,17 +74,18 @@ class Inspector:
         return self._resolve_path(ref.removeprefix("file://"))
 
     def check(self, claim: Claim) -> Claim:
+        """The claim with its staleness, and with lines that have only moved cited where they are now."""
         if not claim.evidence and not claim.expires:
             return claim
-        evidence = tuple(replace(item, state=self._state(item)) for item in claim.evidence)
+        evidence = tuple(map(self._as_it_stands, claim.evidence))
         return replace(claim, evidence=evidence, stale=_expired(claim) or any(item.state in STALE for item in evidence))
 
     def changes(self, claim: Claim) -> list[str]:
         """Lines for a person to read. They quote the project's files, so mask them before they are shown."""
         found = [f"Expired on {str(claim.expires)[:10]}."] if _expired(claim) else []
         for item in claim.evidence:
-            state = self._state(item)
-            if sighting := self._sight(item):
+            state = self._as_it_stands(item).state
+            if state == "changed" and (sighting := self._sight(item)):
                 found += self._describe(item.ref, sighting)
             elif state == "missing":
                 found.append(f"{item.ref} is gone.")
@@ -95,8 +97,10 @@ class Inspector:
         """The evidence as it is now, under its present name and lines; `missing` if nothing is left of it."""
         if sighting := self._sight(item):
             span = sighting.span or self._trace(item.ref, sighting)[0]
+            if not span and (moved := self._elsewhere(item.ref, sighting)):
+                return self.resolve(moved)
             return self.resolve(sighting.ref(span)) if span or not sighting.pin.lines else _missing(item.ref)
-        if pin_of(item) and self._state(item) == "cited":
+        if pin_of(item) and self._as_it_stands(item).state == "cited":
             return item
         return self.resolve(item.ref)
 
@@ -105,7 +109,7 @@ class Inspector:
         return Tree(self._place.root)
 
     def _resolve_path(self, ref: str) -> Evidence:
-        typed, first, last = _parse(ref)
+        typed, first, last = _parse(ref.partition("::")[0])  # A test's id begins with its file.
         if "\0" in typed or not typed:
             return _missing(ref)
         name = self._tree.name(typed)
@@ -119,7 +123,19 @@ class Inspector:
             name = _ref(name, first, min(last, len(source.written) - (source.written[-1] == "")))
         return _pinned(name, **{key: value for key, value in source.pin(span)._asdict().items() if value})
 
+    def _as_it_stands(self, item: Evidence) -> Evidence:
+        if not (now := self._sight(item)):
+            return replace(item, state=self._state(item))
+        name, first, last = _parse(item.ref)
+        if now.name == name and now.source.blob == now.pin.blob:
+            return replace(item, state="fresh")
+        if (span := now.span) is None:
+            return replace(item, state="changed")
+        in_place = now.name == name and span == now.source.between(first, last)
+        return replace(item, ref=item.ref if in_place else now.ref(span), state="fresh")
+
     def _state(self, item: Evidence) -> str:
+        """Of anything but a file that is still there."""
         pin = pin_of(item)
         if not pin:
             return "cited"
@@ -135,11 +151,7 @@ class Inspector:
             return "missing" if repository and not (repository.common / "shallow").exists() else "cited"
         if "folder" in pin:
             return "fresh" if os.path.isdir(self._tree.root / item.ref) else "missing"
-        if _file_pin(item) is None:
-            return "cited"
-        if not (sighting := self._sight(item)):
-            return "missing"
-        return "fresh" if sighting.source.blob == sighting.pin.blob or sighting.span is not None else "changed"
+        return "cited" if _file_pin(item) is None else "missing"
 
     def _sight(self, item: Evidence) -> Sighting | None:
         if (pin := _file_pin(item)) is None:
@@ -153,8 +165,7 @@ class Inspector:
         if renamed and (source := self._source(renamed)):
             return Sighting(renamed, source, pin, line)
         # Git has not paired it with anything, so only the content can: all of it, or the lines and their neighbours.
-        own = f"{self._place.folder.name}/"
-        new = sorted((other for other in new if not other.startswith(own)), key=lambda other: _distance(name, other))
+        new = sorted((one for one in new if not one.startswith(self._own)), key=lambda other: _distance(name, other))
         for other in (*self._tree.sized(pin.size)[:MAX_CANDIDATES], *new[:MAX_CANDIDATES]):
             if pin.size and (source := self._source(other)):
                 span = source.find(pin, line) if source.blob == pin.blob or other in new else None
@@ -165,11 +176,10 @@ class Inspector:
     def _describe(self, ref: str, now: Sighting) -> list[str]:
         from difflib import unified_diff
 
-        if (span := now.span) is not None:
-            moved = now.name != _parse(ref)[0] or (now.pin.lines and span != now.source.between(*_parse(ref)[1:]))
-            return [f"{ref} is unchanged, and is now at {now.ref(span)}."] if moved else []
         span, differing, old = self._trace(ref, now)
         deleted = now.pin.lines and not span
+        if deleted and (moved := self._elsewhere(ref, now)):
+            return [f"{ref} was deleted from {now.name}. The same lines are at {moved}."]
         moved_to = "" if deleted or now.ref(span) == ref else f", and is now at {now.ref(span)}"
         heading = f"{ref} was deleted from {now.name}." if deleted else f"{ref} has changed{moved_to}."
         if old is not None:
@@ -194,6 +204,15 @@ class Inspector:
         )
         unrelated = len(differing) == len(span) and len(was) > 2 and len(was & new) < _LEAST_KEPT * len(was)
         return (range(0), [], old) if unrelated else (span, differing, old)
+
+    def _elsewhere(self, ref: str, now: Sighting) -> str | None:
+        """The one other file that has lines which were cut from this one. Only their text can be searched for."""
+        words = re.findall(r"\w+", " ".join(self._recover(ref, now) or ()))
+        names = self._tree.holding(max(words, key=len)) if words else self._tree.edited
+        sources = ((name, self._source(name)) for name in names[:MAX_CANDIDATES] if not name.startswith(self._own))
+        others = (now._replace(name=name, source=source) for name, source in sources if source and now.pin.lines)
+        found = [other.ref(span) for other in others if (span := other.span)]
+        return found[0] if len(found) == 1 else None
 
     def _recover(self, ref: str, now: Sighting) -> list[str] | None:
         """The cited lines, from any recent version in git that holds them."""

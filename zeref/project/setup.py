@@ -137,6 +137,8 @@ def _host_files(place: Place, changes: list[str]) -> dict[Path, bytes]:
     repository = git.repository(root)
     if not Path(os.path.realpath(agents)).is_relative_to(repository.top if repository else root):
         changes.append(f"Left {agents.name} alone: it links to a file outside the project.")
+    elif not folder and agents.is_file() and b".zeref/scripts/zeref remember --stdin-json" in agents.read_bytes():
+        pass  # The team has chosen the clone. One member's own way of installing does not rewrite that.
     elif data := block.planned(agents, _block(place, folder)):
         writes[agents] = data
         changes.append(f"Wrote Zeref's block in {agents.name}.")

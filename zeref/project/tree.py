@@ -68,6 +68,14 @@ class Tree:
     def sized(self, size: int) -> list[str]:
         return [name for name, found in self._sizes.items() if found == size]
 
+    def holding(self, word: str) -> list[str]:
+        return _names(git.run(self.root, "grep", "-z", "-l", "-I", "-F", "--untracked", "-e", word))
+
+    @cached_property
+    def edited(self) -> list[str]:
+        """The files that differ from the last commit, or are new since."""
+        return _names(git.run(self.root, "diff", "-z", "--name-only", "--relative", "HEAD", "--")) + self._untracked
+
     def versions(self, name: str, limit: int) -> list[str]:
         """Git's ids for the latest committed versions of a file."""
         log = ("log", f"-{limit}", "--follow", "--raw", "--no-abbrev", "--format=", "--", name)

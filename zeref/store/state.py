@@ -54,7 +54,9 @@ class State:
     def find(self, prefix: str) -> Claim:
         """The claim whose id starts with `prefix`."""
         ids = self.column(f"SELECT id FROM claims WHERE {self.visible} AND id BETWEEN ? AND ? LIMIT 5", *_span(prefix))
-        return self.where("id = ?", _only(ids, "claim", "zeref list"))[0]
+        if not ids and self._conflicts("id BETWEEN ? AND ? LIMIT 1", *_span(prefix)):
+            raise InputError("That is the id of a conflict, not of a claim.", "`zeref conflicts` shows its sides.")
+        return self.where("id = ?", _only(ids, prefix, "claim", "zeref list"))[0]
 
     def newest(self, kinds: Sequence[str], limit: int, privacies: Sequence[str] | None = None) -> list[Claim]:
         """The latest current claims of some kinds, newest first."""
@@ -76,6 +78,11 @@ class State:
         cited = "n IN (SELECT claim FROM cites WHERE target = ?) AND +status = 'current'"
         return self.where(f"{cited} ORDER BY position DESC LIMIT ?", target, limit)
 
+    def is_section(self, claim: Claim) -> bool:
+        """Whether a claim is a part of an imported document: long, and to be read when asked for, not unasked."""
+        source = self.value("SELECT source FROM claims WHERE id = ?", claim.id) if claim.kind == "note" else None
+        return bool(source and claim.evidence) and not claim.pinned
+
     def conflicts(self, limit: int = -1) -> list[Conflict]:
         """Open conflicts, oldest first."""
         return self._conflicts("1 ORDER BY position, id LIMIT ?", limit)
@@ -88,7 +95,7 @@ class State:
 
     def find_conflict(self, prefix: str) -> Conflict:
         found = self._conflicts("id BETWEEN ? AND ? LIMIT 5", *_span(prefix))
-        _only([conflict.id for conflict in found], "open conflict", "zeref conflicts")
+        _only([conflict.id for conflict in found], prefix, "open conflict", "zeref conflicts")
         return found[0]
 
     def events_of(self, claim_id: str) -> list[Json]:
@@ -123,9 +130,10 @@ def _span(prefix: str) -> tuple[str, str]:
     return (start, start + "g") if start and start.isascii() else ("g", "g")
 
 
-def _only(ids: list[str], noun: str, command: str) -> str:
+def _only(ids: list[str], prefix: str, noun: str, command: str) -> str:
     if not ids:
-        raise InputError(f"No {noun} has that id.", f"`{command}` shows the ids.")
+        named = f"the id {prefix}" if prefix.isalnum() and len(prefix) <= 12 else "that id"
+        raise InputError(f"No {noun} has {named}.", f"`{command}` shows the ids.")
     if len(ids) > 1:
         raise InputError(f"More than one {noun} has an id that starts so: {', '.join(ids)}.", "Give more of the id.")
     return ids[0]

@@ -11,6 +11,9 @@ from zeref.text.yaml import parse_mapping
 MAX_LINES = 1000
 _HANDLER = YAMLHandler(fm_boundary=re.compile(r"^-{3,}[ \t]*$", re.MULTILINE))
 _PLAIN_VALUE = re.compile(r"^([\w -]+:)[ \t]+([^\s'\"\[{|>&].*)$", re.MULTILINE)
+_PROSE_WITH_HASH = re.compile(  # In `why: see PR #12`, nobody means a comment.
+    r"(?im)^((?:why|reason|text|title|description|summary):)[ \t]+(?![\s'\"\[{|>&])(?=(?:.*[ \t])?#)(.*)$(?!\n[ \t]+\S)"
+)
 
 
 def split(text: str) -> tuple[Json, str]:
@@ -26,6 +29,7 @@ def split(text: str) -> tuple[Json, str]:
         return {}, text  # Prose between two rules.
     if header.count("\n") > MAX_LINES:
         raise InputError(f"The front matter is over the limit of {MAX_LINES:,} lines.", "Move some of it to the body.")
+    header = _PROSE_WITH_HASH.sub(_quoted, header)
     try:
         fields = parse_mapping(header)
     except InputError:  # People leave values unquoted: `title: Storage: phase two`.

@@ -28,7 +28,7 @@ def candidates(
     def progress() -> Iterator[Claim]:
         own = state.where(f"{among} AND kind = 'progress' AND branch = ? ORDER BY position DESC LIMIT 1", branch)
         newest: dict[str | None, Claim] = {}
-        for claim in own or state.newest(["progress"], _BRANCHES, privacies):
+        for claim in own or state.newest(["progress"], 1 if branch else _BRANCHES, privacies):
             newest.setdefault(claim.branch, claim)
         yield from newest.values()
 
@@ -56,12 +56,13 @@ def choose(
     shared: Mapping[str, Iterator[tuple[str, str]]],
     room: int,
     heading_bytes: Callable[[str], int],
+    last: Mapping[str, Iterator[tuple[str, str]]] = {},
 ) -> Digest:
-    """Fill `room` bytes with whole lines: the `first` groups in order, then one line from each `shared` group in turn.
+    """Fill `room` bytes with whole lines: the `first` groups, a line from each `shared` group in turn, then the `last`.
 
     A line that does not fit is passed over for the next, a few times, so that one long claim cannot empty a group.
     """
-    chosen: dict[str, list[tuple[str, str]]] = {group: [] for group in (*first, *shared)}
+    chosen: dict[str, list[tuple[str, str]]] = {group: [] for group in (*first, *shared, *last)}
     taken: set[str] = set()
     misses = dict.fromkeys(chosen, 0)
 
@@ -79,12 +80,9 @@ def choose(
             misses[group] += 1
         return misses[group] < 3
 
-    for group, source in first.items():
-        while take(group, source):
-            pass
-    turns = dict(shared)
-    while turns:
-        turns = {group: source for group, source in turns.items() if take(group, source)}
+    for turns in (*({group: source} for group, source in first.items()), shared, last):
+        while turns:
+            turns = {group: source for group, source in turns.items() if take(group, source)}
     return Digest({group: lines for group, lines in chosen.items() if lines})
 
 

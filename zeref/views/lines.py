@@ -8,8 +8,12 @@ from zeref.model.claims import Claim
 SEAL = "<!--[0-9a-f]{4}-->"
 # Controls, and the characters that break a line or reorder one.
 _CONTROL = "[\0-\x08\x0e-\x1b\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
-# A simple code span, an underscore inside a word, `<` before a space and `&` outside an entity stay as typed.
-_MARKUP = r"((?<!`)`[^`<\[]+`(?!`))|[\\`*\[\]~]|<(?=\S)|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])"
+# Agents copy names from these lines, so little is escaped: emphasis and links are broken where they would close.
+# A simple code span stays as typed, and so do `_cache.py`, `*.py`, `rows["a"]` and `\n`.
+_MARKUP = (
+    r"((?<!`)`[^`<\[]+`(?!`))|`|<(?=\S)|&(?=#?\w+;)|\\(?![^\W_])|(?<! )[*~]|(?<! )_(?![^\W_])"
+    r"|\](?=\()|^\[|\[(?=[\[^!]|.?\])(?!\d)"
+)
 _SPECIAL = frozenset("\\`*[]~<&_")
 
 
@@ -81,7 +85,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def _copyable(ref: str) -> str:
-    """A path such as `_compat.py` goes in a code span, where it needs no backslash."""
+    """A path such as `__init__.py` goes in a code span, where it needs no backslash."""
     return ref if escape(ref) == ref or re.search(r"[`<\[]", ref) else f"`{ref}`"
 
 
