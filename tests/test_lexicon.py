@@ -2,6 +2,9 @@ import re
 
 import pytest
 
+from zeref import Memory
+from zeref.recall.wording import _kindred
+from zeref.text.analysis import MINOR, stem
 from zeref.text.lexicon import KINDS, LONGEST_PHRASE, data_lines, load
 
 
@@ -77,3 +80,24 @@ def test_every_listed_name_can_be_matched(kind):
     for name in re.split(r"[\s|:]+", " ".join(lines)):
         assert name.count("-") < LONGEST_PHRASE
         assert load().match(name.split("-"), 0)[1], name
+
+
+def test_every_word_of_the_thesaurus_finds_its_group():
+    for line in data_lines("thesaurus"):
+        group = set(map(stem, line.replace(":", "").split()))
+        assert len(group) > 1, line
+        for term in map(stem, line.partition(":")[0].split()):
+            assert term[0] == MINOR or group - {term} <= _kindred(term), (term, line)
+
+
+def test_a_class_finds_its_members_and_not_the_other_way_round():
+    assert "guitar" in _kindred("instrument")
+    assert not _kindred("violin")
+
+
+@pytest.mark.parametrize("text", ["Rubbish goes in one heap", "Previews get turned off", "Previews were thrown away"])
+def test_a_claim_in_other_words_is_related(tmp_path, text):
+    memory = Memory.init(tmp_path)
+    stored = memory.remember("Waste reports are disabled, and then discarded", kind="decision")
+
+    assert [claim.id for claim in memory.remember(text, kind="decision").related] == [stored.id]

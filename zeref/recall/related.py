@@ -28,7 +28,7 @@ _POOL, _SIDE_POOL = 48, 12
 _SAME_TOPIC, _SAME_EVIDENCE = 0.03, 0.05
 _WORDS, _COSINE, _ECHO = 0.4, 0.45, 0.15  # The parts of a score with the semantic extra.
 _OTHER_FORM = 0.8  # When only one of two claims has a number, they are less often about the same thing.
-_CLOSE, _NEAR = 0.17, 0.38
+_CLOSE, _NEAR = 0.19, 0.38
 _CLOSE_IN_MEANING, _NEAR_IN_MEANING = 0.21, 0.4
 _ALSO_CLOSE = 0.7  # Once a writer is asked about one claim, a weaker one beside it costs no further step.
 

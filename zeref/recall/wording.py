@@ -16,10 +16,12 @@ MOST_WORDS = 24
 _MOST_DISTINCT = 400
 _LONGEST_LOOKED_UP = 1000  # Characters in which phrases and slips are looked for.
 _MOST_CORRECTED = 4
-_SHORTEST_CORRECTED, _SHORTEST_ROOT = 5, 4
+_MOST_WIDENED = 12  # Terms that are looked up in the thesaurus, the most telling first.
+_SHORTEST_CORRECTED, _SHORTEST_ROOT, _LONGEST_PARTICLE = 5, 4, 4
 _USUAL_SIZE = 20  # Added to a store's size, so that in a tiny one a stored word still tells something.
 _SATURATION = 0.6  # BM25's k1.
 _LENGTH_PENALTY, _TURN_LENGTH_PENALTY = 0.4, 0.1  # And its b. In a conversation, the short turns are the empty ones.
+_USUAL_KINDRED, _MOST_FOCUS = 12, 1.3
 FAINT = 0.3
 """The weight left to a word that mostly frames a question, however rare it is in the store."""
 _FRAMING = """use happen know need want get go make tell say mean look work try think decide remember mention describe
@@ -57,7 +59,8 @@ class Wording:
         for term, token, grounds in stand_ins:
             if token in self.counts:
                 meaning = self._meanings.setdefault(token, {})
-                meaning[term] = max(meaning.get(term, 0), trust[grounds])
+                share = trust[grounds] * (_focus(term) if grounds == "kindred" else 1)
+                meaning[term] = max(meaning.get(term, 0), share)
         # A stand-in that is commoner than the word tells only as much as it does itself.
         self._forces = {
             token: {term: share * min(1, self._rarity(token) / self._rarity(term)) for term, share in meaning.items()}
@@ -102,18 +105,20 @@ class Wording:
         return math.log((self._index.size + _USUAL_SIZE) / (self.counts.get(token, 1) + 0.5))
 
     def _by_term(self) -> Iterator[_StandIn]:
-        for term in filter(str.isalpha, self.weights):
-            yield from ((term, token, "kindred") for token in _kindred(term))
+        for place, term in enumerate(sorted(filter(str.isalpha, self.weights), key=lambda one: -self.weights[one])):
+            if place < _MOST_WIDENED:
+                yield from ((term, token, "kindred") for token in _kindred(term))
             if len(term) >= _SHORTEST_ROOT:  # Such as `admin` and `administrator`, which a stemmer leaves apart.
                 yield from ((term, term[:size], "root") for size in range(_SHORTEST_ROOT, len(term)))
                 yield from ((term, token, "root") for token in self._index.starting(term, 4) if token.isalpha())
 
     def _by_phrase(self, spelled: Sequence[str]) -> Iterator[_StandIn]:
-        """Two words may be one elsewhere: `retry count` and `retryCount`, `check out` and `checkout`."""
-        for pair in pairwise(map(str.lower, spelled)):
-            for term in self.weights.keys() & map(stem, pair):
-                yield term, (joined := stem("".join(pair))), "synonyms"
-                yield from ((term, token, "kindred") for token in _kindred(joined))
+        """Two words may be one elsewhere: `retry count` and `retryCount`, `turned off` and `disabled`."""
+        for first, second in pairwise(map(str.lower, spelled)):
+            for term in self.weights.keys() & {stem(first), stem(second)}:
+                yield term, stem(first + second), "synonyms"
+                for base in {first, stem(first) if len(second) <= _LONGEST_PARTICLE else first}:
+                    yield from ((term, token, "related") for token in _kindred(stem(base + second)))
 
     def _by_slip(self, spelled: Sequence[str], lexicon: Lexicon) -> Iterator[_StandIn]:
         """Corrections, for the first few words that neither the store nor a word list knows."""
@@ -137,16 +142,25 @@ def forms() -> dict[str, list[str]]:
 
 @lru_cache(maxsize=4096)
 def _kindred(term: str) -> frozenset[str]:
-    """What the thesaurus has for a term. Only lines that may have it are stemmed."""
+    """What the thesaurus has for a term. Only the lines that have it are stemmed."""
     start = " " + (term[:-1] if len(term) > 3 else term)  # A stem's last letter may not be the word's.
-    found = (line.partition(":") for line in _thesaurus() if start in line)
-    groups = [group + members for group, _, members in found if term in map(stem, group.split())]
-    return frozenset(map(stem, " ".join(groups).split())) - {term}
+    text, found, at = _thesaurus(), set[str](), 0
+    while at := text.find(start, at) + 1:
+        word = text[at : text.find(" ", at)]
+        if stem(word) == term and ":" not in text[(line := text.rfind("\n", 0, at)) : at]:
+            found.update(text[line : text.find("\n", at)].split())
+    return frozenset(map(stem, found - {":"})) - {term}
+
+
+def _focus(term: str) -> float:
+    """A word with many kindred has many senses, so each of them is less likely to be the one meant."""
+    return min(math.sqrt(_USUAL_KINDRED / len(_kindred(term))), _MOST_FOCUS)
 
 
 @cache
-def _thesaurus() -> list[str]:
-    return [" " + line for line in data_lines("thesaurus")]
+def _thesaurus() -> str:
+    """One string, which is far quicker to search than its lines. Every word has a space on each side."""
+    return " \n ".join(["", *data_lines("thesaurus"), ""]).replace(":", " :")
 
 
 def _by_lexicon(spelled: Sequence[str], lexicon: Lexicon) -> Iterator[_StandIn]:
