@@ -4,6 +4,7 @@ from zeref.guards.contradiction import english
 from zeref.guards.contradiction.clauses import Clause, Term
 
 _DIGITS = "0123456789"
+_TENDED = {("", None), ("by", "run"), ("by", "managed"), ("by", "handled")}  # Y is the X team's, or is run by them.
 
 
 def is_amount(term: Term, clause: Clause) -> bool:
@@ -35,12 +36,15 @@ def is_choice(term: Term, clause: Clause) -> bool:
     if term.side < 0:  # Only "X is the queue" and "X handles payments" put the answer first.
         subject = [t for t in clause.terms if t.side < 0 and not t.token.quantity]
         lone = subject == [term] and term.token.text.istitle() and not term.token.text.endswith("s")
-        return (clause.equation or bool(verb and not clause.passive)) and (lone or all(map(is_named, subject)))
+        acts = bool(verb and (verb.has("use") or not clause.passive))
+        return (clause.equation or acts) and (lone or all(map(is_named, subject)))
     switched = verb and verb.members("opposites") and not verb.has("light")
     if term.preposition in ("in", "on") and (switched or clause.verb_has("use", "need")):
         return False  # "Use tabs in Go" names a place.
-    labelled = "-" in term.token.text and bool(clause.beside(term, -1) or not verb or verb.has("sole", "empty"))
-    return is_named(term) or labelled
+    labelled = "-" in term.token.text and not term.token.members("opposites")
+    labelled &= bool(clause.beside(term, -1) or not verb or verb.has("sole", "empty"))
+    called = not term.preposition and clause.terms[-2:-1] and clause.terms[-2].token.text in ("called", "named")
+    return is_named(term) or labelled or bool(called and term is clause.terms[-1] and term.key[-2:] != "ly")
 
 
 def whole_name(term: Term, clause: Clause, other: Clause) -> list[Term]:
@@ -64,7 +68,8 @@ def has_one_holder(x: Term, y: Term) -> bool:
 def does_a_job(clause: Clause) -> bool:
     """True of "Redis is the cache" and "Redis holds sessions", false of "Redis runs in Docker"."""
     has_object = any(term.side > 0 and not term.preposition for term in clause.terms)
-    return clause.equation or (has_object and clause.verb_has("sole", "storing", "light"))
+    used = clause.passive and clause.verb_has("use") and any(term.preposition in ("for", "as") for term in clause.terms)
+    return clause.equation or used or (has_object and clause.verb_has("sole", "storing", "light"))
 
 
 def may_be_rivals(a: Clause, x: Term, b: Clause, y: Term) -> bool:
@@ -109,9 +114,12 @@ def _role(answer: Term, clause: Clause) -> str | None:
 
 def owner(clause: Clause) -> list[Term]:
     word = min((term for term in clause.terms if term.has("owning")), key=lambda t: abs(t.side), default=None)
+    team = next((t for t in clause.terms if t.has("team") and t.side > 0 and clause.beside(t, -1)), None)
+    if team and not word and (team.preposition, clause.verb and clause.verb.text) in _TENDED:
+        return [term for term in clause.terms if term.phrase == team.phrase]
     if not word or clause.has("addition", "conjunction") or (word.token.text in ("own", "owners") and word.side):
         return []
-    if word.has("leading") or (word.token.text == "owner" and word.side > 0):
+    if word.has("leading") or (word.token.text in ("owner", "maintainer") and word.side > 0):
         return [term for term in clause.terms if term.side < 0]
     if word.side:  # "The owner of Y is X", "Y is X's responsibility"
         plain = word.side < 0 or not word.preposition
@@ -119,12 +127,19 @@ def owner(clause: Clause) -> list[Term]:
     return [term for term in clause.terms if term.side > 0 and term.preposition in ("by", "to")]
 
 
+def order(clause: Clause) -> list[set[str]]:
+    """What wins or comes first, and then what loses or follows."""
+    at = next((n for n, term in enumerate(clause.terms) if term.has("outranking", "sequence")), 0)
+    sides = [{t.key for t in part if t.side and t.weighty} for part in (clause.terms[:at], clause.terms[at + 1 :])]
+    return sides[::-1] if "after" in clause.keys or (clause.passive and clause.has("outranking")) else sides
+
+
 def is_said_of_subject(term: Term, clause: Clause) -> bool:
     """True of "buckets are public", false of "public buckets"."""
     word = term.token.text
     if term.conditional:
         return False
-    if word.endswith(("ly", "ing")) or word in ("before", "after"):
+    if word.endswith(("ly", "ing")) or term.has("sequence"):
         return term.side >= 0
     chosen = (not term.preposition and clause.verb_has("use", "storing")) or term.preposition == "as" or not clause.verb
     return term.side == 0 or (term.side > 0 and term.preposition != "for" and (chosen or not clause.beside(term, 1)))

@@ -46,6 +46,7 @@ class Clause:
         self.opening = statement[0].text
         local = [term.token for term in self.terms]
         self.negated = sum(t.has(*_DENYING) and t.text != "nor" and t not in local for t in tokens) % 2 == 1
+        self.gist = (tuple(statement) if self.has("outranking", "sequence") else self.keys, self.negated)
         link = next((at for at in range(start or 0, len(tokens))[:3] if tokens[at].has("copula")), None)
         self.passive = link is not None and verb is not None
         several = (self.has("may") and not self.has("must")) or (self.verb_has("many") and "only" not in self.keys)
@@ -79,7 +80,7 @@ def _terms(tokens: Sequence[Token], start: int | None, verb: int | None) -> Iter
         ends = after is token or (before.has("copula") and after.has("preposition", "filler", "condition"))
         switch = token.text in ("on", "off") and (ends or before.text in ("turned", "switched"))
         local_denial = token.has(*_DENYING) and (conditional or before.text in ("with", "that"))
-        if switch or local_denial or token.text in ("before", "after") or not token.has(*GRAMMAR, *_DENYING):
+        if switch or local_denial or token.has("sequence") or not token.has(*GRAMMAR, *_DENYING):
             side = 0 if at == verb else -1 if start is None or at < start else 1
             alone = at == verb or token.has("preposition", "condition")
             joint = tokens[max(at - 2, 0)] if before.has("article") else before

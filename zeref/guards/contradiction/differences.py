@@ -23,8 +23,12 @@ def between(a: Clause, b: Clause) -> Iterator[Difference]:
         for kind in (_denial, _ban):
             yield from kind(*((b, a) if a.negated else (a, b)))
     elif not a.negated:
-        for rivalry in (_owners, _amounts, _choices, _opposites):
+        for rivalry in (_owners, _amounts, _choices, _opposites, _reversal):
             yield from rivalry(a, b)
+        for yes, no in ((a, b), (b, a)):  # "Skips the check" denies "needs a check" and "is checked".
+            demanded = yes.has("need") or not yes.verb or yes.verb.key in no.keys
+            if demanded and no.verb_has("skipping") and not yes.has("skipping"):
+                yield from _denial(yes, no)
 
 
 def _amounts(a: Clause, b: Clause) -> Iterator[Difference]:
@@ -36,6 +40,8 @@ def _amounts(a: Clause, b: Clause) -> Iterator[Difference]:
         unmatched = [term for term in counted if term.key not in a.keys & b.keys]
         if sum(term.weighty for term in unmatched) == 2 or answers.relative(x, a) != answers.relative(y, b):
             continue
+        if all(t and answers.is_named(t) and t.key not in a.keys & b.keys for t in (a.beside(x, -1), b.beside(y, -1))):
+            continue  # Node 20 and React 18
         if (a.open_ended or b.open_ended) and mine.dimension == "count" and not (x.bound or y.bound or counted):
             continue  # "Supports Python 3.12" is one of several, but "allows 5 streams" sets a limit.
         reason = f"Same subject, different value: {x.token.text} and {y.token.text}."
@@ -59,9 +65,8 @@ def _choices(a: Clause, b: Clause) -> Iterator[Difference]:
             if not (answers.is_language(x) and all(term in terms or term.has("use") for term in a.terms + b.terms)):
                 yield Difference(reason, terms, products=True, one_holder=single)
         elif answers.may_be_rivals(a, x, b, y):
-            equated = any(clause.has("copula") and not clause.verb for clause in (a, b))
             paths, place = x.has("path") and y.has("path"), answers.one_place(a, x, b, y)
-            yield Difference(reason, terms, paths=paths, names=not paths, one_place=place, equated=equated)
+            yield Difference(reason, terms, paths=paths, names=not paths, one_place=place)
 
 
 def _unconfined(clause: Clause, other: Clause) -> bool:
@@ -85,11 +90,18 @@ def _opposites(a: Clause, b: Clause) -> Iterator[Difference]:
         shorter, longer = sorted((x.key, y.key), key=len)
         prefixed = len(shorter) > 3 and longer.removesuffix(shorter) in ("un", "non", "dis", "im", "ir", "il")
         event = [{t.key for t in c.terms[c.terms.index(term) :]} for c, term in ((a, x), (b, y))]
-        if x.token.text in ("before", "after") and event[0].isdisjoint(event[1]):
+        if x.has("sequence") and event[0].isdisjoint(event[1]):
             continue  # Before one thing, and after another.
         if prefixed or x.token.differs(y.token, "opposites"):
             terms = [x, y, *(t for t in answers.manner(x, a) + answers.manner(y, b) if t.key not in a.keys & b.keys)]
             yield Difference(f"Same subject, opposite words: {x.token.text} and {y.token.text}.", terms, opposite=True)
+
+
+def _reversal(a: Clause, b: Clause) -> Iterator[Difference]:
+    if any(a.has(kind) and b.has(kind) for kind in ("outranking", "sequence")):
+        first = answers.order(a)
+        if all(first) and first[0] != first[1] and first == answers.order(b)[::-1]:
+            yield Difference("Same two things, in the opposite order.", a.terms + b.terms, reversal=True)
 
 
 def _denial(yes: Clause, no: Clause) -> Iterator[Difference]:
@@ -115,11 +127,12 @@ def _denial(yes: Clause, no: Clause) -> Iterator[Difference]:
 def _adds_nothing(term: Term, denial: Clause, claim: Clause) -> bool:
     """Whether a word that only the denial has still leaves it denying the claim."""
     another = term.listed and denial.has("addition") and any(t.listed and t.key in claim.keys for t in denial.terms)
-    if another or term.has("empty", "need", "permit", "addition", "occasion"):
+    if another or term.has("empty", "need", "permit", "addition", "occasion", "bland", "skipping"):
         return True
     if term.side == 0:
-        return term.has("light") and (not claim.verb or claim.verb_has("empty", "storing") or claim.passive)
-    if term.token.members("opposites") or term.key.startswith(("un", "non")):
+        vague = claim.verb_has("empty", "storing") or (claim.passive and not term.has("storing"))
+        return term.has("light") and (not claim.verb or vague)
+    if term.key.startswith(("un", "non")) or any(term.token.differs(t.token, "opposites") for t in claim.terms):
         return False
     return claim.has("universal") and role(term, denial, claim) in ("scope", "kind", "modifier")
 
@@ -139,7 +152,7 @@ def _ban(yes: Clause, no: Clause) -> Iterator[Difference]:
     """One claim says not to use a product at all, and the other relies on it."""
     if no.verb_has("use") and len(no.terms) == 2 and not no.has("need", "may") and yes.verb_has("sole", "empty"):
         used = yes.terms[-1]
-        if used.key == no.terms[1].key and used.has("name") and answers.is_choice(used, yes) and not yes.open_ended:
+        if used.key == no.terms[1].key and answers.is_choice(used, yes) and not yes.open_ended:
             reason = f"One rules out {used.token.text}, and the other relies on it."
             yield Difference(reason, yes.terms + no.terms, ban=True)
 

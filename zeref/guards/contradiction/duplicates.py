@@ -10,9 +10,8 @@ from zeref.guards.contradiction.tokens import Token, split, tokenize
 from zeref.text.lexicon import Lexicon
 
 _SILENT = frozenset({"the", "a", "an", "our", "we", "please", "do", "does", "currently"})
-_EMPHASIS = frozenset({"all", "every", "always"})
-_SAME = {"never": "not", "shall": "must", "has-to": "must", "have-to": "must", "have": "has"}
-_SIGNS_OF_ENGLISH = frozenset({"the", "is", "are", "must", "be", "we", "with", "for", "never", "use", "every", "not"})
+_EMPHASIS = frozenset({"all", "each", "every", "always"})
+_SAME = {"never": "not", "have": "has", "each": "every", "keep": "stor"}
 _BE = " be "
 
 Wording = tuple[str, ...]
@@ -21,7 +20,7 @@ Wording = tuple[str, ...]
 def say_the_same(first: str, second: str, lexicon: Lexicon) -> bool:
     if _spelling(first) == _spelling(second):
         return True
-    english_text = not _SIGNS_OF_ENGLISH.isdisjoint(_spelling(first) + _spelling(second))
+    english_text = not english.listed()["english"].keys().isdisjoint(_spelling(first) + _spelling(second))
     if not english_text or _wordings(first, lexicon).isdisjoint(_wordings(second, lexicon)):
         return False
     # Dropping endings must not make one word of two: Jan and Jane, plans and planes.
@@ -51,16 +50,20 @@ def _case_counts(word: str) -> bool:
 @lru_cache(maxsize=4096)
 def _wordings(text: str, lexicon: Lexicon) -> frozenset[Wording]:
     """The text's words in order, and in each other order that English allows for the same meaning."""
-    tokens = [token for token in tokenize(text, lexicon) if token.text not in _SILENT]
+    tokens = [token for token in tokenize(english.respelled(text, "alike"), lexicon) if token.text not in _SILENT]
     if tokens and tokens[-1].text in ".!":
         del tokens[-1]
+    at = next((at for at, token in enumerate(tokens) if token.text == ","), 0)
+    fronted = at and (tokens[0].has("preposition") or tokens[0].key.startswith(("period:", "by-default")))
+    if fronted and sum(token.has("stop", "negation", "conjunction", "condition") for token in tokens) == 1:
+        tokens = tokens[at + 1 :] + tokens[:at]  # In CI, warnings are errors
     if tokens and tokens[0].text in _EMPHASIS and not any(token.has("negation", "ban") for token in tokens):
         del tokens[0]
     keys = tuple(map(_key, tokens))
     if len(keys) < 2:
         return frozenset()
-    single = keys.count(_BE) == 1 and not any(token.has("stop") for token in tokens)
-    return frozenset({keys, *(_reordered(tokens, keys) if single else ()), *_timed(tokens)})
+    plain = not any(token.has("stop", "may", "condition", "conjunction") for token in tokens)
+    return frozenset({keys, *(_reordered(tokens, keys) if plain else ()), *_timed(tokens)})
 
 
 def _timed(tokens: list[Token]) -> list[Wording]:
@@ -85,17 +88,26 @@ def _key(token: Token) -> str:
     # The lexicon files int32 with int64. Only a shortened name, such as Postgres, is surely the same thing.
     if names := [*token.members("alternatives").values(), *token.members("scopes").values()]:
         return token.key if names[0].isalpha() and names[0].startswith(word) else word
-    return word if token.has("name") and not (token.text.isupper() and token.members("synonyms")) else token.key
+    named = token.has("name") and not (token.text.isupper() and token.members("synonyms"))
+    return word if named else _SAME.get(token.key, token.key)
 
 
 def _reordered(tokens: Sequence[Token], keys: Wording) -> list[Wording]:
+    if keys.count(_BE) != 1:
+        tool = len(keys) > 3 and keys[0] == "us" and tokens[1].has("name", "code") and keys[2] in ("to", "for")
+        return [(keys[1], *keys[3:]) if keys[2] == "to" else (*keys[3:], *keys[:2])] if tool else []  # Use ruff to lint
     at = keys.index(_BE)
-    subject, rest = keys[:at], keys[at + 1 :]
-    if not subject or not rest or any(t.has("negation", "must", "may", "condition", "conjunction") for t in tokens):
+    denied = keys[max(at - 2, 0) : at] == ("must", "not")
+    subject, rest = keys[: at - 2 * denied - (keys[at - 1] == "must")], keys[at + 1 :]
+    if not subject or not rest or sum(token.has("negation") for token in tokens) > denied:
         return []
     if not english.is_participle(tokens[at + 1].text):
         named = any(side[0].has("name", "code") and len(side) == 1 for side in (tokens[:at], tokens[at + 1 :]))
-        return [(*rest, _BE, *subject)] if named else []  # gp3 is the default
-    if rest[1:2] == ("by",):
-        return [(*rest[2:], rest[0], *subject)]  # Finance owns billing
-    return [(rest[0], *subject, *rest[1:])]  # Store times in UTC
+        equal = named or tokens[0].key == "default" or tokens[at + 1].key == "default"
+        return [(*rest, _BE, *subject)] if equal and len(subject) == at else []  # gp3 is the default
+    order = ("not",) * denied + (rest[0], *subject, *rest[1:])  # Store times in UTC
+    means = (
+        rest[1:2] == ("with",) and len(rest) == 3 and tokens[at + 1].has("sole") and tokens[-1].members("alternatives")
+    )
+    doer = rest[1:2] == ("by",) or means or rest[:2] == ("need", "for")
+    return [order, (*rest[2:], rest[0], *subject)] if doer and len(subject) == at else [order]  # Finance owns billing

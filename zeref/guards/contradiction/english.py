@@ -1,5 +1,6 @@
 """Word classes and word endings. The words themselves are in `zeref/text/data/grammar.txt`."""
 
+import re
 from functools import cache, lru_cache
 
 from zeref.text.lexicon import base_forms, data_lines
@@ -10,7 +11,7 @@ BOUNDS = ("most", "least", "above", "below", "about")
 _INFLECTED = frozenset(
     {"need", "permit", "ban", "most", "above", "period", "retention", "lifetime", "timeout", "setting"}
     | {"lasting", "ending", "recurring"}
-    | {"verb", "use", "empty", "light", "sole", "storing", "many", "owning", "team"}
+    | {"verb", "use", "empty", "light", "sole", "storing", "many", "owning", "team", "outranking", "bland", "skipping"}
 )
 
 
@@ -33,6 +34,27 @@ def known() -> set[str]:
 def irregular() -> dict[str, str]:
     """Participles and the like that no ending explains, with their verbs."""
     return dict(pair.split("/") for pair in listed()["irregular"])
+
+
+def respelled(text: str, table: str) -> str:
+    """The text with each phrase that a table of the grammar file lists put in its plainer words."""
+    lower = text.lower()
+    for phrase, plain in _phrases(table):
+        if phrase in lower:  # A capital inside a sentence marks a name.
+            text = re.sub(rf"(?:(?:^|(?<=[.!?] ))(?i:{phrase})|(?<= ){phrase})(?=[.,;:]?(?: |$))", plain, text)
+    return text
+
+
+@cache
+def _phrases(table: str) -> list[tuple[str, str]]:
+    entries = (entry.replace("_", " ").split("/") for entry in listed()[table])
+    return [(phrase, plain) for phrases, plain in entries for phrase in phrases.split("|")]
+
+
+@lru_cache(maxsize=50_000)
+def kin(key: str) -> frozenset[str]:
+    """The groups of near synonyms that a stem is in."""
+    return frozenset(group for group in listed()["akin"] if key[:2] in group and key in map(stem, group.split("|")))
 
 
 def is_participle(word: str) -> bool:

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from zeref.guards.contradiction.english import listed
+from zeref.guards.contradiction.english import GRAMMAR, classes, listed
 from zeref.text.lexicon import data_lines
 
 _AS_NINES = str.maketrans("012345678", "999999999")
 _DIRECTIONS = {"most": -1, "below": -1, "least": 1, "above": 1}
+_EACH = ("per", "every", "each", "a", "an")
 _FAR_APART = 40
 _ROUGHLY = 0.35
 _ROUNDING = 0.1  # Between units, people round: a month is 30 days, and a gigabyte is a gibibyte.
@@ -34,7 +35,7 @@ class Quantity(NamedTuple):
             return False
         if self.spelling and other.spelling:
             shorter, longer = sorted((self.spelling.removesuffix(".x"), other.spelling.removesuffix(".x")), key=len)
-            return not f"{longer}.".startswith(f"{shorter}.")
+            return not (f"{longer}.".startswith(f"{shorter}.") or longer[4:] == f"-{shorter}")  # 3-9 is 2026-3-9.
         return not math.isclose(self.amount, other.amount, rel_tol=1e-9 if self.unit == other.unit else _ROUNDING)
 
     def excludes(self, other: "Quantity") -> bool:
@@ -44,12 +45,13 @@ class Quantity(NamedTuple):
         mine, theirs = (_DIRECTIONS.get(quantity.bound, 0) for quantity in (self, other))
         if mine == theirs:
             return True
-        return self._below(other) if mine < theirs else other._below(self)
+        alike = self.spelling.count("-") == other.spelling.count("-")  # A day with no year is before no date.
+        return alike and (self._below(other) if mine < theirs else other._below(self))
 
     def is_far_from(self, other: "Quantity") -> bool:
         """Values this far apart usually measure different things, unless only the unit changed."""
         low, high = sorted((self.amount, other.amount))
-        return high > _FAR_APART * low > 0 and self.amount / self.unit != other.amount / other.unit
+        return math.inf > high > _FAR_APART * low > 0 and self.amount / self.unit != other.amount / other.unit
 
     def _below(self, other: "Quantity") -> bool:
         if self.spelling and other.spelling and not (0 < self.amount < 1 or 0 < other.amount < 1):
@@ -83,33 +85,35 @@ def read(words: Sequence[str]) -> tuple[int, Quantity] | None:
     """The quantity that these words begin with, and how many of them it takes."""
     first, second = words[0].lower(), words[1] if len(words) > 1 else ""
     alone, following = unit(first), unit(second) if len(second) > 2 else None
-    if alone and alone.dimension == "period":
+    if alone and (alone.dimension == "period" or alone.amount == math.inf):
         return 1, alone
-    if following and following.dimension == "time" and first in ("every", "each", "a", "an"):
+    if (first, second) == ("a", "second") and words[2:] and words[2].isalpha() and not classes(words[2]) & {*GRAMMAR}:
+        return None  # "A second approver"
+    if following and following.dimension == "time" and first in _EACH[1:]:
         return 2, following if first in ("a", "an") else following._replace(dimension="period")
-    if first == "twice" and second in ("a", "an") and len(words) > 2 and (span := unit(words[2])):
-        return 3, Quantity("period", span.amount / 2, span.unit)
-    if first == "twice":
-        return 1, Quantity("count", 2, spelling="2")
+    times = _amount(words[:1]) if second == "times" and len(words) > 3 and words[2] in _EACH else None
+    if times and times[1].amount and (span := unit(words[3])) and span.dimension == "time":
+        return 4, Quantity("period", span.amount / times[1].amount, span.unit)
     if first in ("every", "once") and second:
         rest = read(words[1:])
         if rest and rest[1].dimension in ("time", "period") and (first == "every" or second in ("a", "an", "every")):
             return rest[0] + 1, rest[1]._replace(dimension="period")
-    return _moment(first, second.lower()) or _amount(words)
+    return _moment(first, second.lower(), list(words[2:4])) or _amount(words)
 
 
-def _moment(first: str, second: str) -> tuple[int, Quantity] | None:
-    months = listed()["month"]
-    for day, month in ((first, second), (second, first)):
-        if month in months and (day := day.rstrip("stndrh")).isdecimal() and len(day) <= 4:
-            return 2, Quantity(
-                "month" if len(day) == 4 else "day", spelling=f"{list(months).index(month) + 1}-{int(day)}"
-            )
+def _moment(first: str, second: str, rest: list[str]) -> tuple[int, Quantity] | None:
+    for day, month in ((first, second), (second, first)):  # 9 March; Mar 9th, 2026; March 2026
+        numbers = (n for n, name in enumerate(listed()["month"], 1) if month[2:] and name.startswith(month))
+        if (day := day.rstrip("stndrh")).isdecimal() and len(day) <= 4 and (number := next(numbers, 0)):
+            comma = rest[:1] == [","]
+            year = [word for word in rest[comma : comma + 1] if word.translate(_AS_NINES) == "9999"]
+            spelling = "-".join([*year, str(number), str(int(day))])
+            return 3 + comma if year else 2, Quantity("month" if len(day) == 4 else "date", spelling=spelling)
     shape = first.translate(_AS_NINES)
     if not shape.startswith(("9", "v9")) or len(shape) > 24:
         return None
     if shape == "9999-99-99":
-        return 1, Quantity("date", spelling=first)
+        return 1, Quantity("date", spelling=first.replace("-0", "-"))
     parts = first.removeprefix("v").removesuffix(".x").split(".")
     if all(map(str.isdecimal, parts)) and (len(parts) == 3 or first[0] == "v" or first[-1] == "x"):
         return 1, Quantity("count", spelling=first.removeprefix("v"))
@@ -145,6 +149,9 @@ def _amount(words: Sequence[str]) -> tuple[int, Quantity] | None:
     if not (numeral := _numeral(words[0].removeprefix(currency))):
         return None
     (digits, suffix), length = numeral, 1
+    if list(words[1:3]) == ["hundred", "and"] and words[3:] and (rest := _numeral(words[3])) and not rest[1]:
+        whole = _amount([format(100 * float(digits) + float(rest[0]), "g"), *words[4:]])
+        return whole and (whole[0] + 3, whole[1])
     if suffix.translate(_AS_NINES) in ("e9", "e-9", "e-99"):
         return 1, Quantity("count", float(digits + suffix))
     if not (suffix or currency) and len(words) > 1 and (after := unit(words[1])) and after.dimension != "period":

@@ -65,9 +65,8 @@ def with_bound(tokens: list[Token]) -> list[Token]:
 def without_former(tokens: list[Token]) -> tuple[list[Token], tuple[Token, ...]]:
     """Take "from X" out of "moved from X to Y", and X out of "replaced X with Y" and "X was dropped"."""
     at = next((n for n, token in enumerate(tokens) if token.has("change", "removal")), None)
-    if at is None or (
-        at == 0 and tokens[1:] and not tokens[1].has("name", "code", "article") and tokens[0].has("removal")
-    ):
+    named = any(token.has("name", "code", "article") or token.members("alternatives") for token in tokens[1:2])
+    if at is None or (at == 0 and tokens[1:] and not named and tokens[0].has("removal")):
         return tokens, ()  # "Dropped frames are counted"
     if any(
         token.text in ("is", "are", "be", "get", "gets") or token.has("negation", "condition") for token in tokens[:at]

@@ -35,12 +35,12 @@ def cases(stored: Sequence[Clause], incoming: Sequence[Clause]) -> Iterator[tupl
 
 def _disputable(clauses: Sequence[Clause], others: Sequence[Clause]) -> list[Clause]:
     """Leave out what is hedged or past, what the other claim says too, and what follows a scope that it lacks."""
-    agreed = {(clause.keys, clause.negated) for clause in others if not clause.former}
+    agreed = {clause.gist for clause in others if not clause.former}
     scopes = {term.key for clause in clauses[:1] for term in clause.terms if term.token.members("scopes")}
     if scopes.difference(*(clause.keys for clause in others)):
         clauses = [clause for clause in clauses if clause is clauses[0] or len(clause.keys & clauses[0].keys) > 1]
     firm = [c for c in clauses if not c.has("hedge") and (c.has("change") or not c.has("past"))]
-    return [clause for clause in firm if clause.former or (clause.keys, clause.negated) not in agreed]
+    return [clause for clause in firm if clause.former or clause.gist not in agreed]
 
 
 @cache

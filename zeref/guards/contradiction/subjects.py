@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from zeref.guards.contradiction.clauses import Clause, Term
+from zeref.guards.contradiction.english import kin
 from zeref.text import analysis
 
 _NARROWING = frozenset({"scope", "condition", "kind", "purpose", "head"})
@@ -30,11 +31,12 @@ class _Side:
         if other.has("universal"):  # What holds for all holds for each kind.
             self.roles -= {"scope", "kind", "modifier", "purpose"}
         self.subject = [term for term in rest if term.side < 0 and term.weighty]
+        self.reheaded = any(term in self.foreign and role(term, clause, other) == "head" for term in self.subject)
         self.order = list(dict.fromkeys(term.key for term in rest if term.side and term.key in other.keys))
         self.slots = {slot for term in self.own for slot in _slots(term, clause, self.shared)}
         self.pairs = {(t.key, after.key) for t in self.shared if (after := clause.beside(t, 1)) in self.shared}
-        weight = len({term.key for term in self.shared if term.weighty})
-        self.cover = (weight + self.related / 2) / (weight + len(self.telling) or 1)
+        self.weight = len({term.key for term in self.shared if term.weighty})
+        self.cover = (self.weight + self.related / 2) / (self.weight + len(self.telling) or 1)
 
 
 def signs(a: Clause, b: Clause, aside: Sequence[Term]) -> dict[str, float] | None:
@@ -42,22 +44,24 @@ def signs(a: Clause, b: Clause, aside: Sequence[Term]) -> dict[str, float] | Non
     x, y = sides = _Side(a, b, aside), _Side(b, a, aside)
     same_verb = (a.verb and a.verb.key, a.passive) == (b.verb and b.verb.key, b.passive)
     echo = x.order == y.order and (same_verb or any(term.side == 0 for term in aside))
-    if reversed_roles(a, b) or any(p.token.differs(q.token, "scopes") for p in x.own for q in y.own):
+    if (x.shared and reversed_roles(a, b)) or any(p.token.differs(q.token, "scopes") for p in x.own for q in y.own):
         return None
     if echo and (x.slots & y.slots or (x.roles | y.roles) & _NARROWING):
         return None
     aligned = len(a.terms) == len(b.terms) and len(x.own) == len(y.own) == 1
-    if aligned and any(p in x.foreign and q in y.foreign for p, q in zip(a.terms, b.terms, strict=True)):
+    if aligned and any(p in x.telling and q in y.telling for p, q in zip(a.terms, b.terms, strict=True)):
         return None  # "Warn at 80%" and "Page at 95%"
     same_subject = all(side.subject and set(side.subject) <= set(side.shared) for side in sides)
     return {
         "cover": min(x.cover, y.cover),
+        "shared_words": min(x.weight, y.weight) ** 0.5,
         "nothing_else": not (x.telling or y.telling),
         "shared_phrase": bool(x.pairs & y.pairs),
         "foreign_words": sum(len(side.foreign) ** 0.5 for side in sides),
         "foreign_subject": sum(bool(side.subject) and set(side.subject) <= set(side.foreign) for side in sides),
+        "other_head": x.reheaded or y.reheaded,
         "other_verb": same_subject and any(term.side == 0 for term in x.foreign + y.foreign),
-        "same_frame": same_verb and bool(x.telling and y.telling),
+        "two_verbs": all(any(t.side == 0 and not t.has("empty", "recurring") for t in side.own) for side in sides),
         "narrower": sum(len(side.roles & {"scope", "kind", "modifier", "purpose"}) for side in sides),
         "echo_number": echo and "number" in x.roles | y.roles,
         "echo": echo,
@@ -66,7 +70,16 @@ def signs(a: Clause, b: Clause, aside: Sequence[Term]) -> dict[str, float] | Non
 
 
 def is_shared(term: Term, clause: Clause, other: Clause) -> bool:
-    return term.key in other.keys or any(_spells(term, t, clause) or _spells(t, term, other) for t in other.terms)
+    return term.key in other.keys or any(
+        _spells(term, t, clause) or _spells(t, term, other) or (t.key not in clause.keys and _stands_for(term, t))
+        for t in other.terms
+    )
+
+
+def _stands_for(x: Term, y: Term) -> bool:
+    """True of two verbs that are near synonyms, and of two words on one side of a pair: "visible" and "shown"."""
+    sides = x.token.senses and x.token.members("opposites").items() & y.token.members("opposites").items()
+    return bool(sides or (x.side == y.side == 0 and kin(x.key) & kin(y.key)))
 
 
 def _spells(word: Term, name: Term, clause: Clause) -> bool:
@@ -84,6 +97,7 @@ def is_related(term: Term, clause: Clause, other: Clause) -> bool:
     groups = {sense.group for sense in term.token.senses if sense.kind == "related" or not sense.member}
     return not term.has("quantity") and any(
         (term.key[:5] == t.key[:5] and not term.has("code"))
+        or kin(term.key) & kin(t.key)
         or groups & {sense.group for sense in t.token.senses}
         or t.token.jobs & term.token.members("alternatives").keys()
         for t in other.terms

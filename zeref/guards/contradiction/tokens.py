@@ -14,8 +14,8 @@ _OPENING, _CLOSING = "([\"'“‘*", ".,;:!?)]\"'”*"
 _STOPS = frozenset(".,;:!?()—–")
 _SHORT_FORMS = {"can't": "can not", "cannot": "can not", "won't": "will not", "it's": "it is", "that's": "that is"}
 _SHORT_ENDINGS = {"n't": " not", "'re": " are", "'ll": " will", "'ve": " have"}
-_FRACTIONS = {" half an ": " 0.5 ", " half a ": " 0.5 ", " quarter of an ": " 0.25 ", " quarter of a ": " 0.25 "}
-_LONGEST = 4
+_DETERMINERS = frozenset({"the", "a", "an", "all", "any", "each", "every"})
+_LONGEST = 5
 
 
 class Token(NamedTuple):
@@ -49,8 +49,6 @@ class Token(NamedTuple):
 def split(text: str) -> list[str]:
     """Words and punctuation. Paths, flags, addresses and text in backticks stay whole."""
     text = unicodedata.normalize("NFC", text).replace("’", "'")
-    for fraction, number in _FRACTIONS.items():
-        text = text.replace(fraction, number)
     words: list[str] = []
     for chunk in re.findall(r"`[^`\n]{1,80}`|\S+", text) if "`" in text else text.split():
         opened = chunk.lstrip(_OPENING)
@@ -77,7 +75,7 @@ def split(text: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def tokenize(text: str, lexicon: Lexicon) -> tuple[Token, ...]:
-    words, position = list(_unhyphenated(split(text), lexicon)), 0
+    words, position = list(_unhyphenated(split(english.respelled(text, "plainly")), lexicon)), 0
     shouting = text.isupper() or (len(words) > 4 and not any(word[0].islower() for word in words))
     tokens: list[Token] = []
     while position < len(words):
@@ -110,8 +108,10 @@ def _next(words: list[str], any_case: bool, lexicon: Lexicon) -> tuple[int, Toke
         phrase = "-".join(words[:length]).lower()
         if len(words) >= length and phrase in english.known():
             return length, Token(" ".join(words[:length]), phrase, english.classes(phrase))
+    if words[0].lower() == "stopped" and "".join(words[1:2]).endswith("ing"):
+        return 1, Token("no longer", "no-longer", english.classes("no-longer"))
     word = words[0].strip("`").removesuffix("'s") or words[0]
-    if any_case and (english.classes(word.lower()) or words[1:2] == ["the"]):
+    if any_case and (english.classes(word.lower()) or _DETERMINERS.intersection(words[1:2])):
         word = word.lower()
     length, senses = lexicon.match([word, *words[1:]], 0)
     if not any(sense.member and sense.kind != "related" for sense in senses):
