@@ -14,7 +14,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from zeref.guards.contradiction import clauses, comparable, rules
+from zeref.guards.contradiction import clauses, rules
 from zeref.text.lexicon import load
 
 ROOT = Path(__file__).parent.parent
@@ -31,15 +31,13 @@ Signs = dict[str, float]
 class Example(NamedTuple):
     clashes: bool
     binding: bool
-    """Whether a test demands it."""
+    """Whether the rules must get it right: a pair that a test lists, or two consistent claims of a tuned project."""
     cases: list[Signs]
     """Each way in which the claims might clash. The strongest decides."""
 
 
 def example(stored: str, incoming: str, clashes: bool, binding: bool = False) -> Example:
-    lexicon = load()
-    parsed = clauses.parse(stored, lexicon), clauses.parse(incoming, lexicon)
-    cases = rules.cases(*parsed) if comparable(stored, incoming, lexicon) else ()
+    cases = rules.cases(clauses.parse(stored, load()), clauses.parse(incoming, load()))
     return Example(clashes, binding, [{sign: value for sign, value in signs.items() if value} for _, signs in cases])
 
 

@@ -24,23 +24,18 @@ class Verdict(NamedTuple):
 
 def judge(stored: str, incoming: str, lexicon: Lexicon) -> Verdict | None:
     """The relation is the same either way round, except that only the incoming claim can report a move."""
-    if not comparable(stored, incoming, lexicon):
+    first, second = _beginnings(stored), _beginnings(incoming)
+    little = len(first & second) < _LEAST_OVERLAP * min(len(first), len(second))
+    if little and _products(stored, lexicon).isdisjoint(_products(incoming, lexicon)):
         return None  # Most pairs end here, so most writes never pay for the imports below.
+    if first != second and not (_may_be_english(stored) and _may_be_english(incoming)):
+        return None
     from zeref.guards.contradiction import clauses, duplicates, rules
 
-    first, second = _beginnings(stored), _beginnings(incoming)
     if 2 * len(first & second) >= min(len(first), len(second)) and duplicates.say_the_same(stored, incoming, lexicon):
         return Verdict("duplicate", "The stored claim says the same.")
     reason = rules.clash(clauses.parse(stored, lexicon), clauses.parse(incoming, lexicon))
     return Verdict("conflict", reason) if reason else None
-
-
-def comparable(stored: str, incoming: str, lexicon: Lexicon) -> bool:
-    first, second = _beginnings(stored), _beginnings(incoming)
-    little = len(first & second) < _LEAST_OVERLAP * min(len(first), len(second))
-    if little and _products(stored, lexicon).isdisjoint(_products(incoming, lexicon)):
-        return False
-    return first == second or (_may_be_english(stored) and _may_be_english(incoming))
 
 
 @lru_cache(maxsize=4096)

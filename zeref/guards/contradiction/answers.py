@@ -4,7 +4,7 @@ from zeref.guards.contradiction import english
 from zeref.guards.contradiction.clauses import Clause, Term
 
 _DIGITS = "0123456789"
-_TENDED = {("", None), ("by", "run"), ("by", "managed"), ("by", "handled")}  # Y is the X team's, or is run by them.
+_TENDED = {("", None), ("with", None), ("by", "run"), ("by", "managed"), ("by", "handled")}  # Y is run by the X team.
 
 
 def is_amount(term: Term, clause: Clause) -> bool:
@@ -74,7 +74,8 @@ def does_a_job(clause: Clause) -> bool:
 
 def may_be_rivals(a: Clause, x: Term, b: Clause, y: Term) -> bool:
     """Whether two names that the lexicon does not pair could answer one question."""
-    if (x.preposition == "from") != (y.preposition == "from") or x.key.rstrip(_DIGITS) == y.key.rstrip(_DIGITS):
+    links = {x.preposition, y.preposition}
+    if ("from" in links and links - {"from", "by"}) or x.key.rstrip(_DIGITS) == y.key.rstrip(_DIGITS):
         return False
     if x.has("path") != y.has("path") and "/" in x.key + y.key:
         return False
@@ -130,7 +131,7 @@ def owner(clause: Clause) -> list[Term]:
 def order(clause: Clause) -> list[set[str]]:
     """What wins or comes first, and then what loses or follows."""
     at = next((n for n, term in enumerate(clause.terms) if term.has("outranking", "sequence")), 0)
-    sides = [{t.key for t in part if t.side and t.weighty} for part in (clause.terms[:at], clause.terms[at + 1 :])]
+    sides = [{term.key for term in part if term.side} for part in (clause.terms[:at], clause.terms[at + 1 :])]
     return sides[::-1] if "after" in clause.keys or (clause.passive and clause.has("outranking")) else sides
 
 

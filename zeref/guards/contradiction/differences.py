@@ -109,7 +109,7 @@ def _denial(yes: Clause, no: Clause) -> Iterator[Difference]:
     bounds = [{term.bound for term in clause.terms if term.bound} for clause in (yes, no)]
     if not (yes.predicated and no.predicated) or bounds[0] != bounds[1]:
         return
-    if no.has("need", "waiver") and yes.has("may", "permit"):
+    if no.has("need", "waiver") and (yes.has("may", "permit") or (not yes.verb and yes.has("quantity"))):
         return  # What need not be done may still be done.
     if no.opening == "not" and no.has("universal") and not yes.has("universal", "must"):
         return  # "Not all" leaves some.

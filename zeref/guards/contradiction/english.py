@@ -64,7 +64,7 @@ def is_participle(word: str) -> bool:
 @lru_cache(maxsize=50_000)
 def classes(word: str) -> frozenset[str]:
     """The classes of a lower-case word or phrase. Only verbs and nouns are recognised under an ending."""
-    forms = known().intersection(base_forms(irregular().get(word, word)))
+    forms = known().intersection([word, *base_forms(irregular().get(word, word))])
     found = [name for name, words in listed().items() for form in forms if form in words]
     return frozenset(name for name in found if name in _INFLECTED or word in listed()[name])
 

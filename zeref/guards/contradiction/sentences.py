@@ -9,7 +9,6 @@ from zeref.guards.contradiction.tokens import Token
 MOST_TOKENS = 40
 _VERB_ENDINGS = ("izes", "ises", "ifies", "putes", "erates", "ulates")
 _EDGE = Token("", "", frozenset({"edge"}))
-_IN = Token("in", "in", frozenset({"preposition"}))
 _NOT = Token("not", "not", frozenset({"negation"}))
 
 
@@ -38,9 +37,7 @@ def _sentences(tokens: Sequence[Token]) -> Iterator[list[Token]]:
 
 
 def _condition_last(sentence: list[Token]) -> list[Token]:
-    """Turn "When offline, A is B" into "A is B when offline", and "B is where A lives" into "A lives in B"."""
-    if [token.text for token in sentence[1:3]] == ["is", "where"]:
-        return [*sentence[3:], _IN, sentence[0]]
+    """Turn "When offline, A is B" into "A is B when offline"."""
     if not sentence[0].has("condition") or sentence[0].text == "only":
         return sentence
     end = next((at for at, token in enumerate(sentence) if token.text in (",", "we") and at > 1), None)
@@ -55,9 +52,6 @@ def _parts(sentence: list[Token]) -> Iterator[list[Token]]:
             continue
         head, rest = sentence[:at], [t for t in sentence[at + 1 :] if t.text != "now"] or sentence[at + 1 :]
         subject = [t for t in head[:verb] if not t.has("negation")]
-        if token.text == "," and rest[0].text in ("only", "just") and any(t.has("negation") for t in head):
-            yield head  # "Not on save, only on submit"
-            return
         if head[0].has("condition") or rest[0].has("condition") or (token.text == "and" and condition_position(head)):
             continue
         if english.is_participle(head[-1].text) and english.is_participle(rest[0].text):

@@ -58,7 +58,7 @@ def signs(a: Clause, b: Clause, aside: Sequence[Term]) -> dict[str, float] | Non
         "nothing_else": not (x.telling or y.telling),
         "shared_phrase": bool(x.pairs & y.pairs),
         "foreign_words": sum(len(side.foreign) ** 0.5 for side in sides),
-        "foreign_subject": sum(bool(side.subject) and set(side.subject) <= set(side.foreign) for side in sides),
+        "foreign_subject": sum(bool(side.subject) and set(side.subject) <= set(side.foreign) for side in sides) ** 2,
         "other_head": x.reheaded or y.reheaded,
         "other_verb": same_subject and any(term.side == 0 for term in x.foreign + y.foreign),
         "two_verbs": all(any(t.side == 0 and not t.has("empty", "recurring") for t in side.own) for side in sides),

@@ -93,7 +93,7 @@ def _unhyphenated(words: list[str], lexicon: Lexicon) -> Iterator[str]:
         if len(parts) != 2 or parts[0] == "non" or not all(len(part) > 2 and part.isalpha() for part in parts):
             yield word
             continue
-        goes_on = following.isalpha() and "preposition" not in english.classes(following)
+        goes_on = following.isalpha() and english.classes(following).isdisjoint(("preposition", "copula"))
         known = lexicon.senses(word) or quantities.read([word])
         yield from parts if (goes_on or word.endswith("ed")) and not known else [word]
 
