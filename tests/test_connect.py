@@ -42,7 +42,7 @@ def change(project, *names, connect=True):
 
 
 def files(project):
-    paths = (path for path in project.root.rglob("*") if not {".git", "state"} & set(path.parts))
+    paths = (path for path in project.root.rglob("*") if not {".git", "state", "sync"} & set(path.parts))
     return {str(path.relative_to(project.root)): path.read_bytes() for path in paths if path.is_file()}
 
 

@@ -76,6 +76,71 @@ def test_a_reverted_retraction_meets_the_claims_written_since(project):
     assert len(project.memory.conflicts()) == 1
 
 
+@pytest.mark.parametrize("operation", ["merge", "rebase", "cherry-pick"])
+@pytest.mark.parametrize("then", ["--abort", "--continue"])
+def test_a_read_does_not_get_in_the_way_of_a_stopped_merge(project, operation, then):
+    for branch, text in (("side", "Builds run nightly"), ("other", "Logs go to stdout")):
+        project.git("checkout", "-q", "-b", branch, "main")
+        project.store(text, topic="general")
+        project.write("code.txt", branch)
+        project.commit()
+    with pytest.raises(AssertionError, match="CONFLICT"):
+        project.git(operation, "side")
+
+    assert project.texts() == ["Builds run nightly", "Logs go to stdout"]
+    project.write("code.txt", "both")
+    project.git("add", "code.txt")
+    project.git("-c", "core.editor=true", operation, then)
+    assert f"{len(project.texts())} current claim" in project.page("index.md")
+
+
+def test_a_plain_stash_can_be_popped_after_a_read(project):
+    project.store("Builds run nightly")
+    views = project.views()
+    project.git("stash")
+    assert project.texts() == ["Builds run nightly"] and not project.notices
+    project.git("stash", "pop")
+    assert project.texts() == ["Builds run nightly"] and project.views() == views
+
+
+def test_a_branch_from_before_the_memory_commits_none_of_its_state(project):
+    project.git("checkout", "-q", "-b", "before")
+    project.git("rm", "-q", "-r", "memory")
+    project.git("commit", "-q", "-m", "No memory")
+    project.git("checkout", "-q", "main")
+    project.store("The plan is called Walrus", privacy="local")
+    project.run("status")
+    project.memory.handoff("human")
+    project.git("checkout", "-q", "before")
+
+    assert project.git("status", "--porcelain") == ""
+    project.run("init")
+    assert not (project.root / ".memory").exists()
+
+
+def test_the_history_is_tracked_in_a_project_that_ignores_jsonl(project):
+    project.write(".gitignore", "*.jsonl\n")
+    project.store("Builds run nightly")
+    project.commit()
+    assert project.clone("fresh").texts() == ["Builds run nightly"]
+
+
+def test_several_copies_of_a_claim_settle_as_they_would_on_a_fresh_clone(project):
+    others = [project.clone(name) for name in "ab"]
+    project.store("Orders are stored in MySQL")
+    project.memory.remember("Orders are stored in PostgreSQL")
+    project.commit()
+    for other in others:
+        other.store("Orders are stored in PostgreSQL")
+        project.pull(other)
+    project.memory.sync()
+    project.commit()
+
+    fresh = project.clone("fresh")
+    assert len(project.memory.conflicts()) == len(fresh.memory.conflicts()) == 1
+    assert fresh.git("status", "--porcelain") == ""
+
+
 def test_a_stash_and_a_branch_switch_are_noticed(project):
     branch(project, "idea", SEARCH)
     project.store(INVOICES)

@@ -71,3 +71,10 @@ def test_nothing_leaves_in_local_only_mode(tmp_path):
         project.memory.handoff("codex")
     project.run("init", "--privacy", "abstract")
     assert "Quokkacorp" not in project.tracked() and project.with_local.list()[0].privacy == "local"
+
+
+def test_a_handoff_overwrites_only_a_handoff(project):
+    for target in TARGETS:
+        project.run("handoff", target, "--output", "brief.md")
+    project.run("handoff", "human", "--output", "README.md", ok=[2])
+    assert (project.root / "README.md").read_text() == "# A project\n"

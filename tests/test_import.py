@@ -23,7 +23,7 @@ def test_each_rule_is_a_claim_with_its_heading_and_its_lines(project):
     assert [(claim.kind, claim.text, claim.evidence[0].ref) for claim in project.memory.list()] == [
         ("fact", "Orders are stored in PostgreSQL. (Data)", "AGENTS.md:5"),
         ("constraint", "Never edit a merged migration. (Data)", "AGENTS.md:6"),
-        ("constraint", "Never: commit build output. (Data)", "AGENTS.md:10"),
+        ("constraint", "Never commit build output. (Data)", "AGENTS.md:10"),
         ("note", "Rules > Test\n```\nmake test\n```", "AGENTS.md:14-16"),
     ]
 
@@ -275,3 +275,31 @@ def test_a_long_document_is_a_topic_and_its_link_targets_are_no_notes(project):
     project.memory.import_notes(project.root / "docs")
     claims = project.memory.list()
     assert [claim.topic for claim in claims] == ["options"] * 5 and not any(")=" in claim.text for claim in claims)
+
+
+def test_a_source_that_was_moved_is_still_followed(project):
+    project.write("CLAUDE.md", RULES)
+    bring(project, "CLAUDE.md")
+    (project.root / "CLAUDE.md").rename(project.root / "GEMINI.md")
+    bring(project, "GEMINI.md")
+    project.write("GEMINI.md", RULES.replace("PostgreSQL", "MySQL"))
+
+    assert bring(project, "GEMINI.md").conflict == 0 and "PostgreSQL" not in " ".join(project.texts())
+
+
+@pytest.mark.parametrize(
+    ("rules", "texts"),
+    [
+        (
+            "## Limits\n\nDo not do any of the following.\n\n- Add tabs\n",
+            ["Do not do any of the following: Add tabs. (Limits)"],
+        ),
+        ("## Things to stop doing\n\n- Mock the database\n", ["Things to stop doing: Mock the database"]),
+        ("## Do\n\n- use pnpm\n\n## Don'ts\n\n- Use npm\n", ["Do not use npm", "use pnpm. (Do)"]),
+        ("## Don't\n\n- Never push to main\n", ["Never push to main"]),
+        ("- **Python**\n  - Indent by 4\n  - Use type hints\n", ["Python: Indent by 4", "Python: Use type hints"]),
+    ],
+)
+def test_a_rule_keeps_what_turns_or_narrows_it(project, rules, texts):
+    project.write("CLAUDE.md", rules)
+    assert bring(project, "CLAUDE.md").conflict == 0 and project.texts() == texts

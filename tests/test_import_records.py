@@ -26,6 +26,13 @@ STYLES = {
     "**Context:** We need row locks.\n**Decision:** Orders are stored in PostgreSQL.\n",
     "reason below": "# Order storage\n\nStatus: {status}\nDate: {date}\n\n## Decision\n\n"
     "Orders are stored in PostgreSQL.\n\n**Rationale**: We need row locks.\n",
+    "commas": "# Order storage\n\nDate: {date}, Status: {status}\n" + BODY,
+    "definitions": "4. Order storage\n===\n\nStatus\n: {status}\n\nDate\n: {date}\n" + BODY,
+    "html": "<h1>Order storage</h1>\n\n<b>Status:</b> {status}<br>\n<b>Date:</b> {date}\n" + BODY,
+    "fenced": "# Order storage\n\n```\nStatus: {status}\nDate: {date}\n```\n" + BODY,
+    "nested": "---\nadr:\n  status: {status}\n  date: {date}\n---\n# Order storage\n" + BODY,
+    "toml": '+++\ntitle = "Order storage"\nstatus = "{status}"\ndate = {date}\n+++\n' + BODY,
+    "choices": "# Order storage\n\nDate: {date}\n\n## Status\n\nDraft | **{status}** | Rejected | Done\n" + BODY,
     "upper case": "# Order storage\n\nDATE: {date}\n\n## STATUS\n\n{status}\n"
     + BODY.replace("Decision", "2. DECISION:"),
 }
@@ -246,3 +253,13 @@ def test_a_dated_log_is_a_decision_for_each_entry_but_the_parts_of_one_record_sh
     logged = [(item.proposal.text, item.proposal.at[:10]) for item in read(entries, "memory-bank/decisionLog.md")]
     assert logged == [("Queue. Use Kafka.", "2025-03-02"), ("Cache. Use Redis.", "2025-03-04")]
     assert [standing(item) for item in read(f"# Stack\n\nStatus: Rejected\n\n{entries}")] == ["ended"]
+
+
+def test_a_title_that_speaks_of_something_deprecated_stands():
+    assert standing(read(record("Remove v1 (deprecated since 2019)", "It goes."))[0]) == "decision"
+
+
+def test_an_option_that_is_chosen_by_number_is_named():
+    options = "## Considered Options\n\n* Option 1: Redis\n* Option 2: Memcached\n"
+    outcome = '## Decision Outcome\n\nChosen option: "Option 1", because it persists.\n'
+    assert '"Option 1: Redis"' in read(f"# Cache\n\n{options}\n{outcome}")[0].proposal.text

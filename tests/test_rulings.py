@@ -47,6 +47,7 @@ def test_a_tick_is_applied_with_who_and_why(project, conflict, keep, statuses):
     [
         lambda page: b"\xef\xbb\xbf" + page.replace("[x]", "[X]").replace("\n", "\r\n").encode(),
         lambda page: page.encode("utf-16"),
+        lambda page: page.replace("keep incoming", "**keep incoming**").encode(),
         lambda page: page.replace("\n- ", "\n\n*   ").encode(),
         lambda page: page.replace(" (decision", "\n  (decision").replace("keep incoming", "Keep Incoming").encode(),
         lambda page: page.replace("[x]", r"\[ x ]").replace(" <!--", "\n  <!--").encode(),
@@ -70,6 +71,12 @@ def test_marks_that_decide_nothing_stay_in_place_through_other_writes(project, c
     assert any(conflict.id in notice for notice in project.notices)
     project.edit("CONFLICTS.md", "[x] keep both", "[ ] keep both")
     assert len(project.memory.conflicts()) == 1
+
+
+def test_a_reason_of_one_word_is_kept(project, conflict):
+    project.tick("incoming")
+    project.edit("CONFLICTS.md", f"Reason for {conflict.id}:", f"Reason for {conflict.id}: MySQL")
+    assert project.json("log")[0]["reason"] == "MySQL"
 
 
 def test_a_credential_in_a_reason_is_not_recorded(project, conflict):

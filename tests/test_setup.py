@@ -167,8 +167,8 @@ def test_git_follows_the_settings_and_the_users_own_rules_stay(host):
 
 
 def test_init_says_when_git_would_swallow_the_history_or_still_tracks_the_views(host):
-    (host / ".gitignore").write_text("*.jsonl\n")
-    assert "`*.jsonl` (.gitignore:1)" in setup.initialize(host, None, None).changes[-1]
+    (host / ".gitignore").write_text("*.jsonl\naudit/\n")
+    assert "`audit/` (.gitignore:2)" in setup.initialize(host, None, None).changes[-1]
 
     (host / "memory/hot.md").touch()
     git(host, "add", "memory/hot.md")

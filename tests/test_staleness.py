@@ -258,6 +258,17 @@ def test_lines_that_moved_to_another_file_are_confirmed_there(work, committed):
     assert work.confirm(claim).evidence[0].ref == "src/caps.py:1-4"
 
 
+def test_a_file_that_always_had_the_same_line_is_not_where_it_went(work):
+    work.write("test.py", "retries = 3\n")
+    work.commit()
+    claim = work.cite("src/limits.py:4")
+    work.write("src/limits.py", LIMITS.replace("    retries = 3\n", ""))
+    work.write("test.py", "retries = 3\nslow = True\n")
+    work.commit()
+
+    assert work.confirm(claim).evidence[0].state == work.inspector.resolve("test.py::absent").state == "missing"
+
+
 def test_other_code_in_the_place_of_deleted_lines_is_not_confirmed(work):
     work.commit()
     claim = work.cite("src/limits.py:6")

@@ -74,7 +74,7 @@ def test_any_text_renders_as_one_list_item_of_text():
 
 
 def test_names_stay_as_they_were_typed():
-    text = r'Keep _cache.py, *.pyi and rows["a"] apart by \n for ~5 s'
+    text = r'Keep _cache.py, *.pyi and rows["a"] apart by \n for ~5 s, in `Vec<u8>` and `__init__.py`'
     assert text in claim_line(Claim(id="0" * 12, kind="note", text=text))
 
 
@@ -92,6 +92,24 @@ def test_a_changed_line_is_a_proposal_that_a_person_rules_on(project):
     assert conflict.stored[0].id == stored
     assert (conflict.incoming.text.rstrip("."), conflict.incoming.why) == ("Logs are kept for 45 days", "audits")
     assert THIRTY in project.page("DECISIONS.md")
+
+
+def test_changing_one_word_changes_nothing_else(project):
+    project.write("a.py", "CAP = 3\n")
+    text = "Old pages end in &lt;br&gt; Why: nobody knows"
+    project.store(text, kind="note", evidence="a.py:1")
+    project.write("a.py", "import os\nCAP = 3\n")
+    project.edit("views/general.md", "Old", "Some")
+    (claim,) = project.memory.list()
+    assert (claim.text, claim.why, claim.evidence[0].ref) == (text.replace("Old", "Some"), None, "a.py:2")
+
+
+def test_a_changed_owner_and_a_nested_remark_are_kept_and_not_guessed_at(project):
+    project.store("Who owns billing?", kind="question", owner="finance")
+    project.edit("hot.md", "owner finance", "owner sales")
+    project.write("memory/hot.md", project.page("hot.md") + "  - except for refunds\n")
+    assert project.texts() == ["Who owns billing?"]
+    assert all(words in project.page("sync/inbound/hot.refused.md") for words in ("owner sales", "refunds"))
 
 
 def test_a_line_takes_its_kind_and_topic_from_where_it_was_written(project):

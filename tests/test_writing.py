@@ -229,6 +229,8 @@ def test_a_fact_whose_evidence_is_gone_is_confirmed_with_other_evidence(project)
     assert "--evidence" in project.run("confirm", claim, ok=[3]).stderr
     for wrong in ("nowhere.py", "../outside", "https://example.com/limits", f"{fake_token()}.txt"):
         assert fake_token() not in project.run("confirm", claim, "--evidence", wrong, ok=[3]).stderr
+    for wrong in ("", f"claim:{claim}"):
+        project.run("confirm", claim, "--evidence", wrong, ok=[2])
     confirmed = project.json("confirm", claim, "--evidence", "limits.toml:1")
     assert confirmed["evidence"] == [{"ref": "limits.toml:1", "state": "fresh"}] and not confirmed["stale"]
 

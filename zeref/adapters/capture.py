@@ -11,6 +11,7 @@ from zeref.adapters.payload import Event
 from zeref.model.claims import Json
 from zeref.model.times import now
 from zeref.project import config
+from zeref.project.files import untracked_folder
 from zeref.project.locate import Place
 
 MAX_LOG_BYTES = 1_000_000
@@ -51,7 +52,7 @@ def capture(place: Place, harness: str, event: Event, effects: Effects, *, with_
     with suppress(OSError):
         if newer.stat().st_size >= MAX_LOG_BYTES:
             newer.replace(older)
-    newer.parent.mkdir(exist_ok=True)
+    untracked_folder(newer.parent)
     with newer.open("ab", buffering=0) as file:
         file.write(json.dumps(entry).encode() + b"\n")
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import click
 
 from zeref.cli.app import App, by_option, command, hint, include_local, one_of, say
+from zeref.core import rulings
 from zeref.model.claims import KEEPS, PRIVACIES, Conflict
 from zeref.views.lines import counted, plain, terminal_line
 
@@ -81,6 +82,7 @@ def confirm(app: App, ids: tuple[str, ...], evidence: tuple[str, ...]) -> None:
 
     For example: zeref confirm a41c
     """
+    app.read(lambda session: [rulings.current(session, claim_id) for claim_id in ids])  # A wrong id stops them all.
     for claim_id in ids:
         claim = app.memory.confirm(claim_id, evidence=evidence)
         refs = plain(", ".join(item.ref for item in claim.evidence))

@@ -1,5 +1,6 @@
 """Commands that read."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from zeref.views.lines import counted, plain, terminal_line
 
 NOT_COVERED = 5
 _LISTED = 100
+_A_HANDOFF = rb"(?m)^(?:#+ Handoff|<handoff>)\r?$"
 _COUNT = click.IntRange(1, 10**9)
 
 
@@ -179,6 +181,8 @@ def handoff(app: App, target: str, output: Path | None, **options: Any) -> None:
 
     For example: zeref handoff codex --include-private
     """
+    if output and output.is_file() and (old := output.read_bytes()[:200]) and not re.search(_A_HANDOFF, old):
+        raise InputError(f"{output} exists, and is no handoff.", "Name another file, or delete that one first.")
     brief = app.memory.handoff(target, **options)
     if output:
         output.write_bytes(brief.markdown.encode())

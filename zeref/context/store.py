@@ -17,6 +17,7 @@ from zeref.context.masking import clip, mask
 from zeref.guards.privacy import Scanner
 from zeref.model.errors import InputError
 from zeref.project import raw
+from zeref.project.files import untracked_folder
 from zeref.project.locate import Place
 from zeref.store.database import transaction
 from zeref.text.analysis import LONGEST, fold, terms
@@ -64,6 +65,7 @@ class Hit(NamedTuple):
 
 class Store:
     def __init__(self, place: Place, index: Path, scanner: Scanner) -> None:
+        untracked_folder(raw.objects(place).parent)
         index.parent.mkdir(parents=True, exist_ok=True)
         self.place, self.scanner, self.objects = place, scanner, raw.objects(place)
         self.added: set[str] = set()

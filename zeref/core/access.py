@@ -10,6 +10,7 @@ from zeref.core import freshness
 from zeref.core.session import Options, Session
 from zeref.model.errors import BusyError, ZerefError
 from zeref.project import config as settings
+from zeref.project import git
 from zeref.project.config import Config
 from zeref.store import database
 from zeref.store.lock import PATIENCE, locked
@@ -28,15 +29,16 @@ def read(options: Options, work: Work[T]) -> T:
             if built and not freshness.needs_upkeep(session):
                 freshness.report_faults(session)
                 return work(session)
+        views = "untouched" if git.is_midway(options.place.root) else "due"
         try:
-            _exclusively(options, config, lambda session: None, _READERS_PATIENCE if built else PATIENCE)
+            _exclusively(options, config, lambda session: None, _READERS_PATIENCE if built else PATIENCE, views)
         except BusyError:
             if not built:
                 raise
         with _snapshot(options, config) as session:
             if freshness.is_built(session):
                 return work(session)
-        return _exclusively(options, config, work)
+        return _exclusively(options, config, work, views=views)
 
     try:
         return _guarded(options, attempt)

@@ -40,7 +40,7 @@ def take(session: Session, pages: Mapping[str, bytes]) -> dict[str, Ballot]:
                 if _is_back_from_git(session, edit, typed):
                     session.notify(f"Dropped a line of {path} that was taken in before, and that git had brought back.")
                 else:
-                    outcomes.append((path, _as_note(edit), inbox.offer(writer, _fields(edit), typed=typed)))
+                    outcomes.append((path, _as_note(edit), inbox.offer(writer, _fields(session, edit), typed=typed)))
             for conflict_id, ballot in marks.ballots.items():
                 if not session.shared.value("SELECT open FROM conflicts WHERE id = ? AND NOT local", conflict_id):
                     marked = " ".join([*(f"keep {keep}" for keep in sorted(ballot.keeps)), ballot.reason])
@@ -90,13 +90,13 @@ def _is_back_from_git(session: Session, edit: Edit, typed: str) -> bool:
     return has_ended or bool(session.shared.value("SELECT 1 FROM events WHERE NOT local AND instr(body, ?)", typed))
 
 
-def _fields(edit: Edit) -> Json:
+def _fields(session: Session, edit: Edit) -> Json:
     fields: Json = {"text": edit.text, "why": edit.why, "kind": edit.kind, "topic": edit.topic}
     if (old := edit.changes) is None:
         return fields | {"grade": "inferred" if edit.kind == "fact" else None}
     fields |= {name: getattr(old, name) for name in ("owner", "severity", "expires", "privacy")}
     fields |= {
-        "evidence": [item.ref for item in old.evidence],
+        "evidence": [item.ref for item in session.check(old).evidence],
         "grade": "inferred" if old.grade == "inferred" else None,
     }
     only_adds_a_reason = edit.text == old.text and not old.why and old.binding

@@ -160,7 +160,7 @@ class Meeting:
         """New evidence and a new reason go to the stored claim, unless that would make them more public."""
         if twin.status == "pending" and self.state.conflicts_of(twin.id):
             return self._halted(twin)
-        known, why = {item.ref for item in twin.evidence}, self.proposal.why
+        known, why = {item.ref for item in self.session.check(twin).evidence}, self.proposal.why
         evidence = [item for item in self.evidence if item.ref not in known][: max(0, MAX_REFS - len(known))]
         why = why if why and why.casefold().rstrip(".") not in (twin.why or "").casefold() else None
         given = {name: getattr(self.proposal, name) for name in ("owner", "severity", "expires")}

@@ -48,8 +48,10 @@ class _Reviewer:
 
     def merge_twins(self, claim: Claim) -> None:
         twins = [one for one in same_wording(self.state, vars(claim)) if one.status in LIVE]
-        if twin := next((one for one in twins if self._is_new_pair(one, claim)), None):
-            self._merge(*self._in_order(twin, claim))
+        for twin in twins:
+            if self._is_new_pair(twin, claim) and self._merge(*self._in_order(twin, claim)) == claim.id:
+                return self.merge_twins(self.state.find(twin.id))
+        return None
 
     def find_conflicts(self, claim: Claim) -> None:
         if claim.status != "current" or claim.kind == "progress":

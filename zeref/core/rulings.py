@@ -51,7 +51,7 @@ def resolve(writer: Writer, prefix: str, keep: str, by: str | None, reason: str 
 def judge_pair(writer: Writer, first: str, second: str, *, contradicts: bool) -> Conflict | None:
     """A writer's verdict on two stored claims. It may open a conflict, and never closes one."""
     session = writer.session
-    pair = [_current(session, first), _current(session, second)]
+    pair = [current(session, first), current(session, second)]
     if pair[0].id == pair[1].id:
         raise InputError("Both ids name the same claim.", "Give two different ones.")
     ids = session.everything.column("SELECT id FROM claims WHERE id IN (?, ?) ORDER BY position", *(c.id for c in pair))
@@ -82,11 +82,13 @@ def retract(writer: Writer, prefix: str, by: str | None, reason: str | None) -> 
 
 def confirm(writer: Writer, prefix: str, refs: Sequence[str]) -> str:
     """Say that a claim still holds: pin its evidence as it is now, or else `refs`, and lift a past expiry."""
-    claim = _current(writer.session, prefix)
+    claim = current(writer.session, prefix)
     local, scanner = claim.privacy == "local", writer.session.scanner
     inspector = writer.session.inspector(local=local)
     found = admit_evidence(refs, inspector.resolve, scanner) if refs else map(inspector.repin, claim.evidence)
     repinned = {item.ref: item for item in found}.values()
+    if refs and (not repinned or f"claim:{claim.id}" in [item.ref for item in repinned]):
+        raise InputError("That evidence is blank, or is the claim itself.", "Cite a file, a commit or another claim.")
     evidence = [item for item in repinned if item.state != "missing" and scanner.scrub(item.ref) == item.ref]
     grade = evidence_guard.grade(evidence, claim.grade)
     if claim.kind == "fact" and grade not in ("verified", "inferred"):
@@ -103,7 +105,7 @@ def confirm(writer: Writer, prefix: str, refs: Sequence[str]) -> str:
 
 
 def pin(writer: Writer, prefix: str, *, pinned: bool) -> str:
-    claim = _current(writer.session, prefix)
+    claim = current(writer.session, prefix)
     if claim.pinned != pinned:
         change = event("pin", claim=claim.id, pinned=pinned, by=_author(writer), at=now())
         writer.draft.add(change, local=claim.privacy == "local")
@@ -153,7 +155,7 @@ def _scope(session: Session, prefix: str) -> State:
     return session.everything if len(prefix.strip()) == _WHOLE_ID else session.state
 
 
-def _current(session: Session, prefix: str) -> Claim:
+def current(session: Session, prefix: str) -> Claim:
     claim = find(session, prefix)
     if claim.status != "current":
         raise InputError(f"{claim.id} is {claim.status}.", "Name a current claim: `zeref list` shows them.")

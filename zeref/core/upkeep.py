@@ -8,6 +8,7 @@ from zeref.model.claims import Json
 from zeref.model.errors import ZerefError
 from zeref.model.events import FREE_TEXT
 from zeref.project import git
+from zeref.project.files import untracked_folder
 from zeref.store import database
 from zeref.store.survey import Survey, survey
 from zeref.views import catalog
@@ -30,6 +31,8 @@ def build(session: Session) -> None:
     from zeref.recall import index
 
     _refuse_tracked_views(session)
+    for folder in (session.place.state, session.place.inbound.parent) if session.on_disk else ():
+        untracked_folder(folder)
     database.reset(session.db, index.SCHEMA)
     session.db.execute(f"PRAGMA cache_size = -{_REBUILD_CACHE_KIB}")
     catch_up(session, survey(session.db, session.roots))
@@ -68,7 +71,7 @@ def settle(session: Session, *, fresh: bool = False, sweep: bool = False) -> Non
         from zeref.core import inbox
 
         inbox.take_files(session, paths)
-    _refresh_views(session, sweep=sweep or session.publisher.must_sweep())
+    _refresh_views(session, asked=sweep)
 
 
 def review(session: Session) -> None:
@@ -78,23 +81,34 @@ def review(session: Session) -> None:
         reviewing.review(session)
 
 
-def _refresh_views(session: Session, *, sweep: bool) -> None:
+def _refresh_views(session: Session, *, asked: bool) -> None:
     """No page is overwritten before what a person wrote on it is taken in, which may itself change other pages."""
     publisher, read = session.publisher, dict[str, bytes]()
+    sweep = asked or publisher.must_sweep()
     ballots: dict[str, Ballot] = {}
     while True:
         review(session)
         due = publisher.due(sweep=sweep)
         foreign = {path: data for path in sorted(due) if (data := publisher.foreign(path)) and read.get(path) != data}
         read |= foreign
-        edited = {path: data for path, data in foreign.items() if not _only_debris(session, path, data)}
+        stashed = {path for path, data in read.items() if not asked and _is_stashed(session, path, data)}
+        edited = {path: foreign[path] for path in foreign if path not in stashed}
+        edited = {path: data for path, data in edited.items() if not _only_debris(session, path, data)}
         if not edited:
             break
         from zeref.core import hand_edits
 
         ballots = hand_edits.take(session, edited) or ballots
     if due or sweep:
-        publisher.publish(due, ballots)
+        publisher.publish(due - stashed, ballots)
+
+
+def _is_stashed(session: Session, path: str, data: bytes) -> bool:
+    """A plain stash takes a page and leaves its history. Writing the page again would make `stash pop` fail."""
+    if not git.has_stash(session.place.root):
+        return False
+    after, before = (git.run(session.place.folder, "show", f"{name}:./{path}") for name in ("stash", "stash^"))
+    return before == data and after == session.publisher.render(path)
 
 
 def _only_debris(session: Session, path: str, data: bytes) -> bool:

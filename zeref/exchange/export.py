@@ -65,7 +65,8 @@ def _write_bundle(folder: Path, records: Sequence[Json]) -> None:
     if folder.exists() and not ours and (not folder.is_dir() or any(not path.is_dir() for path in folder.rglob("*"))):
         raise InputError(f"{folder} exists, and Zeref did not make it.", "Name a new folder with --output.")
     titles = {record["id"]: _title(record["text"]) for record in records}
-    links = {name: f"[{escape(title)}](/claims/{name}.md)" for name, title in titles.items()}
+    labels = {name: escape(title.replace("[", "(").replace("]", ")")) for name, title in titles.items()}
+    links = {name: f"[{label}](/claims/{name}.md)" for name, label in labels.items()}
     replaced = defaultdict(list)
     for record in records:
         replaced[record.get("superseded_by")].append(record["id"])

@@ -58,6 +58,7 @@ class Follower:
             for item in source.items:
                 key = self._key(source.file) if item.lines else EXPORTS
                 files.setdefault(key, []).append(Part(source, key, item))
+        files = {key: [] for key in self._moved_away(files)} | files
         resolve_links(files, self._earlier, self._key)
         for held in end_superseded(files, self._earlier):
             self._release(held.claim, held.key)
@@ -71,6 +72,18 @@ class Follower:
         for part in parts:
             if (part.links or part.item.anchor.startswith(RECORD)) and (claim := self._imported(part.claim)):
                 self._link(part, claim)
+
+    def _moved_away(self, files: dict[str, list[Part]]) -> list[str]:
+        """The keys of sources that are gone, and whose name or words have turned up in a new one."""
+        new = [part for key, parts in files.items() if key not in self._earlier.by_key for part in parts]
+        signs = {part.digest for part in new} | {os.path.basename(part.key) for part in new}
+        return [
+            key
+            for key, held in self._earlier.by_key.items()
+            if key not in files and key != EXPORTS and not key.startswith(OUTSIDE)
+            if not signs.isdisjoint([os.path.basename(key), *(one.digest for one in held)])
+            if not os.path.lexists(self.session.place.root / key)
+        ]
 
     def _match(self, key: str, parts: list[Part]) -> None:
         """Pair each part with the claim that it is already, or else with one that it replaces. The others end."""

@@ -109,7 +109,8 @@ class Inspector:
         return Tree(self._place.root)
 
     def _resolve_path(self, ref: str) -> Evidence:
-        typed, first, last = _parse(ref.partition("::")[0])  # A test's id begins with its file.
+        path, *symbols = ref.partition("[")[0].split("::") if "::" in ref else [ref]  # As in a test's id.
+        typed, first, last = _parse(path)
         if "\0" in typed or not typed:
             return _missing(ref)
         name = self._tree.name(typed)
@@ -117,6 +118,8 @@ class Inspector:
             return _pinned(name, folder=True)
         source = self._source(name)
         span = source.between(first, last) if source and source.written and last else None
+        if source and not all(symbol in "\n".join(source.written) for symbol in symbols):
+            return _missing(ref)
         if source is None or span == range(0):
             return _missing(_ref(name, first, last))
         if span:
@@ -206,12 +209,19 @@ class Inspector:
         return (range(0), [], old) if unrelated else (span, differing, old)
 
     def _elsewhere(self, ref: str, now: Sighting) -> str | None:
-        """The one other file that has lines which were cut from this one. Only their text can be searched for."""
-        words = re.findall(r"\w+", " ".join(self._recover(ref, now) or ()))
-        names = self._tree.holding(max(words, key=len)) if words else self._tree.edited
-        sources = ((name, self._source(name)) for name in names[:MAX_CANDIDATES] if not name.startswith(self._own))
-        others = (now._replace(name=name, source=source) for name, source in sources if source and now.pin.lines)
-        found = [other.ref(span) for other in others if (span := other.span)]
+        """The one other file that has gained the lines since this one last had them."""
+
+        def had(revision: str, name: str) -> bool:
+            data = git.run(self._place.root, "show", f"{revision}:./{name}") or b""
+            return bool(Source(data, len(data)).find(now.pin, now.line))
+
+        name = _parse(ref)[0]
+        base = next((one for one in self._tree.before_edits(name, MAX_VERSIONS) if had(one, name)), "HEAD")
+        names = [one for one in self._tree.changed_since(base) if not one.startswith(self._own)][:MAX_CANDIDATES]
+        others = (now._replace(name=one, source=source) for one in names if (source := self._source(one)))
+        found = [
+            other.ref(span) for other in others if now.pin.lines and (span := other.span) and not had(base, other.name)
+        ]
         return found[0] if len(found) == 1 else None
 
     def _recover(self, ref: str, now: Sighting) -> list[str] | None:

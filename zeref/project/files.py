@@ -35,6 +35,12 @@ def rewrite(path: Path, data: bytes) -> None:
         target.chmod(mode)
 
 
+def untracked_folder(folder: Path) -> None:
+    """Make a folder that git ignores by itself: it stays behind on a branch that has no memory, and no `.gitignore`."""
+    if not (folder / ".gitignore").exists():
+        write_atomic(folder / ".gitignore", b"*\n")
+
+
 def file_stamp(path: str) -> str | None:
     """Changes when a file does; None if it is not there."""
     try:

@@ -38,6 +38,17 @@ def branch(start: Path) -> str | None:
     return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else None
 
 
+def is_midway(start: Path) -> bool:
+    """Whether a merge, a rebase or the like has stopped. Git then refuses to go on, or back, over changed files."""
+    found, marks = repository(start), ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+    return bool(found and any((found.private / mark).exists() for mark in marks))
+
+
+def has_stash(start: Path) -> bool:
+    found = repository(start)
+    return bool(found and (found.common / "logs" / "refs" / "stash").exists())
+
+
 def user_name(start: Path) -> str | None:
     name = os.environ.get("GIT_AUTHOR_NAME") or (run(start, "config", "user.name") or b"").decode(errors="replace")
     return name.strip() or None

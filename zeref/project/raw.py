@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from zeref.project.files import TEMPORARY
+from zeref.project.files import TEMPORARY, untracked_folder
 from zeref.project.locate import Place
 
 DIGITS = 12
@@ -14,7 +14,8 @@ DIGITS = 12
 def put(place: Place, data: bytes | Iterable[bytes]) -> str:
     """Store bytes, whole or in pieces, and return their reference. The caller has masked the credentials in them."""
     folder, digest = objects(place), hashlib.sha256()
-    folder.mkdir(parents=True, exist_ok=True)
+    untracked_folder(folder.parent)
+    folder.mkdir(exist_ok=True)
     temporary = folder / f".{os.urandom(6).hex()}{TEMPORARY}"
     try:
         with temporary.open("wb") as file:

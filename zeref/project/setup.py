@@ -98,14 +98,15 @@ def _project_root(start: Path) -> Path:
 
 
 def _free_folder(root: Path) -> Path:
-    """A folder is free if it holds nothing, or only what an `init` that was cut short has left."""
+    """A folder is free if it holds nothing, or only what a cut-short `init`, or another branch's memory, has left."""
     for name in ("memory", ".memory"):
         folder = block.spelled(root / name)
         if not os.path.lexists(folder):
             return folder
         if folder.name == name and folder.is_dir():
             ours = (folder / ".gitattributes").is_file() and b"zeref:" in (folder / ".gitattributes").read_bytes()
-            if ours or not any(folder.iterdir()):
+            left = UNTRACKED if (folder / "state" / "zeref.db").exists() else ()
+            if ours or all(f"{entry.name}/" in left for entry in folder.iterdir()):
                 return folder
     raise ZerefError(f"Both memory/ and .memory/ in {root} hold something else.", "Rename one of them.")
 
@@ -113,7 +114,7 @@ def _free_folder(root: Path) -> Path:
 def _git_files(place: Place, config: Config) -> dict[Path, bytes]:
     attributes = ["audit/** -text -merge"]
     attributes += [f"/{view.replace('/', '/**')} text eol=lf merge=union" for view in VIEWS]
-    ignored = [f"*{TEMPORARY}", *(f"/{name}" for name in _ignored(config))]
+    ignored = ["!/audit/*/*.jsonl", f"*{TEMPORARY}", *(f"/{name}" for name in _ignored(config))]
     writes = {}
     for name, lines in ((".gitattributes", attributes), (".gitignore", ignored)):
         if data := block.planned(place.folder / name, "\n".join(lines), block.HASH):

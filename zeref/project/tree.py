@@ -68,13 +68,13 @@ class Tree:
     def sized(self, size: int) -> list[str]:
         return [name for name, found in self._sizes.items() if found == size]
 
-    def holding(self, word: str) -> list[str]:
-        return _names(git.run(self.root, "grep", "-z", "-l", "-I", "-F", "--untracked", "-e", word))
+    def before_edits(self, name: str, limit: int) -> list[str]:
+        """The commits on which the latest edits of a file were made, newest first."""
+        log = git.run(self.root, "--literal-pathspecs", "log", f"-{limit}", "--format=%P", "--", name) or b""
+        return ["HEAD", *log.decode().split()]
 
-    @cached_property
-    def edited(self) -> list[str]:
-        """The files that differ from the last commit, or are new since."""
-        return _names(git.run(self.root, "diff", "-z", "--name-only", "--relative", "HEAD", "--")) + self._untracked
+    def changed_since(self, base: str) -> list[str]:
+        return _names(git.run(self.root, "diff", "-z", "--name-only", "--relative", base, "--")) + self._untracked
 
     def versions(self, name: str, limit: int) -> list[str]:
         """Git's ids for the latest committed versions of a file."""

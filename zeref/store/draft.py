@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zeref.model.claims import Json
+from zeref.project.files import untracked_folder
 from zeref.store import history
 from zeref.store.database import transaction
 from zeref.store.history import Header
@@ -66,6 +67,8 @@ class Draft:
 
     def _save(self, roots: list[Root], name: str, data: bytes) -> Root:
         try:
+            if roots[0].name.startswith("folder"):
+                untracked_folder(roots[0].path)
             history.save(roots[0].path, data)
         except OSError:
             if roots[1:]:

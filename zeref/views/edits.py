@@ -16,10 +16,13 @@ from zeref.views.pages import KIND_TITLES
 
 _ID = "[0-9a-fA-F]{12}"
 _TAG = rf"\\?<!--\s*({_ID})(?:/(\d+))?\s*-->"
-_BOX = re.compile(rf"(?im)^[-*+\s]*\\?\[([^\]\\]{{0,3}})\\?\]\s*keep\s+({'|'.join(KEEPS)})\b\s*(?:{_TAG})?")
+_BOX = re.compile(
+    rf"(?im)^[-*+\s]*\\?\[([^\]\\]{{0,3}})\\?\][\s*_]*keep\s+({'|'.join(KEEPS)})(?![^\W_])[\s*_]*(?:{_TAG})?"
+)
 _TICKS = "xXхХ×✓✔☑✅✗✘vV*+"
 _REASON = re.compile(rf"(?i)^\W*Reason for ({_ID})\W*?:\**", re.MULTILINE)
-_LIKE_PROVENANCE = rf"\((?:\w+, (?:{'|'.join(GRADES)})\b|(?:{'|'.join(SEVERITIES)})[,)])"
+_LIKE_PROVENANCE = rf"\((?:\w+, (?:{'|'.join(GRADES)})\b|(?:{'|'.join(SEVERITIES)})[,)]|owner \w|expires \d)"
+_WHY = " Why: "
 _KIND_UNDER = {title: kind for kind, title in KIND_TITLES.items()}
 
 
@@ -73,7 +76,7 @@ def _blocks(text: str) -> Iterator[tuple[str, str]]:
     text = re.sub(r"\n[ \t]*(<!-- ?[0-9a-f/]{4,16} ?-->)", r" \1", text)  # A comment wrapped onto a line of its own.
     for token in MarkdownIt("commonmark").disable(["inline", "reference"]).parse(text):
         if token.type == "inline":
-            yield "heading" if heading else "text", token.content
+            yield "heading" if heading else "nested" if token.level > 3 else "text", token.content
         elif token.type in ("fence", "code_block", "html_block"):
             yield "code", token.content
         heading = token.type == "heading_open"
@@ -95,12 +98,14 @@ def _read_change(line: re.Match[str], edit: Edit, marks: Marks, state: State) ->
     for brief in (False, True) if claim else ():
         shown = claim and ", ".join(note for note in notes(claim, brief=brief) if note != "DISPUTED")
         body = "".join(body.rsplit(f" ({plain(shown)})", 1)) if shown else body
-    text, why = _statement(body)
+    text, why = _statement(body, plain(claim.text).count(_WHY) if claim else 0)
     if claim and text.rstrip(".") == plain(claim.text).rstrip("."):
         if why == (claim.why and plain(claim.why)):
             return  # An editor has only dropped the comment.
         text = claim.text
-    if re.search(_LIKE_PROVENANCE, body) or (claim and claim.status != "current"):
+    if (
+        re.search(_LIKE_PROVENANCE, body) and not (claim and re.search(_LIKE_PROVENANCE, f"{claim.text} {claim.why}"))
+    ) or (claim and claim.status != "current"):
         marks.other.append(line[0])
     else:
         place = {"kind": claim.kind, "topic": claim.topic} if claim else {}
@@ -130,18 +135,18 @@ def _read_ballot(written: str, conflict_id: str | None, marks: Marks, state: Sta
 def _is_known(words: str, conflict_id: str, state: State) -> bool:
     said = [state.value("SELECT reason FROM conflicts WHERE id = ?", conflict_id)]
     said += [ruling.get("reason") for ruling in conflicts.rulings(state, conflict_id)]
-    return any(words in plain(reason) for reason in said if reason)
+    return any(words in plain(reason) and 2 * len(words) > len(reason) for reason in said if reason)
 
 
-def _statement(body: str) -> tuple[str, str | None]:
-    text, _, why = body.partition(" Why: ")
-    return text, why or None
+def _statement(body: str, in_text: int = 0) -> tuple[str, str | None]:
+    parts = body.split(_WHY)
+    return _WHY.join(parts[: in_text + 1]), _WHY.join(parts[in_text + 1 :]) or None
 
 
 def _unescaped(source: str) -> str:
     """Text as the person meant it: what Markdown needed escaped, plain again."""
     parts = re.split(r"((?<![\\`])`[^`]+`)", " ".join(re.sub(SEAL, "", source).split()))
-    parts[::2] = (re.sub(r"\\([^\w\s]|_)", r"\1", prose.replace("&lt;", "<")) for prose in parts[::2])
+    parts[::2] = (re.sub(r"\\([^\w\s]|_)|&lt;", lambda found: found[1] or "<", prose) for prose in parts[::2])
     return "".join(parts)
 
 

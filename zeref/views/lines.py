@@ -9,11 +9,10 @@ SEAL = "<!--[0-9a-f]{4}-->"
 # Controls, and the characters that break a line or reorder one.
 _CONTROL = "[\0-\x08\x0e-\x1b\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 # Agents copy names from these lines, so little is escaped: emphasis and links are broken where they would close.
-# A simple code span stays as typed, and so do `_cache.py`, `*.py`, `rows["a"]` and `\n`.
-_MARKUP = (
-    r"((?<!`)`[^`<\[]+`(?!`))|`|<(?=\S)|&(?=#?\w+;)|\\(?![^\W_])|(?<! )[*~]|(?<! )_(?![^\W_])"
-    r"|\](?=\()|^\[|\[(?=[\[^!]|.?\])(?!\d)"
-)
+# `_cache.py`, `*.py`, `rows["a"]` and `\n` stay as typed.
+_MARKUP = r"`|<(?=\S)|&(?=#?\w+;)|\\(?![^\W_])|(?<! )[*~]|(?<! )_(?![^\W_])|\](?=\()|^\[|\[(?=[\[^!]|.?\])(?!\d)"
+_SPAN = r"((?<!`)`[^`]+`(?!`))"
+_UNSAFE_IN_SPAN = r"(?i)<[/!]|<script|\[[ x]\]"  # Harmless to Markdown, but not to what reads a page as text.
 _SPECIAL = frozenset("\\`*[]~<&_")
 
 
@@ -27,7 +26,7 @@ def escape(text: str) -> str:
     """Text on one line, safe inside a Markdown line that something else begins."""
     if _SPECIAL.isdisjoint(text):
         return plain(text)
-    return re.sub(_MARKUP, lambda match: match[1] or ("&lt;" if match[0] == "<" else "\\" + match[0]), plain(text))
+    return re.sub(f"{_SPAN}|{_MARKUP}", _escaped, plain(text))
 
 
 def claim_line(claim: Claim, *, brief: bool = False) -> str:
@@ -84,9 +83,15 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 or noun.endswith('s') else 's'}"
 
 
+def _escaped(match: re.Match[str]) -> str:
+    if match[0][1:]:  # A code span.
+        return re.sub(_MARKUP, _escaped, match[0]) if re.search(_UNSAFE_IN_SPAN, match[0]) else match[0]
+    return "&lt;" if match[0] == "<" else "\\" + match[0]
+
+
 def _copyable(ref: str) -> str:
     """A path such as `__init__.py` goes in a code span, where it needs no backslash."""
-    return ref if escape(ref) == ref or re.search(r"[`<\[]", ref) else f"`{ref}`"
+    return ref if escape(ref) == ref or "`" in ref else f"`{ref}`"
 
 
 def _seal(line: str) -> str:

@@ -56,6 +56,7 @@ def outline(path: PurePosixPath, text: str) -> Document:
     header, body = frontmatter.split(text)
     offset = text.count("\n") - body.count("\n")
     body = _LINK_TARGET.sub("", _OWN_BLOCK.sub(_blank, body))
+    body = re.sub(r"(?m)\A(\s*)(?:(\d+\. .+)\n={3,}|<h1[^>]*>(.+)</h1>)$", _title, body)
     if path.suffix.lower() == ".adoc":
         body = re.sub(r"(?m)^=+(?= )", lambda marks: "#" * len(marks[0]), body)
     elif path.suffix.lower() == ".rst":  # Its underlines become Markdown's, and its comments go.
@@ -89,6 +90,11 @@ def cut(text: str, limit: int) -> int:
         return len(text)
     ends = (head.rfind(mark) + len(mark) for mark in ("\n", ". ", "。", "; ", " "))
     return next((end for end in ends if end > len(head) / 2), len(head))
+
+
+def _title(match: re.Match[str]) -> str:
+    """An opening title that Markdown would take for a list, or for HTML."""
+    return f"{match[1]}# {match[2]}\n" if match[2] else f"{match[1]}# {match[3]}"
 
 
 def _blank(match: re.Match[str]) -> str:

@@ -20,6 +20,7 @@ _LABELS = ("status", "date", "updated", "links", "details")
 _CONTENT = ("decision", "summary", "reason", "context", "other")
 _LABEL = re.compile(r"[\W_]{0,8}([^\W\d_][\w -]{0,30}?)[*_ ]*(?:[:：]| [-=–—] )[*_]*\s*(.*)")
 _REFERENCE = re.compile(r"(?i)([\w%./-]{1,200}\.(?:md|markdown|adoc|rst))\b|\b(?:adr|dr)[-_ #]{0,3}(\d{1,6})\b")
+_NEXT_LABEL = r"(?i) [|·•] (?=\W{0,4}\w{1,20}\W{0,4}:)|[,;] (?=\W{0,4}(?:status|date)\W{0,4}:)"
 _BARE_NUMBER = re.compile(r"(?i)\b(by|supersedes|replaces)([\s:*#\[]{1,6})(?=\d{1,5}\b(?![-/.]\w))")
 
 
@@ -59,7 +60,8 @@ class _Record:
         headings = [block for block in self.blocks if block.kind == "heading"]
         self.heading = headings[0] if headings and _is_title(*headings) else None
         self.named = document.field("title") or (self.heading.text if self.heading else "")
-        for key, value in document.header.items():
+        nested = [pair for value in document.header.values() if isinstance(value, dict) for pair in value.items()]
+        for key, value in (*document.header.items(), *(pair for pair in nested if pair[0] not in document.header)):
             for one in value if isinstance(value, list) else [value]:
                 self._label(key.replace("_", " ").replace("-", " "), str(one))
         self._sort([part for block in self.blocks if block is not self.heading for part in _by_label(block)])
@@ -106,7 +108,7 @@ class _Record:
                 labelled = ""
                 if (found := _LABEL.fullmatch(block.text)) and not roles[1:] and self._label(found[1], found[2]):
                     continue
-            elif block.kind != "code" and role in ("", *_LABELS):
+            elif (block.kind != "code" or not self.body) and role in ("", *_LABELS):
                 if name in (_CONTENT if text else (*_CONTENT, "status")):
                     labelled, block = name, block._replace(text=text)
                 elif labelled not in _CONTENT and self._details(block, labelled or role, path[-1] if path else ""):
@@ -134,7 +136,7 @@ class _Record:
         role = _role(name)
         mention = _BARE_NUMBER.sub(r"\1\2ADR-", f"{name} {value}")
         if role == "details" and name.lower() == "title":
-            self.named = self.named or prose(value)
+            self.named = self.named or prose(value).strip('"')
         elif role == "links":
             self.labels["links"].append(mention)
             if says("successor", name) and _REFERENCE.search(mention):
@@ -172,13 +174,19 @@ class _Record:
         said, why = _joined(decided), "" if reasons == decided else _joined(reasons)
         what, because, since = said.partition(", because")
         if because and what.lower().startswith("chosen option") and len(what) < TEXT_BYTES:
-            said = f"{what}."
+            said = f"{self._spelt_out(what)}."
             if "see below" not in since[:40]:
                 why, reasons = since.lstrip(": "), decided
         short, reason = shortened(said, TEXT_BYTES), shortened(why, WHY_BYTES)
         quoted = [block for block in (*decided, *reasons) if _joined([block]) in f"{short} {reason}"]
         whole = short == said and reason == why and reasons == decided
         return f"{title}{'' if title.endswith('?') else '.'} {short}".strip(), reason or None, quoted + decided * whole
+
+    def _spelt_out(self, chosen: str) -> str:
+        """`Chosen option: "Option 2"` says nothing without that option's line."""
+        named = re.search(r"(?i)option \w\b(?=\W*$)", chosen)
+        lines = (one_line(block.text) for block in self._prose("other") if named and block.text.startswith(named[0]))
+        return chosen.replace(named[0], shortened(next(lines, named[0]), 160)) if named else chosen
 
     def _prose(self, role: str) -> list[Block]:
         return [block for block in self.parts[role] if block.kind in ("paragraph", "item")]
@@ -235,9 +243,9 @@ def _link(relation: str, found: re.Match[str]) -> Link:
 
 def _pairs(block: Block, role: str) -> list[tuple[str, str]]:
     """The names and values in lines such as `Status: Accepted`, or in a table that has the names down or across."""
-    lines = block.source.split("\n")
+    lines = re.sub(r"</?(?:b|strong|p|br ?/?)>|\n(?=: )", "", block.source).split("\n")
     if block.kind != "table":
-        cells = (cell for line in lines for cell in re.split(r" [|·•] (?=\W{0,4}\w{1,20}\W{0,4}:)", line))
+        cells = (cell for line in lines for cell in re.split(_NEXT_LABEL, line))
         return [(found[1], found[2]) for cell in cells if (found := _LABEL.fullmatch(cell))]
     rows = [[cell.strip(" *_:") for cell in line.strip().strip("|").split("|")] for line in lines]
     if len(rows) > 2 and sum(_role(cell) in _LABELS for cell in rows[0]) > 1 and role != "details":
@@ -258,6 +266,13 @@ def _standing(status: str) -> str:
 
 
 def _unstruck(line: str) -> str:
+    """What counts of a status: not what is struck out or unticked, and of several choices the one in bold."""
+    if (
+        len(chosen := re.findall(r"\*\*[^*]+\*\*", line)) == 1
+        and len(re.split(" [|/] ", line)) > 2
+        and _standing(chosen[0])
+    ):
+        return str(chosen[0])
     return re.sub(r"~~.*?~~|<(del|s)>.*?</\1>|<!--.*?-->|\[ \][^\[]*", "", line[:_DETAIL_CHARACTERS])
 
 

@@ -10,6 +10,8 @@ from zeref.exchange.readers.outline import Block, Document, one_line, prose, sho
 
 _LEAD_BYTES = 160
 _POINTER = re.compile(r"(@\S+\s*)+")
+_BOLD = r"\*\*[^*]+\*\*"
+_NESTED = rf"[-*+] +({_BOLD}):?\n( +)[-*+] .+(?:\n\2[-*+] .+)*"
 _EVERYWHERE = {"*", "**", "**/*", "*.*", "**/*.*"}
 
 
@@ -28,10 +30,10 @@ def _section(blocks: Sequence[Block], scope: str) -> Iterator[Item]:
     for block, following in zip(blocks, [*blocks[1:], None], strict=True):
         text = one_line(block.text)
         size, binding = len(text.encode()), says("binding words", text)
-        opens = block.kind == "paragraph" and (text[-1:] in ":：" or re.fullmatch(r"\*\*[^*]+\*\*", block.source))
+        opens = block.kind == "paragraph" and (says("lead-in", text) or re.fullmatch(_BOLD, block.source))
         lead = lead if block.kind == "item" else ""
         if opens and following and following.kind == "item" and size <= _LEAD_BYTES:
-            lead = text.rstrip(":：")
+            lead = text.rstrip(":：.")
         elif block.kind in ("code", "table") or opens or size > POINT_BYTES * (2 if binding else 1):
             rest.append(block)
         else:
@@ -45,7 +47,15 @@ def _rule(text: str, path: Sequence[str], lead: str, scope: str) -> str:
     headings = [heading for heading in path[-3:] if not says("rules file", heading)]
     below_title = headings[1:] if scope else headings
     narrowing = [heading for heading in below_title if says("narrowing heading", heading)][-2:]
-    opening = ", ".join(filter(None, [scope, *narrowing, lead]))
+    openers = list(filter(None, [scope, *narrowing, lead]))
+    if openers and (ban := says("bare ban", openers[-1])):  # In one sentence, the guard reads it as a denial.
+        words = "Do not" if openers.pop().lower().startswith("do") else ban[0].capitalize()
+        text = (
+            text
+            if says("own ban", text)
+            else f"{words} {text[0].lower() if text[1:2].islower() else text[0]}{text[1:]}"
+        )
+    opening = ", ".join(openers)
     heading = "".join(heading for heading in headings[-1:] if heading not in narrowing)
     return statement(f"{opening}: {text}" if opening else text, shortened(heading, 80))
 
@@ -53,6 +63,12 @@ def _rule(text: str, path: Sequence[str], lead: str, scope: str) -> str:
 def _lines(block: Block) -> list[Block]:
     """Rules are also written one to a line, with no bullets. A wrapped paragraph has lines that begin mid-sentence."""
     lines = block.source.split("\n")
+    if block.kind == "item" and (
+        nested := re.fullmatch(_NESTED, block.source)
+    ):  # A bold label, and the rules under it.
+        label = block._replace(kind="paragraph", last=block.first, source=nested[1], text=prose(nested[1]))
+        rules = ((number, line.strip()[2:]) for number, line in enumerate(lines[1:], block.first + 1))
+        return [label, *(block._replace(first=n, last=n, source=rule, text=prose(rule)) for n, rule in rules)]
     if block.kind != "paragraph" or not all(line[:1].isupper() for line in lines) or block.text.endswith(":"):
         return [block]
     numbered = enumerate(lines, block.first)
