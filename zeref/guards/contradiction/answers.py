@@ -85,8 +85,20 @@ def may_be_rivals(a: Clause, x: Term, b: Clause, y: Term) -> bool:
         return a.verb_has("storing") and b.verb_has("storing") and x.preposition == y.preposition
     if x.side < 0 and not a.equation and any(term.preposition and is_named(term) for term in a.terms):
         return False  # In "auth.py logs errors to Sentry", the answer is Sentry, and auth.py is one of many subjects.
+    if all(clause.verb and clause.verb.key == "run" for clause in (a, b)) and x.preposition == "on":
+        return x.has("code") and y.has("code")  # A thing runs on a runtime, a system and a platform at once.
+    if any(
+        clause.verb_has("use") and _names_a_part(term, clause, other) for term, clause, other in ((x, a, b), (y, b, a))
+    ):
+        return False
     # "The API uses Foo" leaves room for Bar.
     return not (a.verb_has("use") and b.verb_has("use") and min(len(a.terms), len(b.terms)) < 4)
+
+
+def _names_a_part(name: Term, clause: Clause, other: Clause) -> bool:
+    """True of "the Furo theme", when the other clause speaks of no theme."""
+    head = clause.beside(name, 1)
+    return bool(head and head.weighty and head.key not in other.keys and not (is_named(head) or head.token.jobs))
 
 
 def one_place(a: Clause, x: Term, b: Clause, y: Term) -> bool:

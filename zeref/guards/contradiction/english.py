@@ -11,7 +11,21 @@ BOUNDS = ("most", "least", "above", "below", "about")
 _INFLECTED = frozenset(
     {"need", "permit", "ban", "most", "above", "period", "retention", "lifetime", "timeout", "setting"}
     | {"lasting", "ending", "recurring"}
-    | {"verb", "use", "empty", "light", "sole", "storing", "many", "owning", "team", "outranking", "bland", "skipping"}
+    | {
+        "verb",
+        "use",
+        "empty",
+        "light",
+        "sole",
+        "storing",
+        "presenting",
+        "many",
+        "owning",
+        "team",
+        "outranking",
+        "bland",
+        "skipping",
+    }
 )
 
 

@@ -46,6 +46,8 @@ def signs(a: Clause, b: Clause, aside: Sequence[Term]) -> dict[str, float] | Non
     echo = x.order == y.order and (same_verb or any(term.side == 0 for term in aside))
     if (x.shared and reversed_roles(a, b)) or any(p.token.differs(q.token, "scopes") for p in x.own for q in y.own):
         return None
+    if any(p.verb_has("storing") and q.verb_has("presenting") for p, q in ((a, b), (b, a))):
+        return None  # What is stored in one form may be shown in another.
     if echo and (x.slots & y.slots or (x.roles | y.roles) & _NARROWING):
         return None
     aligned = len(a.terms) == len(b.terms) and len(x.own) == len(y.own) == 1
