@@ -10,6 +10,7 @@ MCP servers, which is how basic-memory is meant to be used, and then as one comm
 if not __package__:
     import as_script  # noqa: F401
 
+import itertools
 import json
 import os
 import statistics
@@ -28,13 +29,14 @@ COMMAND_ROUNDS = 5
 @contextmanager
 def mcp(command, folder):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    ids = itertools.count(1)
     with subprocess.Popen([*command, "mcp"], cwd=folder, encoding="utf-8", **pipes) as server:
 
         def send(**message):
             print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
 
         def ask(method, **params):
-            send(id=1, method=method, params=params)
+            send(id=next(ids), method=method, params=params)
             while "id" not in (reply := json.loads(server.stdout.readline())):
                 pass
             if reply["result"].get("isError"):
