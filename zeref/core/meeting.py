@@ -109,7 +109,8 @@ class Meeting:
 
     def _closest(self, *, semantic: bool) -> list[Related]:
         searcher = self.session.searcher(self.state, semantic=semantic)
-        found = searcher.related(self.proposal.text, self.proposal.topic, [item.ref for item in self.evidence], JUDGED)
+        new, refs = self.proposal, [item.ref for item in self.evidence]
+        found = searcher.related(new.text, new.kind, new.topic, refs, JUDGED)
         return [one for one in found if not (self.superseded and one.claim.id == self.superseded.id)]
 
     def _verdicts(self) -> Iterator[tuple[Claim, str, str]]:

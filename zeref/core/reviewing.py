@@ -59,7 +59,7 @@ class _Reviewer:
         self._inherit_conflicts(claim)
         searcher = self.session.searcher(self.state, semantic=False)
         refs = [item.ref for item in claim.evidence]
-        related = searcher.related(claim.text, claim.topic, refs, JUDGED + 1) if claim.binding else []
+        related = searcher.related(claim.text, claim.kind, claim.topic, refs, JUDGED + 1) if claim.binding else []
         rivals, queued = dict(self._rivals(claim)), 0
         scores = {one.claim.id: one.score for one in related if one.near}
         for other in {one.id: one for one in (*rivals, *(one.claim for one in related))}.values():

@@ -28,6 +28,7 @@ _POOL, _SIDE_POOL = 48, 12
 _SAME_TOPIC, _SAME_EVIDENCE = 0.03, 0.05
 _WORDS, _COSINE, _ECHO = 0.4, 0.45, 0.15  # The parts of a score with the semantic extra.
 _OTHER_FORM = 0.8  # When only one of two claims has a number, they are less often about the same thing.
+_OTHER_KIND = 0.8  # For the order alone: a fact is most often contradicted by a fact, and a decision by a decision.
 _CLOSE, _NEAR = 0.19, 0.38
 _CLOSE_IN_MEANING, _NEAR_IN_MEANING = 0.21, 0.4
 _ALSO_CLOSE = 0.7  # Once a writer is asked about one claim, a weaker one beside it costs no further step.
@@ -48,6 +49,7 @@ def find_related(
     lexicon: Lexicon,
     embedder: "Embedder | None",
     text: str,
+    kind: str,
     topic: str | None,
     refs: Sequence[str],
     limit: int,
@@ -80,9 +82,9 @@ def find_related(
         if meaning := meanings.get(entry.id):
             score = _WORDS * score + _COSINE * meaning.cosine + _ECHO * sum(meaning.echoes)
         score *= 1 if bool(number.search(entry.said)) == counts else _OTHER_FORM
-        scored.append((max(score, 0), entry.position, entry.n))
-    best = sorted(scored, reverse=True)[:limit]
-    claims = state.numbered(n for _, _, n in best)
+        scored.append((score * (1 if entry.kind == kind else _OTHER_KIND), entry.position, max(score, 0), entry.n))
+    best = [(score, n) for _, _, score, n in sorted(scored, reverse=True)[:limit]]
+    claims = state.numbered(n for _, n in best)
     close, near = (_CLOSE_IN_MEANING, _NEAR_IN_MEANING) if likeness else (_CLOSE, _NEAR)
-    close *= _ALSO_CLOSE if best and best[0][0] >= close else 1
-    return [Related(claims[n], min(score, 1), score >= close, score >= near) for score, _, n in best if n in claims]
+    close *= _ALSO_CLOSE if best and max(best)[0] >= close else 1
+    return [Related(claims[n], min(score, 1), score >= close, score >= near) for score, n in best if n in claims]

@@ -25,5 +25,5 @@ class Searcher:
         """`nearby` are the paths next to `query.file` in the project's graph."""
         return Ranker(self.state, self.lexicon, self.embedder, query).rank(nearby)
 
-    def related(self, text: str, topic: str | None, refs: Sequence[str], limit: int) -> list[Related]:
-        return find_related(self.state, self.lexicon, self.embedder, text, topic, refs, limit)
+    def related(self, text: str, kind: str, topic: str | None, refs: Sequence[str], limit: int) -> list[Related]:
+        return find_related(self.state, self.lexicon, self.embedder, text, kind, topic, refs, limit)
