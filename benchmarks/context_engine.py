@@ -106,10 +106,7 @@ def replay() -> dict[str, float]:
         windows, baselines, logs = zip(*turns, strict=True)
         sizes, final = [tokens(json.dumps(window, ensure_ascii=False)) for window in windows], engine.messages("text")
         searched = {subject: [hit.text for hit in engine.search_log(f"{subject} quota")] for subject in facts}
-    return {
-        "events": len(history),
-        "log_tokens": logs[-1],
-        "largest_window_tokens": max(sizes),
+    shares = {
         "tokens_saved": 1 - sum(sizes) / sum(logs),
         "prefix_unchanged": unchanged(windows),
         "facts_in_window": statistics.mean(fact in final for fact in facts.values()),
@@ -118,6 +115,8 @@ def replay() -> dict[str, float]:
         "last_n_prefix_unchanged": unchanged(baselines),
         "last_n_facts_found": statistics.mean(fact in "".join(baselines[-1]) for fact in facts.values()),
     }
+    counts = {"events": len(history), "log_tokens": logs[-1], "largest_window_tokens": max(sizes)}
+    return counts | {f"{name}_percent": 100 * share for name, share in shares.items()}
 
 
 def newest(history: list[str]) -> list[str]:
@@ -164,4 +163,4 @@ def flood() -> dict[str, float]:
 
 if __name__ == "__main__":
     for figure, value in measure().items():
-        print(f"{figure:26}{value:,.3f}")
+        print(f"{figure:34}{value:12,.2f}")

@@ -30,6 +30,7 @@ def scratch():
     """A temporary folder, away from the settings and the memory of whoever runs the benchmark."""
     with tempfile.TemporaryDirectory() as folder:
         settings = {"XDG_CONFIG_HOME": f"{folder}/settings", "ZEREF_DIR": "", "GIT_CONFIG_GLOBAL": os.devnull}
+        settings["PYTHONDONTWRITEBYTECODE"] = ""  # An installed Zeref is compiled once, not on each run.
         for role in ("AUTHOR", "COMMITTER"):
             settings |= {f"GIT_{role}_NAME": "Tester", f"GIT_{role}_EMAIL": "tester@example.com"}
         with mock.patch.dict(os.environ, settings):
