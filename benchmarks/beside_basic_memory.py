@@ -2,9 +2,9 @@
 
 Usage: beside_basic_memory.py PATH/TO/basic-memory
 
-Optional: install basic-memory from PyPI in an environment of its own. Both run with full-text search alone, first as
-MCP servers, which is how basic-memory is meant to be used, and then as one command per call. Zeref needs its
-`mcp` extra.
+Optional: install basic-memory==0.22.1 from PyPI in an environment of its own, on Python 3.12 or newer. Both run with
+full-text search alone, which 0.24 no longer allows: first as MCP servers, which is how basic-memory is meant to be
+used, and then as one command per call. Zeref needs its `mcp` extra.
 """
 
 if not __package__:
@@ -109,7 +109,7 @@ def main(program):
             [program],
             folder,
             lambda call, number, text: call("write_note", title=f"n{number}", content=text, directory="notes"),
-            lambda call, query: call("search_notes", query=query, page_size=3),
+            lambda call, query: call("search_notes", query=query, page_size=3, output_format="json"),
             lambda text: ["tool", "write-note", "--title", text, "--folder", "notes", "--content", text],
             lambda query: ["tool", "search-notes", query],
         )
