@@ -98,6 +98,35 @@ def test_what_the_user_adds_later_survives(project):
     ]
 
 
+def test_what_the_user_adds_to_zerefs_server_survives(project):
+    change(project, "claude", "codex")
+    mine = settings(project, ".mcp.json")
+    mine["mcpServers"]["zeref"]["env"] = {"A": "1"}
+    project.write(".mcp.json", json.dumps(mine))
+    toml = (project.root / ".codex/config.toml").read_text() + '[mcp_servers.zeref.env]\nA = "1"\n'
+    project.write(".codex/config.toml", toml)
+
+    change(project, "claude", "codex", "copilot")
+    assert settings(project, ".mcp.json") == mine and (project.root / ".codex/config.toml").read_text() == toml
+
+
+@pytest.mark.parametrize(
+    "edited",
+    [
+        "# zeref:end\nenabled = false",
+        '[mcp_servers.b]\ncommand = "b"\n# zeref:end',
+        "# zeref:end\n[mcp_servers.zeref.env]\nA = 1",
+    ],
+)
+def test_a_toml_block_is_not_taken_out_from_under_the_users_settings(project, edited):
+    project.write(path := project.root / ".codex/config.toml", '[mcp_servers.a]\ncommand = "a"\n')
+    change(project, "codex")
+    path.write_text(path.read_text().replace("# zeref:end", edited))
+    before = files(project)
+
+    assert "Move or delete them" in project.run("disconnect", "codex", ok=1).stderr and files(project) == before
+
+
 def test_the_users_own_zeref_server_is_left_alone(project):
     own = {".mcp.json": '{"mcpServers": {"zeref": {"command": "z"}}}', ".codex/config.toml": "[mcp_servers.zeref]\n"}
     for name, text in own.items():

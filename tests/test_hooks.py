@@ -122,6 +122,8 @@ def test_claims_are_told_at_their_file_once_for_each_context(project, send, less
     assert send("PostToolUse", **read) == ""
     assert "one hour" in send("PreToolUse", agent_id="a subagent", **read)
     assert LESSON in send("PreToolUse", "codex", **tool("Bash", command="cd src && sed -n 1,40p auth.py"))
+    for command in ("echo y >> src/auth.py", "wc -l < src/auth.py"):
+        assert LESSON in send("PreToolUse", session=command, **tool("Bash", command=command))
 
 
 def test_hooks_that_race_tell_a_claim_once(project, lesson):
@@ -198,6 +200,9 @@ git rm -r memory/audit
 git -C memory rm CONFLICTS.md
 find memory/audit -name '*.jsonl' -delete
 find memory/audit -type f | xargs rm -f
+find . -name '*.jsonl' -delete
+find memory -type f -exec rm {} +
+rm -rf memory/{audit,local}
 for f in memory/audit/*; do rm -r "$f"; done
 F=memory/CONFLICTS.md; truncate -s 0 $F
 dd if=/dev/null of=memory/CONFLICTS.md
@@ -248,6 +253,10 @@ rm -rf memory/state build docs/CONFLICTS.md memory/auditors
 cd /tmp && rm -rf memory
 rm -rf "$SCRATCH/memory"
 find . -name '*.pyc' -delete
+find . -type d -empty -delete
+find build -name '*.js' | xargs -I{} mv {} .
+mv -f -t . build/a build/b
+rsync -av . ../copy --exclude memory/local
 find . -name '*.pyc' -not -path 'memory/audit/*' | xargs rm -rf
 grep -rl old . | xargs sed -i s/old/new/
 rm -f *

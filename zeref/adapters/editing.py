@@ -10,10 +10,13 @@ import tempfile
 import tomllib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from zeref.adapters import jsonc
 from zeref.adapters.jsonc import Node
 from zeref.adapters.wiring import MARK, Block, Entry
+from zeref.model.claims import Json
+from zeref.model.errors import ZerefError
 from zeref.project import block
 from zeref.text.encoding import decode
 
@@ -35,7 +38,16 @@ def with_block(path: Path, part: Block, had: set[str], *, wanted: bool) -> bytes
     theirs = decode(rest) or ""
     if not found and old is not None:
         had.add("")
-    if wanted and not _says_it_already(theirs, part, toml=toml):
+    if toml and found:
+        whole, own = _split(decode(old or b"") or "", part), _split(part.body, part).server or {}
+        if wanted and own.items() <= (whole.server or {}).items():
+            return old  # With whatever the user has added to it.
+        # A line belongs to the table above it, so taking the block out can move or lose a setting of the user's.
+        if (left := _split(theirs, part)).rest != whole.rest or (left.server and not wanted):
+            problem = f"{path} has settings of yours inside Zeref's block, or that add to its table."
+            raise ZerefError(f"{problem} Nothing was written.", "Move or delete them, and run this again.")
+    redundant = not found and _split(theirs, part).server is not None if toml else _imports_already(theirs, part)
+    if wanted and not redundant:
         new = planned or old or b""
         if toml:
             tomllib.loads(decode(new) or "")
@@ -45,10 +57,19 @@ def with_block(path: Path, part: Block, had: set[str], *, wanted: bool) -> bytes
     return rest if rest or "" in had else None
 
 
-def _says_it_already(theirs: str, part: Block, *, toml: bool) -> bool:
-    if toml:
-        servers = tomllib.loads(theirs).get(next(iter(tomllib.loads(part.body))))
-        return isinstance(servers, dict) and "zeref" in servers
+class _Toml(NamedTuple):
+    server: Json | None
+    """The one named `zeref`."""
+    rest: Json
+
+
+def _split(text: str, part: Block) -> _Toml:
+    rest, key = tomllib.loads(text), next(iter(tomllib.loads(part.body)))
+    server = rest[key].pop("zeref", None) if isinstance(rest.get(key), dict) else None
+    return _Toml(server, {name: value for name, value in rest.items() if value != {}})
+
+
+def _imports_already(theirs: str, part: Block) -> bool:
     last, prose = part.body.split()[-1], re.sub(r"(?s)```.*?```|<!--.*?-->", " ", theirs)  # Those import nothing.
     return last.startswith("@") and last in prose.replace("@./", "@").split()
 
@@ -66,7 +87,8 @@ def with_entries(path: Path, own: Sequence[Entry], wanted: Sequence[Entry], had:
     is_empty = not jsonc.parse(new).children
     for route, key, value in wanted:
         if (route or is_empty) and not (key and jsonc.parse(new).at((*route, key))):
-            new = jsonc.add(new, route, key, value)
+            before = jsonc.parse(text).at((*route, key)) if route and key else None  # The user may have added to it.
+            new = jsonc.add(new, route, key, before.value | value if before else value)
     if wanted and _ours(new) == _ours(text):
         return old  # However the user has ordered or formatted it since.
     if not wanted and "/" not in had:

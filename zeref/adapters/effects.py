@@ -3,7 +3,7 @@
 import os
 import re
 from collections import ChainMap
-from itertools import islice, pairwise, takewhile
+from itertools import chain, islice, pairwise, takewhile
 
 from zeref.adapters.payload import patched
 from zeref.adapters.shell import Command, commands
@@ -14,6 +14,7 @@ _WRAPPERS = {
 }
 _RUNNERS = ("uv", "pipx", "poetry", "pdm", "hatch", "pipenv")
 _VALUED = ("-u", "-I", "--from", "--with", "--spec", "--python", "--project", "--directory")
+_FILTERS = ("--exclude", "--include", "--filter")
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish", "script")
 _INTERPRETERS = ("python", "node", "ruby", "perl", "php", "deno", "bun")
 _REMOVERS = ("rm", "rmdir", "unlink", "shred", "trash", "mv")
@@ -42,6 +43,7 @@ class Effects:
     def _take(self, text: str, depth: int) -> None:
         for command in commands(text)[:_MOST_COMMANDS] if depth < _DEEPEST else ():
             self.written += self._paths([self._expanded(word) for word in command.outputs])
+            self.named += self._paths([self._expanded(word) for word in command.inputs])
             words = [self._expanded(word) for word in command.words[:_MOST_WORDS]]
             if words and command.words[0].strip("${}") in self._variables and not os.path.exists(words[0]):
                 words[:1] = words[0].split()  # A variable may hold a command with its arguments.
@@ -50,7 +52,8 @@ class Effects:
                 # What is piped in is some of what lies under the paths that the source starts from.
                 source = command.source.words
                 paths = self._paths(_starts(source[1:]) if source[:1] == ["find"] else _operands(source[1:]))
-                words += [os.path.join(path, "some") if os.path.isdir(path) else path for path in paths]
+                at = words.index("{}") if "{}" in words else len(words)
+                words[at : at + 1] = [os.path.join(path, "some") if os.path.isdir(path) else path for path in paths]
             if words:
                 self._run(words, command, depth)
 
@@ -88,13 +91,15 @@ class Effects:
         if program == "find":
             in_place = _edits_in_place(arguments) and any(word in _IN_PLACE for word in arguments)
             if in_place or any(word in ("-delete", *_REMOVERS, *_WRITERS) for word in arguments):
-                self.written += self._paths(_starts(arguments))
+                starts = self._paths(_starts(arguments))
+                (self.removed if _takes_history(arguments) else self.written).extend(starts)
             return
         paths = self._paths(operands)
         self.named += [path for path in paths if program not in ("git", "zeref") and os.path.isfile(path)]
         if program in _COPIERS and operands[1:]:
-            if arguments[0] == "-t" and program != "rsync":
-                operands = [*operands[1:], operands[0]]
+            if "-t" in arguments[:-1] and program != "rsync":
+                folder = arguments[arguments.index("-t") + 1]
+                operands.sort(key=folder.__eq__)
             sources, target = self._paths(operands[:-1]), self._paths(operands[-1:])[0]
             inside = [os.path.join(target, os.path.basename(source)) for source in sources]
             self.written += inside if os.path.isdir(target) else [target]
@@ -139,7 +144,7 @@ class Effects:
 
     def _paths(self, words: list[str]) -> list[str]:
         paths = []
-        for word in words:
+        for word in chain.from_iterable(map(_alternatives, words)):
             word, matches = os.path.expanduser(word), []
             if set(word) & set("*?[") and len(word) < 300 and word.count("*") < 4:
                 from glob import iglob
@@ -156,11 +161,25 @@ def _name(word: str) -> str:
 
 
 def _operands(arguments: list[str]) -> list[str]:
-    return [word for word in arguments if word and not word.startswith("-")]
+    words = (word for before, word in pairwise(["", *arguments]) if before not in _FILTERS)
+    return [word for word in words if word and not word.startswith("-")]
 
 
 def _starts(arguments: list[str]) -> list[str]:
     return list(takewhile(lambda word: not word.startswith("-"), arguments))
+
+
+def _takes_history(arguments: list[str]) -> bool:
+    """Whether the tests of a `find` pass every file, or every one that is named like a history file."""
+    tests = list(takewhile(lambda word: word not in ("-delete", "-exec"), arguments[len(_starts(arguments)) :]))
+    passing = (["-type", "f"], ["-name", "*"], ["-name", "*.jsonl"], ["-name", "*.json*"])
+    return all(tests[at : at + 2] in passing for at in range(0, len(tests), 2))
+
+
+def _alternatives(word: str) -> list[str]:
+    """`a/{b,c}` is `a/b` and `a/c`."""
+    found = re.fullmatch(r"([^{}]*)\{([^{},]*,[^{}]*)\}([^{}]*)", word)
+    return [found[1] + one + found[3] for one in found[2].split(",")[:_MOST_MATCHES]] if found else [word]
 
 
 def _is_flag(word: str, letter: str) -> bool:

@@ -99,7 +99,8 @@ class _Hook:
         # Where a start or a compaction cannot be answered, the next event that is heard stands in for it.
         is_due = event.moment == "start" or "emptied" in seen or "start" not in self.hooks["heard"]
         wants_hot = is_due and (bool(seen.claim(["hot"])) or event.moment == "start")
-        names = self._names(event.paths or self.effects.named)[:_MOST_FILES] if event.role else []
+        paths = event.paths or self.effects.named + self.effects.written if event.role else []
+        names = self._names(paths)[:_MOST_FILES]
         if not (wants_hot or names or event.prompt.strip()):
             return ""
         from zeref.adapters import briefing

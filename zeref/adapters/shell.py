@@ -16,6 +16,7 @@ _QUOTED = re.compile(r'[^"\\`$]+|\$(?!\()')
 class Command:
     def __init__(self, source: "Command | None" = None, *words: str) -> None:
         self.words = list(words)
+        self.inputs: list[str] = []
         self.outputs: list[str] = []
         self.stdin = ""
         """A here-document or a here-string."""
@@ -68,6 +69,8 @@ class _Reader:
             command.stdin = target
         elif operator.startswith("<<"):
             documents.append((command, target, self.text[start : self.at] == target))
+        elif operator == "<":
+            command.inputs.append(target)
         elif ">" in operator and not (operator == ">&" and (target.isdigit() or target == "-")):
             command.outputs.append(target)
 
