@@ -288,3 +288,23 @@ def test_misuse_is_explained(engine):
 def test_the_main_path_does_not_import_this_package():
     script = "import sys, zeref.cli.root, zeref.memory; sys.exit('zeref.context' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], cwd=CHECKOUT).returncode == 0
+
+
+def test_a_result_too_large_for_the_window_says_how_to_read_a_part(engine):
+    engine.tool("read_file", {"path": "a.txt"}, "".join(f"line {n}\n" for n in range(2000)))
+    part = re.search(r"such as (\[r:.*?\])", engine.messages("text"))[1]
+    engine.tool("expand", {"handle": part}, engine.expand(part))
+    assert "line 150\n" in engine.messages("text")
+
+
+def test_a_search_finds_text_anywhere_in_one_long_line(engine):
+    rows = [f"order {n} was refunded to customer c{n}." for n in range(200)]
+    engine.tool("api", {}, {"rows": rows})
+    assert all(row in engine.expand(engine.search_log(row)[0].handle) for row in rows)
+
+
+def test_masking_keeps_the_shape_of_arguments(engine):
+    secret = fake_token()[4:20]
+    engine.tool("write_file", {"path": "c.json", "content": json.dumps({"password": secret})}, "ok")
+    arguments = engine.messages()[-2]["content"][0]["input"]
+    assert arguments["path"] == "c.json" and secret not in json.loads(arguments["content"])["password"]

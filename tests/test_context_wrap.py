@@ -218,3 +218,51 @@ def test_images_and_cache_marks_reach_the_provider_and_the_original_client_is_un
     assert json.dumps(server.bodies[1]).count("image/png") == 2
     plain.messages.create(model="m", max_tokens=9, messages=messages[:1])
     assert server.bodies[-1]["messages"] == messages[:1]
+
+
+def sent(server, engine, history, api="anthropic"):
+    if api == "anthropic":
+        engine.wrap(anthropic.Anthropic(**server.options)).messages.create(model="m", max_tokens=9, messages=history)
+    else:
+        engine.wrap(openai.OpenAI(**server.options)).responses.create(model="m", input=history)
+    return server.bodies[-1].get("messages") or server.bodies[-1]["input"]
+
+
+def exchange(n, result):
+    use = {"type": "tool_use", "id": f"t{n}", "name": "run", "input": {"n": n}}
+    answered = {"type": "tool_result", "tool_use_id": f"t{n}", "content": result}
+    return [{"role": "assistant", "content": [use]}, {"role": "user", "content": [answered]}]
+
+
+def found(text):
+    return {"type": "search_result", "source": "kb", "title": "t", "content": [{"type": "text", "text": text}]}
+
+
+def test_results_that_are_not_plain_text_are_masked_logged_and_bounded(server):
+    bulk, ended = f"{fake_token()}\nthe needle\n" + "line\n" * 9000, {"type": "exit", "exit_code": 0}
+    shell = [
+        {"type": "shell_call", "call_id": "c", "action": {"commands": ["env"]}},
+        {"type": "shell_call_output", "call_id": "c", "output": [{"stdout": bulk, "stderr": "", "outcome": ended}]},
+    ]
+    for api, history in (("anthropic", exchange(1, [found(bulk)])), ("responses", shell)):
+        with ContextEngine(budget=BUDGET) as engine:
+            written = json.dumps(messages := sent(server, engine, [ASK, *history], api))
+            assert tokens(written) <= BUDGET and fake_token() not in written and engine.search_log("the needle")
+    assert [sorted(part) for part in messages[-1]["output"]] == [["outcome", "stderr", "stdout"]]
+
+
+def test_blocks_of_any_kind_go_through_while_they_fit(server):
+    ask = {"role": "user", "content": [{"type": "text", "text": "Refund?"}, found("It takes 30 days")]}
+    history = [ask, *exchange(1, [found("Or 14")])]
+    with ContextEngine() as engine:
+        assert sent(server, engine, history) == history
+
+
+def test_the_goal_outlasts_a_trimmed_history_and_follows_an_edited_one(server):
+    history = [ASK]
+    with ContextEngine() as engine:
+        for n in range(6):
+            history += [*exchange(n, "ok"), {"role": "user", "content": f"Go on {n}"}]
+            for kept in (6, 5, 4):
+                assert json.dumps(sent(server, engine, history[-kept:])).count("Find the bug") == 1
+        assert "Find the bug" not in json.dumps(sent(server, engine, [{"role": "user", "content": "Write docs"}]))

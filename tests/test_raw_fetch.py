@@ -11,7 +11,7 @@ from zeref.context.tools import raw_tools
 from zeref.project.locate import Place
 from zeref.project.user import save_settings
 
-PAGE = "<title>Guide</title><script>hidden()</script><h1>Лимиты</h1><p>Retries &amp; <b>back</b>off</p>"
+PAGE = "<title>Guide</title><script>hidden()</script><h1>Лимиты</h1><p>Retries &amp; <b>back</b>off</p><![odd one]>"
 REDIRECTS = {"/moved": "/page", "/loop": "/loop", "/away": "file:///notes.txt"}
 
 

@@ -290,3 +290,16 @@ def test_pruning_keeps_what_is_cited_or_logged(project, call, monkeypatch):
     assert {shared, local, loose} & {path.name for path in objects} == {shared, local}
     assert engine.expand(logged) == "logged for good"
     assert call("search", query="uncited") == "No match." and "[r:" in call("search", query="filler 11")
+
+
+def test_search_follows_files_that_change_or_go_and_keeps_their_twins(project, call):
+    for name in "ab":
+        project.write(f"docs/{name}.md", "zebra stripes")
+    call("index", paths=["docs"])
+    project.write("docs/b.md", "lions")
+    call("index", paths=["docs/b.md"])
+    assert "docs/a.md" in call("search", query="zebra") and "docs/b.md" in call("search", query="lions")
+
+    (project.root / "docs/a.md").unlink()
+    call("index", paths=["docs"])
+    assert call("search", query="zebra") == "No match."

@@ -1,13 +1,14 @@
 """Following a conversation that its caller keeps: logging what is new in it, and sending the window in its place."""
 
 import json
+import math
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 from zeref.context import transcript
 from zeref.context.log import Event, Log, to_json
-from zeref.context.transcript import Turn, media_of, text_of
-from zeref.context.window import Window
+from zeref.context.transcript import Turn, attached_to, media_of, output_of
+from zeref.context.window import ATTACHMENT, Window
 from zeref.model.budgets import tokens
 from zeref.model.claims import Json
 from zeref.model.errors import InputError
@@ -19,20 +20,34 @@ _ENDPOINTS = {"/v1/messages": "anthropic", "/chat/completions": "openai", "/resp
 def new_steps(log: Log, window: Window, turns: list[Turn], sent: str | None) -> Iterator[list[Event]]:
     """The steps that the log lacks. `sent` is the stamp of the last window sent; None if no thinking will go back."""
     if [turn.digest for turn in turns[: len(window.turns)]] != window.turns:
-        yield [Event("rewind")]
+        yield [Event("trim" if _is_trimmed(log, window, turns) else "rewind")]
     signed = sent is not None and any(turn.thinks for turn in turns)
     for turn in turns[len(window.turns) :]:
         if turn.role == "user":
             has_goal = window.turns or any(entry.event.kind == "goal" for entry in window.entries)
-            attachments = len(media_of(turn.messages[0]))
+            attachments = _attachments(turn.messages[0])
             yield [log.text("user" if has_goal else "goal", turn.text, turn=turn.digest, attachments=attachments)]
             continue
         native = tokens(to_json(turn.messages)) if sent is not None else 0
         events = [log.text("assistant", turn.text, turn=turn.digest, native=native, after=sent if signed else None)]
         for result in turn.results:
-            said = result["content"] if isinstance(result.get("content"), dict) else text_of(result)
-            events.append(log.tool(*turn.call(result), said, turn=turn.digest, attachments=len(media_of(result))))
+            said, attachments = output_of(result), len(media_of(result))
+            events.append(log.tool(*turn.call(result), said, turn=turn.digest, attachments=attachments))
         yield events
+
+
+def _is_trimmed(log: Log, window: Window, turns: list[Turn]) -> bool:
+    """Whether a history has lost its start: it opens with neither the goal nor something that the user newly says."""
+    if not turns or any(entry.event.kind == "goal" and entry.event.turn == turns[0].digest for entry in window.entries):
+        return False
+    return turns[0].role != "user" or turns[0].orphaned or log.has(turns[0].text)
+
+
+def _attachments(message: Json) -> int:
+    """Blocks that are not media count as so many images as their JSON would pay for."""
+    media = media_of(message)
+    rest = "".join(to_json(block) for block in attached_to(message) if block not in media)
+    return len(media) + math.ceil(tokens(rest) / ATTACHMENT)
 
 
 def wrapped(client: Client, exchange: Callable[[list[Turn], str], list[Json]]) -> Client:

@@ -105,7 +105,7 @@ def _text(response: http.client.HTTPResponse, body: bytes) -> str:
     if "html" not in response.headers.get_content_type():
         return text
     page = _Page()
-    page.feed(text)
+    page.feed(re.sub(r"<!\[(?!CDATA\[)", "<!-[", text))  # A comment to browsers, and an error to some Pythons.
     page.close()
     return "\n".join(line.rstrip() for line in "".join(page.parts).splitlines() if line.strip())
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import groupby
 from typing import Any
 
-from zeref.context.transcript import TEXTS, Turn, blocks, body_key, media_of
+from zeref.context.transcript import Turn, attached_to, blocks, body_key, media_of, output_of
 from zeref.context.window import Entry, Window
 from zeref.model.claims import Json
 
@@ -23,7 +23,7 @@ def render(window: Window, fmt: str, turns: Mapping[str, Turn]) -> Any:
             messages.append(_user(_left_out(window), fmt))
             noted = True
         if not first.live or first.event.kind not in ("assistant", "tool"):
-            messages += [_user(entry.quoted(), fmt, _media(entry, turn)) for entry in entries]
+            messages += [_user(entry.quoted(), fmt, _media(entry, turn)) | _name(entry, turn) for entry in entries]
         else:
             messages += _native(entries, turn, fmt) if turn and first.event.native else _reply(entries, fmt)
     if not noted:
@@ -49,7 +49,13 @@ def _user(text: str, fmt: str, media: list[Json] | None = None) -> Json:
 def _media(entry: Entry, turn: Turn | None) -> list[Json]:
     if not turn or not entry.event.attachments or entry.form != "whole":
         return []
-    return media_of(turn.results[entry.index - 1] if entry.index else turn.messages[0])
+    return media_of(turn.results[entry.index - 1]) if entry.index else attached_to(turn.messages[0])
+
+
+def _name(entry: Entry, turn: Turn | None) -> Json:
+    """Which of several users spoke."""
+    said = turn.messages[0] if turn and turn.role == "user" and entry.form == "whole" else {}
+    return {"name": said["name"]} if "name" in said else {}
 
 
 def _reply(entries: list[Entry], fmt: str) -> list[Json]:
@@ -82,12 +88,17 @@ def _reply(entries: list[Entry], fmt: str) -> list[Json]:
 
 def _native(entries: list[Entry], turn: Turn, fmt: str) -> list[Json]:
     """The reply untouched, since its thinking is signed, and each result with the window's text for its own."""
-    results = []
-    for entry, result in zip(entries[1:], turn.results, strict=True):
-        others = [block for block in blocks(result) if block.get("type") not in TEXTS and entry.form == "whole"]
-        body = _user(entry.text, fmt, others)["content"] if others else entry.text
-        results.append(result | {body_key(result): body} if blocks(result) else result)
+    results = [_result(entry, result, fmt) for entry, result in zip(entries[1:], turn.results, strict=True)]
     return turn.messages + ([{"role": "user", "content": results}] if results and fmt == "anthropic" else results)
+
+
+def _result(entry: Entry, result: Json, fmt: str) -> Json:
+    if not blocks(result) or (entry.form == "whole" and entry.text == output_of(result)):
+        return result
+    if "stdout" in (last := blocks(result)[-1]):  # OpenAI's shell tool takes no other shape.
+        return result | {body_key(result): [last | {"stdout": entry.text, "stderr": ""}]}
+    media = media_of(result) if entry.form == "whole" else []
+    return result | {body_key(result): _user(entry.text, fmt, media)["content"] if media else entry.text}
 
 
 def _alternating(messages: list[Json]) -> list[Json]:

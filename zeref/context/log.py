@@ -17,6 +17,7 @@ from zeref.model.budgets import tokens
 from zeref.model.claims import Json
 from zeref.model.errors import InputError, ZerefError
 from zeref.model.requests import clean
+from zeref.project import raw
 from zeref.project.locate import Place
 
 LONG_ARGUMENTS = 200
@@ -27,7 +28,8 @@ _PATHS = ("path", "file_path", "file", "filename")
 
 class Event(NamedTuple):
     kind: str
-    """`memory`, `goal`, `failure`, `user`, `assistant`, `tool`, `task`, `outcome` or `rewind`."""
+    """`memory`, `goal`, `failure`, `user`, `assistant`, `tool`, `task`, `outcome`; or, when the caller's history
+    has changed, `rewind`, or `trim` if the goal stays."""
     ref: str = ""
     size: int = 0
     """Of the text behind `ref`, in tokens."""
@@ -89,6 +91,9 @@ class Log:
     def refs(self) -> list[str]:
         """Every text of every lane, newest first."""
         return [ref for (ref,) in self.store.db.execute("SELECT ref FROM documents ORDER BY rowid DESC")]
+
+    def has(self, text: str) -> bool:
+        return self.store.holds(raw.ref_of(mask(text, self.store.scanner).encode()))
 
     def text(self, kind: str, text: str, **fields: Any) -> Event:
         """Store a text, and describe it as an event."""

@@ -24,7 +24,7 @@ def masked(pieces: Iterable[str], scanner: Scanner) -> Iterator[bytes]:
         for kind, start, end in scanner.credentials(text):
             if end > done and start < cut:
                 parts += [text[done:start], WITHHELD if kind == TIMED_OUT else MASK]
-                done = end
+                done = start + len(text[start:end].rstrip("\\"))  # In JSON, the next quotation mark needs its escape.
         cut = max(cut, done)
         yield "".join([*parts, text[done:cut]]).replace("\x1b", "\ufffd").encode(errors="replace")
         text, done = text[max(0, cut - MARGIN) :], min(cut, MARGIN)

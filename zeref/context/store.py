@@ -9,7 +9,7 @@ import string
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import groupby, islice, pairwise
+from itertools import chain, groupby, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +30,7 @@ PRAGMA auto_vacuum = FULL;
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS documents (ref TEXT PRIMARY KEY, title TEXT);
+CREATE TABLE IF NOT EXISTS sources (title TEXT PRIMARY KEY, ref TEXT);
 CREATE TABLE IF NOT EXISTS passages (n INTEGER PRIMARY KEY AUTOINCREMENT, ref, start, stop, line, UNIQUE (ref, start));
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (written, stems, content = '');
 """
@@ -79,9 +80,12 @@ class Store:
         """Store masked text. With `replace`, earlier versions under this title are no longer found by search."""
         ref, title = raw.put(self.place, data), clip(" ".join(mask(title, self.scanner).split()), 200)
         self.added.add(ref)
-        older = "SELECT ref FROM documents WHERE title = ? AND ref != ?"
-        for (old,) in self.db.execute(older, [title, ref]).fetchall() if replace else ():
-            self.unindex(old)
+        if (
+            replace
+            and not self.db.execute("SELECT 1 FROM sources WHERE (title, ref) = (?, ?)", [title, ref]).fetchone()
+        ):
+            self.forget(title)
+            self.db.execute("INSERT OR REPLACE INTO sources VALUES (?, ?)", [title, ref])
         self.db.execute("INSERT OR REPLACE INTO documents VALUES (?, ?)", [ref, title])
         passages = self.passages(ref) if searchable else iter(())
         while some := list(islice(passages, 500)):  # In short transactions, so that other calls are not held up.
@@ -92,6 +96,18 @@ class Store:
                         row = [new.lastrowid, text, " ".join(_stems(text))]
                         self.db.execute("INSERT INTO words (rowid, written, stems) VALUES (?, ?, ?)", row)
         return ref
+
+    def sources(self) -> list[str]:
+        """The files and URLs that are indexed."""
+        return [title for (title,) in self.db.execute("SELECT title FROM sources")]
+
+    def forget(self, title: str) -> None:
+        """Take a source out of search. Its text stays there for as long as another source has the same."""
+        for (ref,) in self.db.execute("DELETE FROM sources WHERE title = ? RETURNING ref", [title]).fetchall():
+            if twin := self.db.execute("SELECT title FROM sources WHERE ref = ?", [ref]).fetchone():
+                self.db.execute("UPDATE documents SET title = ? WHERE ref = ?", [*twin, ref])
+            else:
+                self.unindex(ref)
 
     def unindex(self, ref: str) -> None:
         # The index keeps no copy of the text, so it must be told each passage's words again.
@@ -163,15 +179,17 @@ class Store:
         with suppress(regex.error, RecursionError, OverflowError):
             expressions.append(regex.compile(pattern, regex.IGNORECASE | regex.MULTILINE))
         for ref in refs:
-            for handle, line, text in self.passages(ref):
+            for (handle, line, own), (_, _, following) in pairwise(chain(self.passages(ref), [(Handle(ref), 0, "")])):
+                rest = "" if own.endswith("\n") else following[:PREVIEW].partition("\n")[0]  # Of a line that was cut.
+                text, whole = own + rest, handle._replace(stop=(handle.stop or 0) + len(rest.encode()))
                 try:
                     starts = sorted(found.start() for one in expressions for found in one.finditer(text, timeout=1))
                 except TimeoutError:
                     raise InputError("The pattern takes too long to match.", "Give a simpler one.") from None
-                for skipped, (at, *_) in groupby(starts, partial(text.count, "\n", 0)):
+                for skipped, (at, *_) in groupby(filter(len(own).__gt__, starts), partial(text.count, "\n", 0)):
                     start = max(text.rfind("\n", 0, at) + 1, at - PREVIEW // 3)
                     shown = text[start : start + PREVIEW].partition("\n")[0]
-                    yield Hit(str(handle), self.title(ref), line + skipped, shown)
+                    yield Hit(str(whole), self.title(ref), line + skipped, shown)
 
 
 def _stems(text: str) -> list[str]:

@@ -166,6 +166,9 @@ def _index(store: Store, room: int, text: str = "", title: str = "text", paths: 
         raise InputError("There is nothing to index.", 'Give "text" or "paths".')
     names, left = _files(store.place, paths) if paths else [], MAX_INDEXED
     done, skipped = [_indexed(store, title, text)] if text.strip() else [], []
+    for source in store.sources() if paths else ():
+        if "://" not in source and not os.path.lexists(store.place.root / source):
+            store.forget(source)
     for name in names:
         path = store.place.root / name
         if (size := path.stat().st_size) > left:

@@ -10,6 +10,7 @@ from zeref.model.errors import InputError
 
 TEXTS = ("text", "input_text", "output_text")
 _MEDIA = ("image", "document", "image_url", "file", "input_image", "input_file", "input_audio")
+_SCREENSHOT = "computer_screenshot"
 _THINKING = ("thinking", "redacted_thinking", "reasoning")
 
 
@@ -21,6 +22,8 @@ class Turn:
     messages: list[Json]
     results: list[Json] = field(default_factory=list)
     digest: str = ""
+    orphaned: bool = False
+    """Whether it stands for results whose calls are gone, which no provider takes."""
 
     @property
     def parts(self) -> list[Json]:
@@ -64,8 +67,8 @@ def read(messages: object) -> tuple[list[Json], list[Turn]]:
             message = message | {"content": rest} if rest else {}
         if results and last:
             last.results += results
-        elif results:  # Their calls are gone, and no provider takes a result without one.
-            turns.append(Turn("user", [{"role": "user", "content": "\n".join(map(text_of, results))}]))
+        elif results:
+            turns.append(Turn("user", [{"role": "user", "content": "\n".join(map(output_of, results))}], orphaned=True))
         if message and role not in (None, "assistant"):
             turns.append(Turn("user", [message]))
         elif message and last and not last.results:
@@ -92,5 +95,25 @@ def text_of(message: Json) -> str:
     return "\n".join(str(block.get("text", "")) for block in blocks(message) if block.get("type") in TEXTS)
 
 
+def output_of(result: Json) -> str:
+    """All of a tool's result but its media. A block of another kind, such as a search result, is written as JSON."""
+    if isinstance(result.get("content"), dict):
+        return to_json(result["content"])
+    parts = [text_of(result)]
+    for block in blocks(result):
+        if "stdout" in block:
+            parts += [str(block["stdout"]), str(block.get("stderr", "")), to_json(block.get("outcome"))]
+        elif block.get("type") not in (*TEXTS, *_MEDIA):
+            parts.append(to_json(block))
+    return "\n".join(filter(None, parts))
+
+
 def media_of(message: Json) -> list[Json]:
+    if isinstance(shot := message.get("output"), dict) and shot.get("type") == _SCREENSHOT:
+        return [shot | {"type": "input_image"}]
     return [block for block in blocks(message) if block.get("type") in _MEDIA]
+
+
+def attached_to(message: Json) -> list[Json]:
+    """All of a user's message but its text."""
+    return [block for block in blocks(message) if block.get("type") not in TEXTS]

@@ -65,9 +65,10 @@ class Window:
     def apply(self, step: int, events: list[Event]) -> None:
         first = events[0]
         live, self.step = first.after in (None, self.stamp), step
-        if first.kind == "rewind":
-            self.turns = []
-            self._drop([entry for entry in self.entries if entry.event.turn], "the caller's history was rewritten")
+        if first.kind in ("rewind", "trim"):
+            self.turns, kept = [], PINNED if first.kind == "trim" else ()
+            gone = [entry for entry in self.entries if entry.event.turn and entry.event.kind not in kept]
+            self._drop(gone, "the caller's history was rewritten")
             self._rebuild()
             return
         if first.closes:
@@ -144,7 +145,9 @@ class Window:
             text = self._store.read(Handle(event.ref))
             entry.text = text if text.strip() else "(empty)"
         else:
-            entry.text = f"({event.size:,} tokens, kept as {Handle(event.ref)})"
+            most = self.budget // 4  # Expanded whole, a larger text would only come back as this extract.
+            parts = f"; read it in parts, such as {Handle(event.ref, 0, most * 4)}"
+            entry.text = f"({event.size:,} tokens, kept as {Handle(event.ref)}{parts * (event.size > most)})"
             entry.text += f"\n{event.extract}" if form == "extract" else ""
         entry.form, entry.reason = form, reason
         self._price(entry)

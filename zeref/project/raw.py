@@ -29,6 +29,10 @@ def put(place: Place, data: bytes | Iterable[bytes]) -> str:
     return ref
 
 
+def ref_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:DIGITS]
+
+
 def objects(place: Place) -> Path:
     """The folder in which each object is a file, named by its reference."""
     return place.folder / "raw" / "objects"
