@@ -124,7 +124,7 @@ def test_a_toml_block_is_not_taken_out_from_under_the_users_settings(project, ed
     path.write_text(path.read_text().replace("# zeref:end", edited))
     before = files(project)
 
-    assert "Move or delete them" in project.run("disconnect", "codex", ok=1).stderr and files(project) == before
+    assert "Move or delete them" in project.run("disconnect", "codex", ok=[1]).stderr and files(project) == before
 
 
 def test_the_users_own_zeref_server_is_left_alone(project):

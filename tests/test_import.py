@@ -292,7 +292,7 @@ def test_a_source_that_was_moved_is_still_followed(project):
     [
         (
             "## Limits\n\nDo not do any of the following.\n\n- Add tabs\n",
-            ["Do not do any of the following: Add tabs. (Limits)"],
+            ["Do not add tabs. (Limits)"],
         ),
         ("## Things to stop doing\n\n- Mock the database\n", ["Things to stop doing: Mock the database"]),
         ("## Do\n\n- use pnpm\n\n## Don'ts\n\n- Use npm\n", ["Do not use npm", "use pnpm. (Do)"]),
@@ -303,3 +303,92 @@ def test_a_source_that_was_moved_is_still_followed(project):
 def test_a_rule_keeps_what_turns_or_narrows_it(project, rules, texts):
     project.write("CLAUDE.md", rules)
     assert bring(project, "CLAUDE.md").conflict == 0 and project.texts() == texts
+
+
+def record(status, choice="PostgreSQL"):
+    return f"# Database\n\n## Status\n\n{status}\n\n## Decision\n\nOrders are stored in {choice}.\n"
+
+
+@pytest.mark.parametrize("name", ["adr/0001-db.md", "CLAUDE.md", "memory-bank/activeContext.md"])
+def test_privacy_in_a_header_holds_for_every_kind_of_source(project, name):
+    project.write(name, "---\nprivacy: Local\n---\n" + record("Accepted"))
+    bring(project, name)
+    assert {claim.privacy for claim in project.with_local.list()} == {"local"}
+
+
+def test_a_rule_stays_local_when_its_heading_is_renamed(project):
+    project.write("CLAUDE.md", "# One\n\n- Call Initech weekly\n")
+    bring(project, "CLAUDE.md")
+    project.memory.classify("local", project.memory.list()[0].id)
+    project.write("CLAUDE.md", "# Two\n\n- Call Initech weekly\n")
+    bring(project, "CLAUDE.md")
+    assert [(claim.text, claim.privacy) for claim in project.with_local.list()] == [
+        ("Call Initech weekly. (Two)", "local")
+    ]
+
+
+def test_a_source_that_stops_being_public_takes_its_earlier_claim_with_it(project):
+    for privacy in ("public", "private"):
+        project.write("n.md", f"---\nkind: decision\nprivacy: {privacy}\n---\nWe buy Initech\n")
+        bring(project, "n.md")
+    assert project.memory.export("jsonl").claims == 0
+
+
+@pytest.mark.parametrize(
+    "opener",
+    [
+        "The following are not allowed.",
+        "## Things you should never do here",
+        "## Disallowed",
+        "Please never do any of these, since " + "they have hurt us before and " * 6 + "will again:",
+    ],
+)
+def test_each_item_of_a_list_of_bans_is_a_ban(project, opener):
+    project.write("CLAUDE.md", f"# Rules\n\n{opener}\n\n- Push to main\n- Global state\n")
+    bring(project, "CLAUDE.md")
+    first, second = (claim.text for claim in project.memory.list() if claim.kind != "note")
+    assert first.startswith("Do not push to main") and ": Global state" in second
+    assert project.memory.remember("Never push to main", kind="constraint").outcome != "conflict"
+
+
+@pytest.mark.parametrize(
+    ("status", "current"),
+    [
+        *(
+            (f"- Status: Accepted\n- Superseded by: {none}", 1)
+            for none in ("None yet", "_None_", "n/a (current)", "TBD")
+        ),
+        ("Accepted on 2020-01-01 and superseded on 2021-01-01 by ADR 3", 0),
+    ],
+)
+def test_a_record_is_superseded_only_by_something(project, status, current):
+    text = record(status)
+    project.write("adr/0001-db.md", text.replace("## Status\n\n", "") if current else text)
+    bring(project, "adr")
+    assert len(project.memory.list(kind="decision")) == current
+
+
+def test_a_conflict_whose_stored_record_has_ended_says_what_is_left_to_do(project):
+    project.write("adr/0001-db.md", record("Accepted"))
+    project.write("adr/0002-db.md", record("Accepted", "MySQL"))
+    bring(project, "adr")
+    project.write("adr/0001-db.md", record("Superseded by [2](0002-db.md)"))
+    (conflict,) = project.memory.conflicts()
+
+    assert f"resolve {conflict.id} --keep incoming" in project.run("import", "adr", ok=[4]).stdout
+    assert "has ended" in project.run("resolve", conflict.id, "--keep", "stored", "--by", "A", ok=[3]).stderr
+    project.memory.resolve(conflict.id, "incoming", by="A")
+    assert project.texts() == ["Database. Orders are stored in MySQL."]
+
+
+def test_what_zeref_wrote_is_not_imported(project):
+    project.store("Never deploy on Fridays", kind="constraint")
+    project.run("connect", "claude")
+    project.run("handoff", "cursor", "--include-private", "--output", ".cursor/rules/handoff.mdc")
+    assert bring(project, ".cursor", ".claude").stored == 0
+
+
+def test_an_old_memory_bank_does_not_replace_the_progress(project):
+    project.store("Step 1 works", kind="progress")
+    project.write("memory-bank/activeContext.md", "# Active\n\n## Current Focus\n\nLast year's work\n")
+    assert bring(project, "memory-bank").stored == 1 and project.texts(kind="progress") == ["Step 1 works"]

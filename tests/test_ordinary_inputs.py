@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+from pathlib import Path
 
 import pytest
 from support import Project
@@ -160,3 +162,68 @@ def test_no_route_stores_a_blank_claim(project):
     for route in ("import", "inbox"):
         take(project, route, {"a.md": "---\nkind: fact\n---\n \n", "b.md": "\u200b\n", "CLAUDE.md": "\u200b\u200b"})
     assert project.texts() == []
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Кэш очищается каждую ночь", "cp1251"),
+        ("キャッシュは毎晩消去します", "cp932"),
+        ("注文は毎晩保存する", "cp932"),
+        ("缓存每天晚上都会被清除", "gbk"),
+        ("캐시는 매일 밤 지워집니다", "cp949"),
+        ("Größe, déjà créé — “ja”…", "cp1252"),
+        ("A ————— rule, and ñ", "cp1252"),
+    ],
+)
+def test_a_note_in_a_countrys_code_page_reads_like_a_clean_one(project, text, encoding):
+    project.write("memory/sync/inbound/a.md", f"---\ntype: Risk\n---\n{text}\n".encode(encoding))
+    assert project.texts(kind="risk") == [text]
+
+
+def test_a_line_in_another_encoding_garbles_no_other(project):
+    project.store("Кэш очищается каждую ночь", kind="note")
+    project.write("memory/MEMORY.md", project.page("MEMORY.md").encode() + "- The café closes\n".encode("cp1252"))
+    assert project.texts() == ["The café closes", "Кэш очищается каждую ночь"]
+
+
+def test_the_rest_of_a_sentence_under_a_claim_is_kept_and_is_no_claim(project):
+    project.store("Orders are stored in PostgreSQL")
+    line = next(line for line in project.page("DECISIONS.md").splitlines() if "Orders" in line)
+    project.edit("DECISIONS.md", line, f"{line}\n  except archived ones")
+    assert project.texts() == ["Orders are stored in PostgreSQL"]
+    assert "except archived ones" in next(project.folder.glob("sync/inbound/*")).read_text()
+
+
+def test_evidence_may_be_named_from_a_subfolder(project):
+    for name in ("config.py", "limits.py", "api/config.py", "api/only.py"):
+        project.write(name, f"NAME = {name!r}\n")
+    refs = [word for ref in ("./config.py:1", "../limits.py", "only.py", "config.py") for word in ("--evidence", ref)]
+    Project(project.root / "api").run("remember", "The API has settings", *refs)
+    assert [item.ref for item in project.memory.list()[0].evidence] == [
+        "api/config.py:1",
+        "limits.py",
+        "api/only.py",
+        "config.py",
+    ]
+
+
+def test_letter_case_tells_flags_and_code_apart(project):
+    for text in ("Run git branch -d when merged", "Run git branch -D when merged", "Send `userId`", "Send `userID`"):
+        assert project.memory.remember(text).outcome != "duplicate"
+    assert project.memory.remember("run Git branch -d when merged").outcome == "duplicate"
+
+
+def test_compatible_takes_several_ids(project):
+    ids = [project.store(text) for text in ("Orders are cached for reads", "Orders are archived yearly")]
+    project.run("remember", "Orders are cached and archived by a worker", "--compare", "--compatible", *ids)
+    assert "quotes" in project.run("remember", "two", "words", ok=[2]).stderr
+
+
+def test_python_callers_may_give_dates_and_paths(project):
+    project.write("a.py", "x = 1\n")
+    claim = project.memory.remember("Frozen", expires=date(2090, 1, 1), evidence=[Path("a.py")]).claim
+    assert claim.expires.startswith("2090-01-01") and project.memory.recall(file=Path("a.py")).items
+    for many in (project.memory.recall_many, project.memory.remember_many):
+        with pytest.raises(InputError, match="mapping"):
+            many(["text alone"])

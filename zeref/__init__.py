@@ -2,6 +2,7 @@
 
 TYPE_CHECKING = False  # Importing `typing` for it would slow the launcher down.
 if TYPE_CHECKING:
+    from zeref.exchange.results import ExportResult, ImportResult
     from zeref.memory import Memory
     from zeref.model.claims import Claim, Conflict, Evidence
     from zeref.model.errors import InputError, PersonRequiredError, RefusedError, ZerefError
@@ -12,7 +13,9 @@ __all__ = [
     "Claim",
     "Conflict",
     "Evidence",
+    "ExportResult",
     "Handoff",
+    "ImportResult",
     "InputError",
     "Memory",
     "Pack",
@@ -28,7 +31,7 @@ def __getattr__(name: str) -> object:
     if name in __all__:
         from importlib import import_module
 
-        for module in ("model.errors", "model.claims", "model.results", "memory"):
+        for module in ("model.errors", "model.claims", "model.results", "memory", "exchange.results"):
             if found := getattr(import_module(f"zeref.{module}"), name, None):
                 return found
     raise AttributeError(f"module 'zeref' has no attribute {name!r}")

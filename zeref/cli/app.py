@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from functools import cached_property, wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -50,6 +51,14 @@ class App:
         from zeref.core import access
 
         return access.read(self.options, work)
+
+    def from_here(self, ref: str) -> str:
+        """Paths start at the project's root. In a subfolder, so does one that can only be meant from there."""
+        root, path = self.options.place.root.resolve(), re.split("[:#]", ref)[0]
+        here = Path(path).resolve() if path and os.path.exists(path) else None
+        if here and here.is_relative_to(root) and (path.startswith(("./", "../")) or not (root / path).exists()):
+            return here.relative_to(root).as_posix() + ref.removeprefix(path) if Path.cwd() != root else ref
+        return ref
 
     def show(self, value: object, text: str | Iterable[str]) -> None:
         """Print a result: `value` with --json, and otherwise `text`, or its lines."""

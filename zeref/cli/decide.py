@@ -84,7 +84,7 @@ def confirm(app: App, ids: tuple[str, ...], evidence: tuple[str, ...]) -> None:
     """
     app.read(lambda session: [rulings.current(session, claim_id) for claim_id in ids])  # A wrong id stops them all.
     for claim_id in ids:
-        claim = app.memory.confirm(claim_id, evidence=evidence)
+        claim = app.memory.confirm(claim_id, evidence=list(map(app.from_here, evidence)))
         refs = plain(", ".join(item.ref for item in claim.evidence))
         app.show(claim, f"Confirmed {claim.id} ({claim.grade}{f': {refs}' if refs else ''}).")
 

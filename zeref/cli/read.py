@@ -1,5 +1,6 @@
 """Commands that read."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -43,7 +44,7 @@ def recall(app: App, words: tuple[str, ...], stdin_json: bool, **options: Any) -
     if stdin_json and words:
         raise InputError("Both QUERY and --stdin-json were given.", "Use one of them.")
     if options["file"] and Path(options["file"]).exists():
-        options["file"] = str(Path(options["file"]).absolute())
+        options["file"] = os.path.abspath(options["file"])
     app.as_json |= stdin_json
     typed = given(options) | ({"query": " ".join(words)} if words else {})
     queries = json_lines(parse_query, typed) if stdin_json else [typed]
@@ -185,6 +186,7 @@ def handoff(app: App, target: str, output: Path | None, **options: Any) -> None:
         raise InputError(f"{output} exists, and is no handoff.", "Name another file, or delete that one first.")
     brief = app.memory.handoff(target, **options)
     if output:
+        output.parent.mkdir(parents=True, exist_ok=True)
         output.write_bytes(brief.markdown.encode())
         say(f"Wrote {output}.")
     app.show(brief, "" if output else brief.markdown)

@@ -1,6 +1,7 @@
 """Commands that bring claims in."""
 
 import os
+import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator
@@ -63,19 +64,22 @@ def _next_steps() -> Iterator[str]:
 
 
 @command
-@click.argument("text", required=False)
+@click.argument("words", nargs=-1, metavar="[TEXT]")
 @click.option("--kind", type=one_of(*KINDS), help="Default: decision.")
 @click.option("--why", help="The reason.")
 @click.option("--topic", help="Its page. Inferred when not given.")
 @click.option(
-    "--evidence", multiple=True, metavar="REF", help="PATH, PATH:10-20, commit:SHA, claim:ID, raw:REF or a URL."
+    "--evidence",
+    multiple=True,
+    metavar="REF",
+    help="PATH, PATH:10-20, commit:SHA, claim:ID, raw:REF or a URL. May be repeated.",
 )
 @click.option("--grade", type=one_of(*GRADES), help="Give `inferred` for a guess. The others follow from the evidence.")
 @click.option("--privacy", type=one_of(*PRIVACIES), help="Default: private, which is still in git.")
 @click.option("--supersedes", metavar="ID", help="The claim that it replaces. A binding one needs a person's yes.")
 @click.option("--compare", is_flag=True, help="If stored claims are close, show them instead of writing.")
 @click.option("--contradicts", metavar="ID", help="It cannot hold together with this claim: halt.")
-@click.option("--compatible", multiple=True, metavar="ID", help="It holds together with this claim.")
+@click.option("--compatible", multiple=True, metavar="ID...", help="It holds together with these claims.")
 @click.option("--by", metavar="NAME", help="The author. Default: git's user.name.")
 @click.option("--owner", metavar="NAME", help="Who should answer a question.")
 @click.option("--severity", type=one_of(*SEVERITIES), help="Of a risk.")
@@ -83,13 +87,20 @@ def _next_steps() -> Iterator[str]:
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and write nothing.")
 @click.option("--stdin-json", is_flag=True, help="Read one JSON object, or one per line, and answer in JSON.")
 @include_local
-def remember(app: App, text: str | None, stdin_json: bool, dry_run: bool, **options: Any) -> int:
+def remember(app: App, words: tuple[str, ...], stdin_json: bool, dry_run: bool, **options: Any) -> int:
     """Store a claim, if it passes the guards.
 
     \b
     zeref remember "Orders are stored in PostgreSQL" --why "we need row locks"
     echo '{"kind": "lesson", "text": "A mutex here deadlocks"}' | zeref remember --stdin-json
     """
+    ids = tuple(word for word in words if options["compatible"] and re.fullmatch("(?i)[0-9a-f]{4,12}", word))
+    text, *more = [word for word in words if word not in ids] or (None,)
+    if more:
+        raise InputError(
+            "There is more than one TEXT.", "Put the claim in quotes, and --evidence before each reference."
+        )
+    options |= {"compatible": options["compatible"] + ids, "evidence": tuple(map(app.from_here, options["evidence"]))}
     if stdin_json and text is not None:
         raise InputError("Both TEXT and --stdin-json were given.", "Use one of them.")
     app.as_json |= stdin_json
@@ -117,7 +128,7 @@ def _told(result: WriteResult, queue: str, *, dry_run: bool) -> Iterator[str]:
         yield f"{styled('Not written yet', 'yellow')}. Can it be true together with each of these?"
         yield from (f"  {other.id}  {plain(other.text)}" for other in result.related)
         yield "If not, even if yours is the newer, send it again with --contradicts ID."
-        yield f"If so, send it again with {' '.join(f'--compatible {other.id}' for other in result.related)}"
+        yield f"If so, send it again with --compatible {' '.join(other.id for other in result.related)}"
     elif conflict := result.conflict:
         word = styled("Would halt" if dry_run else "Halted", "yellow")
         yield f"{word}: this contradicts {_quoted(*conflict.stored) or 'a stored claim'}."

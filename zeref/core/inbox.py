@@ -9,7 +9,7 @@ from pathlib import Path
 from zeref.core.freshness import REFUSED
 from zeref.core.session import Session
 from zeref.core.writing import Writer, writing
-from zeref.model.claims import Json
+from zeref.model.claims import KINDS, Json
 from zeref.model.errors import InputError
 from zeref.model.requests import Proposal, parse_proposal
 from zeref.model.results import WriteResult
@@ -87,6 +87,8 @@ def _fields(header: Json) -> Json:
     """Keys of other tools are passed over, but not a misspelt one of ours: `privcy: local` must not be shared."""
     known = set(Proposal._fields) - {"compare"}
     fields = {_ALIASES.get(key, key): value for key, value in header.items()}
+    if str(header.get("type")).lower() in KINDS:
+        fields.setdefault("kind", header["type"])
     for key in fields.keys() - known:
         if meant := difflib.get_close_matches(key, known, 1, 0.8):
             raise InputError(f"A key looks like a misspelt `{meant[0]}`.", "Correct it.")

@@ -26,6 +26,8 @@ def resolve(writer: Writer, prefix: str, keep: str, by: str | None, reason: str 
     session = writer.session
     conflict = _scope(session, prefix).find_conflict(prefix)
     by, reason = admit_remark(person(by, "Ruling on a conflict"), reason, session.scanner)
+    if keep == "stored" and not any(side.status in LIVE for side in conflict.stored):
+        raise RefusedError("The stored claim has ended since, so it cannot be kept.", "Keep incoming, or neither.")
     local = bool(session.shared.value("SELECT local FROM conflicts WHERE id = ?", conflict.id))
     incoming = conflict.incoming.id
     earlier = standing_rulings(conflict.id, session.ledger.projection.entries([incoming])[incoming])

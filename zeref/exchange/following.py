@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
+from itertools import chain
 from pathlib import PurePosixPath
 
 from zeref.core.meeting import recorded
@@ -26,6 +27,7 @@ from zeref.project.evidence import STALE
 
 MAX_LINKS = 6
 _LONG_DOCUMENT = 4
+_OWN_PROGRESS = "kind = 'progress' AND status = 'current' AND source IS NULL LIMIT 1"  # No import replaces that.
 
 
 class Follower:
@@ -39,6 +41,8 @@ class Follower:
         self._key = cache(lambda file: scanner.scrub(file.key) if file.inside else file.key)
         self._credentials = lru_cache(1)(scanner.credentials)
         self._copies: dict[File, str] = {}
+        self._orphans: dict[str | None, str] = {}
+        """Claims that have ended with no part in their place, by their lines: a heading or a file may be renamed."""
 
     def vanished(self, tops: Sequence[File], found: Collection[File]) -> list[str]:
         """The keys of the files, at or under some paths, that were imported once and are gone."""
@@ -109,6 +113,8 @@ class Follower:
             part.claim = ended.get(part.digest) if part.item.ended else part.claim
             if not part.claim and outdated[part.item.anchor]:
                 part.replaces = outdated[part.item.anchor].pop(0)
+        for old in filter(None, map(self._get, chain(*outdated.values()))):
+            self._orphans |= {_lines_hash(item): old.id for item in old.evidence[:1] if _lines_hash(item)}
 
     def _release(self, claim_id: str, key: str) -> bool:
         """A file no longer says this. True if that ends it: it was imported, and no other file says the same."""
@@ -132,11 +138,15 @@ class Follower:
         elif original in self._earlier.purged or self._earlier.rules_out(part):
             self.skipped.append({"path": self._where(part), "reason": "It was ended in the memory, and stays so."})
         else:
+            if self._orphans and part.item.lines and not part.replaces:
+                part.replaces = self._orphans.pop(_lines_hash(self._resolve(self._ref(part))), None)
             self._count(part, result := self._propose(part))
             part.claim, old = result.id, self._get(part.replaces)
             if result.claim and old:
                 self.writer.end(old, successor=result.claim, by=IMPORTER)
                 self.counts["ended"] -= not part.item.ended
+                if old.privacy == "public" != result.claim.privacy:  # Or exports would still show its words.
+                    self._add(old, "classify", privacy="private")
             if result.claim and part.item.ended:
                 self.writer.end(result.claim, result.claim.at, by=IMPORTER)  # Only its source can bring it back.
             elif result.claim and (part.item.pinned or (old and old.pinned)):
@@ -173,6 +183,8 @@ class Follower:
             rivals = (self.session.shared.get(one.claim or "") for name, one in part.links if name == "contradicts")
             rival = next((one.id for one in rivals if one and one.status == "current"), None)
             return proposal._replace(contradicts=rival)
+        if proposal.kind == "progress" and self.state.where(_OWN_PROGRESS):
+            proposal = proposal._replace(kind="note")
         if proposal.kind == "note" and not proposal.topic:
             topic = _document_name(part.source) or self.session.lexicon.topic(proposal.text.partition("\n")[0])
             proposal = proposal._replace(topic=topic or "general")
@@ -199,6 +211,10 @@ class Follower:
         if (conflict := result.conflict) and self.session.shared.conflicts_of(conflict.incoming.id):
             rivals = (" in ".join([side.id, *(item.ref for item in side.evidence[:1])]) for side in conflict.stored)
             reason = f"It contradicts {' and '.join(rivals)}. {conflict.reason}"
+            if not any(side.status in LIVE for side in conflict.stored):
+                reason = (
+                    f"What it contradicted has ended. A person lets it in: zeref resolve {conflict.id} --keep incoming"
+                )
         elif conflict:
             reason = "A local claim is involved. See `zeref conflicts --include-local`."
         elif result.outcome == "stored" and result.claim:

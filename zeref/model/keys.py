@@ -26,10 +26,16 @@ def slug(topic: str) -> str:
 def wording(claim: Mapping[str, Any]) -> str:
     """Equal for two claims that are the same one: by their text if binding, else also by author and session."""
     text = " ".join(unicodedata.normalize("NFC", claim["text"]).casefold().split()).rstrip(".。")
+    text += "".join(f"\0{one}" for one in literals(claim["text"]) if one != one.casefold())
     if claim["kind"] in BINDING:
         return text
     branch = claim.get("branch") if claim["kind"] == "progress" else None
     return f"{claim['kind']}\0{claim.get('by')}\0{claim.get('session')}\0{branch}\0{text}"
+
+
+def literals(text: str) -> list[str]:
+    """The parts of a text in which letter case matters: code spans and one-letter flags."""
+    return re.findall(r"`[^`]+`|(?<!\S)-[A-Za-z]\b", text) if "`" in text or " -" in text else []
 
 
 def wording_key(claim: Mapping[str, Any]) -> int:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Collection, Mapping
+from datetime import date
+from pathlib import PurePath
 from typing import NamedTuple
 
 from zeref.model.budgets import COVERAGES
@@ -54,7 +56,7 @@ class Query(NamedTuple):
 
 
 def parse_proposal(fields: Mapping[str, object]) -> Proposal:
-    text = fields.get("text")
+    text = _mapping(fields, "text").get("text")
     if text is None or (isinstance(text, str) and not _visible(text)):
         raise InputError('The claim has no "text", or it is blank.', 'Say what to remember: {"text": "..."}.')
     for name in ("text", "why"):
@@ -65,7 +67,7 @@ def parse_proposal(fields: Mapping[str, object]) -> Proposal:
 
 
 def parse_query(fields: Mapping[str, object]) -> Query:
-    if fields.get("query") is None and not fields.get("file"):
+    if _mapping(fields, "query").get("query") is None and not fields.get("file"):
         raise InputError('There is no "query".', 'Say what to look for, {"query": "..."}, or name a "file".')
     return Query(**_checked(fields, Query._fields))  # type: ignore[arg-type]
 
@@ -88,6 +90,17 @@ def _visible(text: str) -> bool:
     return any(character.isprintable() and not character.isspace() for character in text)
 
 
+def _mapping(fields: object, key: str) -> Mapping[str, object]:
+    if not isinstance(fields, Mapping):
+        raise InputError("It is not a mapping.", f'Write it as {{"{key}": "..."}}.')
+    return fields
+
+
+def _spelt(value: object) -> object:
+    """Python's own dates and paths stand for their text."""
+    return value.isoformat() if isinstance(value, date) else str(value) if isinstance(value, PurePath) else value
+
+
 def _checked(fields: Mapping[str, object], known: Collection[str]) -> dict[str, object]:
     # A message names a field and never its value, which may be a credential.
     for name in fields:
@@ -99,6 +112,7 @@ def _checked(fields: Mapping[str, object], known: Collection[str]) -> dict[str, 
 
 
 def _value(name: str, value: object) -> object:
+    value = list(map(_spelt, value)) if isinstance(value, list | tuple) else _spelt(value)
     if name in _LISTS:
         items = [value] if isinstance(value, str) else value
         if not isinstance(items, list | tuple) or not all(isinstance(item, str) for item in items):

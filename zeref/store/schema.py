@@ -1,6 +1,6 @@
 """The tables of the SQLite state. All of it is derived: change anything here, and raise VERSION."""
 
-VERSION = 7
+VERSION = 8
 APPLICATION_ID = int.from_bytes(b"Zref")
 
 SCHEMA = """

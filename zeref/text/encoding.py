@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from contextlib import suppress
 
 from zeref.model.errors import InputError
 
@@ -11,11 +12,21 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_STRAY = "[\udc80-\udcff]+"
+_CODE_PAGES = (  # Each with the characters that make up at least some share of a text that is really in it.
+    ("cp932", "[\u3041-\u30fc]", 0.2),
+    ("euc_kr", "[\uac00-\ud7a3]", 0.9),
+    ("gb2312", "[\u4e00-\u9fff]", 0.6),
+    ("cp1251", "[\u0410-\u044f]", 0.8),
+)
 
 
 def decode(data: bytes) -> str | None:
     """The text of a file, with plain line ends; None if it is binary."""
-    text = data.decode(_marked(data) or _unmarked(data), "replace")
+    encoding = _marked(data) or _unmarked(data)
+    text = data.decode(encoding, "surrogateescape" if encoding == "utf-8" else "replace")
+    if encoding == "utf-8" and not text.isascii():  # An editor may have added a line in another encoding.
+        text = re.sub(_STRAY, lambda run: run[0].encode(errors="surrogateescape").decode("cp1252", "replace"), text)
     if "\0" in text:
         return None
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
@@ -43,5 +54,18 @@ def _unmarked(data: bytes) -> str:
     try:
         data.decode()
     except UnicodeDecodeError:
-        return "cp1252"  # What Windows editors call "ANSI".
+        return _legacy(data)
     return "utf-8"
+
+
+def _legacy(data: bytes) -> str:
+    """What Windows editors call "ANSI" depends on the country. In Western text, bytes past ASCII come singly."""
+    foreign = re.sub("[\0-\x7f]", "", data.decode(errors="surrogateescape"))
+    if 2 * sum(map(len, re.findall(_STRAY, foreign))) <= len(foreign):
+        return "utf-8"
+    for encoding, commonest, share in _CODE_PAGES if re.search(rb"[\x80-\xff]{4}|(?:[\x81-\x83].){3}", data) else ():
+        with suppress(UnicodeDecodeError):
+            letters = re.sub("[\0-\x7f]", "", data.decode(encoding))
+            if len(re.findall(commonest, letters)) >= share * len(letters):
+                return encoding
+    return "cp1252"

@@ -62,6 +62,8 @@ def read_marks(path: str, text: str, state: State) -> Marks:
             _read_change(line, Edit("", None, kind, topic, state.get(line[1])), marks, state)
         elif path == conflicts.PATH and (conflict_id or _BOX.search(written)):
             _read_ballot(written, conflict_id, marks, state)
+        elif written != source and written.lstrip()[0].islower():
+            marks.other.append(written)  # It goes on with the line above, and is no statement of its own.
         elif block == "text" and path != conflicts.PATH and not re.search(SEAL, written):
             marks.edits.append(Edit(*_statement(_unescaped(written)), kind, topic, None))
             own_heading = None

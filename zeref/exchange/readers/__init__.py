@@ -5,7 +5,9 @@ from pathlib import PurePosixPath
 from zeref.exchange.readers import exports, notes, records, rules
 from zeref.exchange.readers.items import Item, Unfit, says
 from zeref.exchange.readers.outline import outline
+from zeref.model.claims import PRIVACIES
 from zeref.model.errors import InputError
+from zeref.model.requests import choice
 
 MAX_LINES = 20_000
 """Of one document. An export may have any number."""
@@ -22,7 +24,13 @@ def read(path: PurePosixPath, text: str) -> list[Item]:
         return [exports.from_concept(document.header)]
     if "okf_version" in document.header or (path.stem.lower() == "log" and says("okf log", text)):
         raise Unfit("It is an index or a log.")
+    if says("own file", f"{path}\n{text[:400]}"):
+        raise Unfit("Zeref wrote it.")
     items = rules.read(document) if says("rules file", str(path)) else records.read(document) or notes.read(document)
     if not items:
         raise Unfit("It holds nothing to import.")
-    return items
+    privacy = "local" if says("personal file", str(path)) else document.field("privacy")
+    if not privacy:
+        return items
+    privacy = choice("privacy", privacy, PRIVACIES)
+    return [item._replace(proposal=item.proposal._replace(privacy=privacy)) for item in items]

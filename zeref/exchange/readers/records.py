@@ -156,7 +156,9 @@ class _Record:
             for step in re.split("→|->|=>", line):
                 if standing == "proposed" and pattern("stands").match(re.sub(r"^[\W\d_]+", "", step)):
                     standing = "stands"
-                clauses = [clause for clause in re.split(r"[.,;(—–]| - ", prose(step)) if says("ended later", clause)]
+                clauses = [
+                    clause for clause in re.split(r"[.,;(—–]| - | and ", prose(step)) if says("ended later", clause)
+                ]
                 if clauses and not says("in part", prose(step)) and not says("undone", step):
                     standing = "ended"
         return standing

@@ -20,8 +20,6 @@ def read(document: Document) -> list[Item]:
     body = (block for block in document.blocks if block.kind != "heading" and not _POINTER.fullmatch(block.text))
     for _, group in groupby(body, lambda block: block.path):
         items += _section([line for block in group for line in _lines(block)], scope)
-    if ".local." in document.path.name.lower():
-        return [item._replace(proposal=item.proposal._replace(privacy="local")) for item in items]
     return items
 
 
@@ -30,10 +28,15 @@ def _section(blocks: Sequence[Block], scope: str) -> Iterator[Item]:
     for block, following in zip(blocks, [*blocks[1:], None], strict=True):
         text = one_line(block.text)
         size, binding = len(text.encode()), says("binding words", text)
-        opens = block.kind == "paragraph" and (says("lead-in", text) or re.fullmatch(_BOLD, block.source))
+        listing = block.kind == "paragraph" and following and following.kind == "item"
+        ban = listing and says("list ban", text.rpartition(". ")[2])
+        opens = block.kind == "paragraph" and (ban or says("lead-in", text) or re.fullmatch(_BOLD, block.source))
         lead = lead if block.kind == "item" else ""
-        if opens and following and following.kind == "item" and size <= _LEAD_BYTES:
+        if opens and listing and size <= _LEAD_BYTES:
             lead = text.rstrip(":：.")
+        elif ban:
+            lead = ban[0].rstrip(":：. ")
+            rest.append(block)
         elif block.kind in ("code", "table") or opens or size > POINT_BYTES * (2 if binding else 1):
             rest.append(block)
         else:
@@ -46,18 +49,24 @@ def _rule(text: str, path: Sequence[str], lead: str, scope: str) -> str:
     """What narrows a rule goes before it, where the contradiction guard takes it for part of the subject."""
     headings = [heading for heading in path[-3:] if not says("rules file", heading)]
     below_title = headings[1:] if scope else headings
-    narrowing = [heading for heading in below_title if says("narrowing heading", heading)][-2:]
+    narrowing = [heading for heading in below_title if says("narrowing heading", heading) or says("list ban", heading)][
+        -2:
+    ]
     openers = list(filter(None, [scope, *narrowing, lead]))
-    if openers and (ban := says("bare ban", openers[-1])):  # In one sentence, the guard reads it as a denial.
-        words = "Do not" if openers.pop().lower().startswith("do") else ban[0].capitalize()
-        text = (
-            text
-            if says("own ban", text)
-            else f"{words} {text[0].lower() if text[1:2].islower() else text[0]}{text[1:]}"
-        )
+    if openers and (banned := _banned(openers[-1], text)):
+        openers, text = openers[:-1], banned
     opening = ", ".join(openers)
     heading = "".join(heading for heading in headings[-1:] if heading not in narrowing)
     return statement(f"{opening}: {text}" if opening else text, shortened(heading, 80))
+
+
+def _banned(opener: str, text: str) -> str | None:
+    """An item of a list of bans as one sentence, which the guard reads as a denial."""
+    bare = says("bare ban", opener)
+    if not bare and not (says("list ban", opener) and (says("own ban", text) or says("order", text))):
+        return None
+    words = bare[0].capitalize() if bare and not opener.lower().startswith("do") else "Do not"
+    return text if says("own ban", text) else f"{words} {text[0].lower() if text[1:2].islower() else text[0]}{text[1:]}"
 
 
 def _lines(block: Block) -> list[Block]:

@@ -10,6 +10,7 @@ looks for signs that they speak of one thing, and `rules` adds the signs up.
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from zeref.model.keys import literals
 from zeref.text import analysis
 from zeref.text.lexicon import Lexicon
 
@@ -33,7 +34,9 @@ def judge(stored: str, incoming: str, lexicon: Lexicon) -> Verdict | None:
     from zeref.guards.contradiction import clauses, duplicates, rules
 
     if 2 * len(first & second) >= min(len(first), len(second)) and duplicates.say_the_same(stored, incoming, lexicon):
-        return Verdict("duplicate", "The stored claim says the same.")
+        differing = set(literals(stored)) ^ set(literals(incoming))
+        in_case_alone = len({one.casefold() for one in differing}) < len(differing)
+        return None if in_case_alone else Verdict("duplicate", "The stored claim says the same.")
     reason = rules.clash(clauses.parse(stored, lexicon), clauses.parse(incoming, lexicon))
     return Verdict("conflict", reason) if reason else None
 
