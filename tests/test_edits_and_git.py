@@ -132,3 +132,30 @@ def test_acting_on_a_local_claim_by_its_id_does_not_show_it(project):
     for command in (["classify", "local"], ["pin"], ["confirm"], ["retract", "--by", "Tester"]):
         assert "Quokkacorp" not in project.run(*command, claim, "--json").stdout
     assert "heron" not in (project.tracked() + str(project.views())).lower()
+
+
+@pytest.mark.parametrize("end", ["purge", "retract"])
+def test_a_merge_of_a_page_alone_does_not_revive_a_line(project, end):
+    project.commit()
+    project.git("switch", "-qc", "other")
+    project.write("memory/DECISIONS.md", project.page("DECISIONS.md") + "- Acme gets a rebate\n")
+    line = project.commit()
+    project.git("switch", "-q", "main")
+    project.git("cherry-pick", "-x", line)
+    getattr(project.memory, end)(project.memory.list()[0].id, by="A")
+    project.commit()
+    project.git("merge", "--no-edit", "other")
+    assert project.texts() == [] and not list(project.folder.glob("sync/inbound/*"))
+
+
+def test_a_line_may_be_changed_back_right_after_a_pull(project):
+    project.store("We ship in March", kind="risk")
+    for old, new in (("March", "April"), ("April", "May")):
+        project.edit("RISKS.md", old, new)
+        project.memory.sync()
+    project.commit()
+    other = project.clone("other")
+    other.store("Something else", kind="note")
+    project.pull(other)
+    project.edit("RISKS.md", "May", "April")
+    assert project.texts(kind="risk") == ["We ship in April"]

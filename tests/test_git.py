@@ -341,3 +341,94 @@ def test_diff_says_what_changed_between_snapshots_and_git_refs(project):
     text = project.run("diff", f"{before}..").stdout
     assert "keep incoming, by Tester" in text and "Quokka" not in text and "Walrus" not in text
     project.run("diff", "nothing-like-it", ok=[2])
+
+
+POSTGRES, MYSQL, MONGO = (f"Orders are stored in {name}" for name in ("PostgreSQL", "MySQL", "MongoDB"))
+
+
+def test_either_id_of_a_claim_that_two_branches_recorded_names_it(clones):
+    for text, change in ((INVOICES, ["retract", "--by", "A"]), (SEARCH, ["classify", "local"])):
+        ids = {one.store(text) for one in clones}
+        exchange(*clones)
+        (merged,) = ids - {claim.id for claim in clones[0].memory.list()}
+        clones[0].run(*change, merged)
+    assert [claim.text for claim in clones[0].with_local.list()] == [BASE, SEARCH] and clones[0].texts() == [BASE]
+
+
+def test_a_claim_made_local_in_local_only_mode_outlasts_the_mode(project):
+    claim = project.store(INVOICES)
+    project.git("rm", "-rq", "--cached", "memory/*.md")
+    project.run("init", "--privacy", "local-only")
+    project.run("classify", "local", claim)
+    project.run("init", "--privacy", "abstract")
+    assert [(one.text, one.privacy) for one in project.with_local.list()] == [(INVOICES, "local")]
+
+
+@pytest.mark.parametrize("ticked", [False, True])
+def test_a_ruling_settles_only_the_claims_that_its_author_saw(project, ticked):
+    old = project.store(POSTGRES)
+    conflict = project.memory.remember(MYSQL).conflict
+    project.commit()
+    other = project.clone("other")
+    other.tick("incoming") if ticked else other.memory.resolve(conflict.id, "incoming", by="B")
+    replacement = project.memory.remember(MONGO, supersedes=old).conflict
+    project.memory.resolve(replacement.id, "incoming", by="A")
+    project.pull(other)
+
+    assert [{side.text for side in one.sides} for one in project.memory.conflicts()] == [{MYSQL, MONGO}]
+
+
+def test_a_local_claim_does_not_depend_on_a_branch_that_says_the_same(project):
+    project.commit()
+    project.store(POSTGRES, privacy="local")
+    branch(project, "other", POSTGRES)
+    assert [claim.text for claim in project.with_local.list()] == [POSTGRES]
+
+
+def test_later_purges_of_one_batch_on_two_branches_do_not_conflict(project):
+    ids = [one.id for one in project.memory.remember_many({"kind": "note", "text": f"Note {n}"} for n in range(9))]
+    project.memory.purge(ids[0], by="A")
+    project.commit()
+    other = project.clone("other")
+    project.memory.purge(ids[1], by="A")
+    other.memory.purge(ids[2], by="B")
+    exchange(project, other)
+    assert len(project.texts()) == 6
+
+
+def test_two_clones_that_merged_twins_at_different_times_agree(clones):
+    a, b = clones
+    a.store(POSTGRES)
+    b.store(INVOICES)
+    b.store(POSTGRES, why="row locks")
+    a.commit()
+    before = a.clone("before")
+    a.pull(b)
+    a.memory.sync()
+    b.memory.remember(POSTGRES, why="the auditor asks")
+    b.pull(before)
+    b.memory.sync()
+    exchange(a, b)
+    assert [claim.why for claim in a.memory.list() if claim.why] == ["row locks; the auditor asks"]
+
+
+def test_an_archive_page_stays_when_differing_rulings_empty_it(project):
+    project.store(POSTGRES, topic="db")
+    note, conflict = project.store("Vacuum nightly", kind="note", topic="db"), project.memory.remember(MYSQL).conflict
+    project.commit()
+    other = project.clone("other")
+    other.memory.resolve(conflict.id, "stored", by="B")
+    project.memory.resolve(conflict.id, "incoming", by="A")
+    project.commit()
+    third = project.clone("third")
+    third.memory.retract(note)
+    project.pull(other)
+    project.memory.sync()
+    project.pull(third)
+    assert len(project.memory.conflicts()) == 1
+
+
+def test_a_purge_names_a_live_copy_that_it_leaves(project):
+    claim = project.store(INVOICES)
+    copy = project.memory.remember(INVOICES, why="the law", supersedes=claim).id
+    assert f"{copy} has the same text" in project.run("purge", claim, "--by", "A").stderr

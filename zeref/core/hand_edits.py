@@ -36,11 +36,8 @@ def take(session: Session, pages: Mapping[str, bytes]) -> dict[str, Ballot]:
                 outcomes.append((path, text, _refusal("That is a document, not an edit. Use `zeref import`.")))
                 continue
             for edit in marks.edits:
-                typed = derived(f"{edit.text}\n{edit.why}")
-                if _is_back_from_git(session, edit, typed):
-                    session.notify(f"Dropped a line of {path} that was taken in before, and that git had brought back.")
-                else:
-                    outcomes.append((path, _as_note(edit), inbox.offer(writer, _fields(session, edit), typed=typed)))
+                if result := _offer(writer, path, edit):
+                    outcomes.append((path, _as_note(edit), result))
             for conflict_id, ballot in marks.ballots.items():
                 if not session.shared.value("SELECT open FROM conflicts WHERE id = ? AND NOT local", conflict_id):
                     marked = " ".join([*(f"keep {keep}" for keep in sorted(ballot.keeps)), ballot.reason])
@@ -81,13 +78,24 @@ def _ticked_by(writer: Writer) -> str:
     return (committer or b"").decode(errors="replace").strip() or writer.author or conflicts.PATH
 
 
-def _is_back_from_git(session: Session, edit: Edit, typed: str) -> bool:
+def _offer(writer: Writer, path: str, edit: Edit) -> WriteResult | None:
     """A line has no seal until it is taken in. If it was committed before that, a merge or a rebase can restore it."""
-    if not database.get(session.db, "sweep"):
-        return False
+    session, typed = writer.session, derived(f"{edit.text}\n{edit.why}", *([edit.changes.id] if edit.changes else []))
+    known = session.shared.column("SELECT type FROM events WHERE NOT local AND instr(body, ?)", typed)
     same = same_wording(session.shared, {"kind": edit.kind, "text": edit.text})
     has_ended = bool(same) and not edit.changes and all(claim.status not in LIVE for claim in same)
-    return has_ended or bool(session.shared.value("SELECT 1 FROM events WHERE NOT local AND instr(body, ?)", typed))
+    committed = (known or has_ended) and _is_committed(session, path, edit)
+    if "purge" in known or (known and committed):
+        session.notify(f"Dropped a line of {path} that was taken in before, and that git had brought back.")
+        return None
+    if has_ended and (committed or database.get(session.db, "sweep")):
+        return _refusal("This claim has ended, and git may have brought its line back.")
+    return inbox.offer(writer, _fields(session, edit), typed=typed)
+
+
+def _is_committed(session: Session, path: str, edit: Edit) -> bool:
+    page = decode(git.run(session.place.folder, "show", f"HEAD:./{path}") or b"") or ""
+    return any(one[:2] == edit[:2] for one in read_marks(path, page[:MAX_PAGE_BYTES], session.shared).edits)
 
 
 def _fields(session: Session, edit: Edit) -> Json:

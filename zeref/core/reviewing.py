@@ -1,6 +1,6 @@
 """Claims that never met, such as those of two merged branches, meet here.
 
-What is found is written as an event whose bytes follow from the pair alone, so every clone writes the same file.
+What is found is written as an event whose bytes follow from the state of the pair, so every clone writes the same file.
 """
 
 from collections.abc import Iterator
@@ -14,8 +14,8 @@ from zeref.model.events import event, named_claims
 from zeref.model.keys import derived
 from zeref.store.database import transaction
 from zeref.store.draft import drafting
-from zeref.store.fold import Entry, compared_with, endings, fold_conflict
-from zeref.store.history import Header
+from zeref.store.fold import Entry, compared_with, endings, fold_conflict, standing_rulings
+from zeref.store.history import Header, dump
 from zeref.views.lines import counted
 
 
@@ -122,15 +122,20 @@ class _Reviewer:
     def _opponents(self, claim: Claim) -> set[str]:
         """Those that it, or a twin merged into it, has met in a conflict. A `compatible` verdict lifts no halt."""
         own = self._entries(claim.id)
-        twins = [entry.event["claim"] for entry in own if entry.event["type"] == "merge"]
-        entries = [*own, *(entry for twin in twins for entry in self._entries(twin))]
-        return compared_with(claim.id, [entry for entry in entries if entry.event["type"] == "conflict"])
+        selves = {claim.id, *(entry.event["claim"] for entry in own if entry.event["type"] == "merge")}
+        met: set[str] = set()
+        for item in (entry.event for one in selves for entry in self._entries(one)):
+            if item["type"] == "conflict":  # One branch may have ruled on it before another gave it a new side.
+                rulings = standing_rulings(item["conflict"], self._entries(item["incoming"]))
+                sides = {side for one in [entry.event for entry in rulings] or [item] for side in named_claims(one)}
+                met |= sides if sides & selves else set()
+        return met - {claim.id}
 
     def _merge(self, first: Claim, second: Claim) -> str:
         """The later claim gives way, with its reason and evidence. Returns its id."""
-        kept, twin = sorted((first, second), key=lambda claim: (claim.status != "current", claim.privacy == "local"))
-        if self.local and twin.privacy != "local":
-            return ""
+        kept, twin = sorted((first, second), key=lambda claim: claim.status != "current")
+        if self.local and kept.privacy != twin.privacy:
+            return ""  # Local history serves every branch, and the shared twin may be on only one.
         at = max(first.at, second.at)
         events = [event("merge", claim=twin.id, successor=kept.id, at=at)]
         evidence = [item for item in twin.evidence if item.ref not in {known.ref for known in kept.evidence}]
@@ -171,7 +176,7 @@ class _Reviewer:
     def _write(self, first: Claim, second: Claim, events: list[Json]) -> None:
         sql = "SELECT clock, identity FROM claims JOIN files ON files.n = file WHERE id IN (?, ?)"
         clocks, parents = zip(*self.session.db.execute(sql, [first.id, second.id]), strict=True)
-        header = Header(max(clocks) + 1, derived(first.id, second.id, events[0]["type"]), sorted(set(parents)))
+        header = Header(max(clocks) + 1, derived(first.id, second.id, dump(events)), sorted(set(parents)))
         with drafting(self.session.ledger, None if self.local else header, on_disk=self.session.on_disk) as draft:
             draft.add(*events, local=self.local)
 

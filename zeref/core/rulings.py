@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from zeref.core import purging
-from zeref.core.meeting import recorded
+from zeref.core.meeting import recorded, same_wording
 from zeref.core.session import Session
 from zeref.core.writing import Writer
 from zeref.guards import evidence as evidence_guard
@@ -74,7 +74,7 @@ def judge_pair(writer: Writer, first: str, second: str, *, contradicts: bool) ->
 
 
 def retract(writer: Writer, prefix: str, by: str | None, reason: str | None) -> str:
-    claim = find(writer.session, prefix)
+    claim = _survivor(writer.session, find(writer.session, prefix))
     if claim.status in LIVE:
         by = person(by, f"Retracting a {claim.kind}") if claim.binding or claim.disputed else by or writer.author
         by, reason = admit_remark(by, reason, writer.session.scanner)
@@ -115,8 +115,8 @@ def pin(writer: Writer, prefix: str, *, pinned: bool) -> str:
 
 
 def classify(writer: Writer, privacy: str, prefix: str, by: str | None) -> str:
-    """Returns the claim's id, which changes only when it goes back to a history that it was once purged from."""
-    claim = find(writer.session, prefix)
+    """Returns the claim's id, which changes where a purge of the old one could reach it."""
+    claim = _survivor(writer.session, find(writer.session, prefix))
     if claim.privacy == privacy:
         return claim.id
     if PRIVACIES.index(privacy) < PRIVACIES.index(claim.privacy):
@@ -133,7 +133,10 @@ def classify(writer: Writer, privacy: str, prefix: str, by: str | None) -> str:
 def purge(writer: Writer, prefix: str, by: str | None) -> list[str]:
     claim = find(writer.session, prefix)
     by, _ = admit_remark(person(by, "Purging a claim"), None, writer.session.scanner)
-    return purging.order(writer, claim, by, scopes=(False, True))
+    purged = purging.order(writer, claim, by, scopes=(False, True))
+    for copy in same_wording(writer.session.state, vars(claim)):
+        writer.session.notify(f"{copy.id} has the same text, and is still {copy.status}. `zeref purge` it too.")
+    return purged
 
 
 def person(by: str | None, action: str) -> str:
@@ -144,6 +147,17 @@ def person(by: str | None, action: str) -> str:
 
 def find(session: Session, prefix: str) -> Claim:
     return _scope(session, prefix).find(prefix)
+
+
+def _survivor(session: Session, claim: Claim) -> Claim:
+    """A claim that two branches recorded has become one. Each author knows it by their own id."""
+    seen = set()
+    while claim.id not in seen:
+        seen.add(claim.id)
+        merges = (item for item in session.everything.events_of(claim.id) if item["type"] == "merge")
+        kept = (session.everything.get(item["successor"]) for item in merges if item["claim"] == claim.id)
+        claim = next(filter(None, kept), claim)
+    return claim
 
 
 def _as_it_stands(session: Session, conflict: Conflict) -> Conflict:
@@ -177,7 +191,8 @@ def _move(writer: Writer, claim: Claim, privacy: str, by: str | None) -> str:
         )
     entries = session.ledger.projection.entries([claim.id])[claim.id]
     was_there = any(entry.event["type"] == "purge" and entry.local == local for entry in entries)
-    claim_id = os.urandom(6).hex() if was_there else claim.id
+    # When local-only mode is left, its history and the local one become one, purges included.
+    claim_id = os.urandom(6).hex() if was_there or session.config.privacy == "local-only" else claim.id
     copied = ("kind", "text", "why", "topic", "owner", "severity", "expires", "grade", "by", "at", "session", "branch")
     record = event(
         "claim",

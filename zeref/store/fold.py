@@ -100,8 +100,8 @@ def _apply(claim: Json, entry: Entry, entries: Sequence[Entry]) -> None:
     item = entry.event
     match item["type"]:
         case "amend" | "claim":  # Two clones may each record one claim.
-            if item.get("why", "") not in claim.get("why", ""):
-                claim["why"] = "; ".join(filter(None, [claim.get("why"), item["why"]]))
+            if new := [part for part in item.get("why", "").split("; ") if part not in claim.get("why", "")]:
+                claim["why"] = "; ".join(filter(None, [claim.get("why"), *new]))
             if item["type"] == "amend":
                 claim |= {name: item[name] for name in ("owner", "severity", "expires", "grade") if name in item}
             by_ref = {one["ref"]: one for one in (*claim.get("evidence", ()), *item.get("evidence", ()))}

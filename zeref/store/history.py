@@ -47,9 +47,11 @@ def dump(item: object) -> str:
 
 def encode(header: Header, events: Sequence[Json]) -> bytes:
     first = {"format": FORMAT} | {name: value for name, value in header._asdict().items() if value is not None}
-    if header.replaces:  # Spaced out, or git would take it for a rename, and two purges of one file would conflict.
-        return "".join(json.dumps(item, ensure_ascii=False) + "\n" for item in (first, *events)).encode()
-    return "".join(dump(item) + "\n" for item in (first, *events)).encode()
+    # If git took a replacement for a rename, two purges of one file would conflict. It compares lines in pieces of 64
+    # bytes, so each purge indents them differently.
+    erased = sum((item["type"] == "purge") - ("reason" in item) for item in events) if header.replaces else None
+    indent = "" if erased is None else " " * (1 + erased % 63)
+    return "".join(f"{indent}{dump(item)}\n" for item in (first, *events)).encode()
 
 
 def save(root: Path, data: bytes) -> str:

@@ -34,11 +34,19 @@ def rulings(state: State, conflict_id: str) -> list[Json]:
     return [item for item in state.events_of(incoming) if item["type"] == "ruling" and item["conflict"] == conflict_id]
 
 
+def restatements(state: State, conflict_id: str) -> int:
+    """How often its stored side has been replaced."""
+    events = state.events_of(state.value("SELECT incoming FROM conflicts WHERE id = ?", conflict_id))
+    raised = (item for item in events if item["type"] == "conflict" and item["conflict"] == conflict_id)
+    return max(len({tuple(item["stored"]) for item in raised}) - 1, 0)
+
+
 def _entry(state: State, conflict: Conflict, ballot: Ballot) -> Section:
     reason = escape(conflict.reason)
     sides = [*(("Stored", side) for side in conflict.stored), ("Incoming", conflict.incoming)]
-    # The boxes of a conflict that is open again are told from those that were ticked before.
-    tag = f"{conflict.id}/{earlier}" if (earlier := len(rulings(state, conflict.id))) else conflict.id
+    # The boxes of a conflict that is open again, or has a new side, are told from those that were ticked before.
+    earlier = len(rulings(state, conflict.id)) + restatements(state, conflict.id)
+    tag = f"{conflict.id}/{earlier}" if earlier else conflict.id
     lines = [
         *(sealed(f"- {label} `{side.id}`: {describe(side)}") for label, side in sides),
         "",

@@ -120,10 +120,15 @@ def _read_ballot(written: str, conflict_id: str | None, marks: Marks, state: Sta
         conflict_id = named.lower() or conflict_id
         if not mark.strip() or not conflict_id:
             continue
-        rulings = conflicts.rulings(state, conflict_id)
+        rulings, restated = conflicts.rulings(state, conflict_id), conflicts.restatements(state, conflict_id)
+        is_old = named and int(round_ or 0) < len(rulings) + restated
         if mark.strip()[0] not in _TICKS:
             marks.other.append(f"[{mark}] keep {keep}, on conflict {conflict_id}, is no tick. Write [x].")
-        elif not (named and int(round_ or 0) < len(rulings) and keep.lower() in {one["keep"] for one in rulings}):
+        elif is_old and keep.lower() in {one["keep"] for one in rulings}:
+            continue
+        elif is_old and restated:
+            marks.other.append(f"keep {keep} was ticked before conflict {conflict_id} got a new side. Tick it again.")
+        else:
             ballot = marks.ballots.get(conflict_id, Ballot())
             marks.ballots[conflict_id] = ballot._replace(keeps=ballot.keeps | {keep.lower()})
     if named := _REASON.search(written):

@@ -18,6 +18,9 @@ ENTRY = re.compile(r"[-*+] .*: `views/[a-z0-9.-]+#claims`(, newest `views/[a-z0-
 _INDEX_FRAME_BYTES = 520
 _SHORTEST_ENTRY = 30
 _NAME = 48
+_RULED_AGAINST = """SELECT 1 FROM claims CROSS JOIN mentions ON claim = id CROSS JOIN events ON events.n = event
+    WHERE slug = ? AND status IN ('current', 'pending') AND page = ? AND type = 'ruling' AND NOT local
+    AND body ->> 'keep' IN ('neither', iif(body ->> 'incoming' = id, 'stored', 'incoming'))"""
 
 
 def path_of(folder: str, slug: str, number: int) -> str:
@@ -43,10 +46,11 @@ def topic_page(state: State, slug: str, number: int, budget: int) -> Page | None
 
 
 def archive_page(state: State, slug: str, number: int, budget: int) -> Page | None:
+    """A page stays, empty, while differing rulings have brought its claims back."""
     ended = "slug = ? AND status IN ('superseded', 'retracted') AND page = ? ORDER BY position"
     purged = state.column("SELECT claim FROM purged WHERE slug = ? AND page = ? ORDER BY claim", slug, number)
     lines = items(state.where(ended, slug, number), budget) + [Item(sealed(f"- Purged: `{one}`")) for one in purged]
-    if not lines:
+    if not lines and not state.value(_RULED_AGAINST, slug, number):
         return None
     return Page(f"Archive: {slug}", sections(path_of("archive", slug, number), "No longer current", lines, budget))
 
