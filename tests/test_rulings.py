@@ -147,3 +147,13 @@ def test_a_yes_at_a_terminal_is_a_person(project, answer, texts):
     command = [*COMMAND, "remember", "Orders live in files", "--supersedes", stored]
     subprocess.run(command, cwd=project.root, stdin=terminal, stderr=terminal, stdout=subprocess.DEVNULL, timeout=60)
     assert project.texts() == texts
+
+
+def test_a_clash_that_the_writer_sees_after_storing_still_opens_a_conflict(project):
+    old, text = project.store("The control network has no route out"), "The mount pulls packages from an index"
+    new = project.store(text)
+    first, again = (project.memory.remember(text, contradicts=old).conflict for _ in range(2))
+    assert [side.id for side in first.sides] == [old, new] and project.memory.conflicts() == [again]
+
+    project.memory.resolve(first.id, "both", by="A")
+    assert project.memory.remember(text, contradicts=old).outcome == "duplicate"

@@ -23,6 +23,7 @@ from zeref.views.topics import page_for_next
 JUDGED = 12
 """How many of the closest claims the rules compare a new one with."""
 SHOWN = 5
+COMPARED = "The writer compared them, and found that both cannot hold."
 QUEUED = 3
 """How many close pairs one claim may add to those that wait for `compare`."""
 
@@ -43,7 +44,7 @@ class Meeting:
     def settle(self) -> WriteResult:
         same = same_wording(self.state, self.proposal._asdict())
         if twin := next((claim for claim in same if claim.status in LIVE and claim.id not in self.set_aside), None):
-            return self._duplicate(twin)
+            return self._halted(twin) if self._disputes(twin) else self._duplicate(twin)
         clashes: dict[str, str] = {}
         for claim, relation, reason in self._verdicts():
             if relation == "duplicate" and not (self.superseded or self.contradicted):
@@ -131,13 +132,23 @@ class Meeting:
         """What the writer says of it. Only a person ends a binding claim, and no local claim ends a shared one."""
         declared = {}
         if self.contradicted:
-            declared[self.contradicted.id] = "The writer compared them, and found that both cannot hold."
+            declared[self.contradicted.id] = COMPARED
         if (old := self.superseded) and (old.binding or old.disputed or self.local != (old.privacy == "local")):
             change = "replace the stored claim"
             if old.text == self.proposal.text and self.proposal.why and old.why != self.proposal.why:
                 change = f'change its reason to "{self.proposal.why}"'
             declared[old.id] = f"The writer asks to {change}, which only a person may do."
         return declared
+
+    def _disputes(self, twin: Claim) -> bool:
+        """A writer may see a clash only once its claim is stored. Sending it again then opens the conflict."""
+        if not (other := self.contradicted) or twin.status != "current":
+            return False
+        if not self.state.conflicts_between(other.id, twin.id):
+            fields = {"conflict": derived(other.id, twin.id), "stored": [other.id], "incoming": twin.id}
+            raised = event("conflict", **fields, reason=COMPARED, at=now())
+            self.draft.add(raised, local="local" in (other.privacy, twin.privacy))
+        return bool(self.state.conflicts_of(twin.id))
 
     def _lost_to(self, claim: Claim, clashes: dict[str, str]) -> bool:
         ruled = claim.superseded_by in clashes and self.state.value("SELECT 1 FROM sides WHERE claim = ?", claim.id)

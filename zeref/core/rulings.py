@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from zeref.core import purging
-from zeref.core.meeting import recorded, same_wording
+from zeref.core.meeting import COMPARED, recorded, same_wording
 from zeref.core.session import Session
 from zeref.core.writing import Writer
 from zeref.guards import evidence as evidence_guard
@@ -58,12 +58,10 @@ def judge_pair(writer: Writer, first: str, second: str, *, contradicts: bool) ->
         raise InputError("Both ids name the same claim.", "Give two different ones.")
     ids = session.everything.column("SELECT id FROM claims WHERE id IN (?, ?) ORDER BY position", *(c.id for c in pair))
     local = any(claim.privacy == "local" for claim in pair)
-    shared_conflict = "SELECT conflict FROM sides WHERE claim = ? INTERSECT SELECT conflict FROM sides WHERE claim = ?"
-    met = session.everything.column(shared_conflict, *ids)
+    met = session.everything.conflicts_between(*ids)
     if contradicts and not met:
         fields = {"conflict": derived(*ids), "stored": ids[:1], "incoming": ids[1], "by": _author(writer)}
-        reason = "A writer compared them, and found that both cannot hold."
-        writer.draft.add(event("conflict", **fields, reason=reason, at=now()), local=local)
+        writer.draft.add(event("conflict", **fields, reason=COMPARED, at=now()), local=local)
         met = [derived(*ids)]
     elif not met:
         writer.draft.add(event("compatible", claims=ids, by=_author(writer), at=now()), local=local)

@@ -90,6 +90,11 @@ class State:
     def count_conflicts(self) -> int:
         return int(self.value(f"SELECT count(*) FROM conflicts WHERE open AND {self.in_scope}"))
 
+    def conflicts_between(self, first: str, second: str) -> list[str]:
+        """The ids of those, open or not, that have both claims as sides."""
+        sql = "SELECT conflict FROM sides WHERE claim = ?"
+        return self.column(f"{sql} INTERSECT {sql}", first, second)
+
     def conflicts_of(self, claim_id: str) -> list[Conflict]:
         return self._conflicts("id IN (SELECT conflict FROM sides WHERE claim = ?) ORDER BY +position, id", claim_id)
 
