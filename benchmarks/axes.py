@@ -58,7 +58,7 @@ def portability():
         memory.remember(texts[0])
         zeref(here, "remember", "--stdin-json", stdin=json.dumps({"text": texts[1]}))
         (memory.path / "sync" / "inbound" / "note.md").write_text(texts[2])
-        memory.sync()
+        zeref(here, "sync")
         other = Memory.open(there)
         other.remember(texts[3])
         for root, source in ((there, here), (here, there)):

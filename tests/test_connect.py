@@ -103,7 +103,9 @@ def test_what_the_user_adds_to_zerefs_server_survives(project):
     mine = settings(project, ".mcp.json")
     mine["mcpServers"]["zeref"]["env"] = {"A": "1"}
     project.write(".mcp.json", json.dumps(mine))
-    toml = (project.root / ".codex/config.toml").read_text() + '[mcp_servers.zeref.env]\nA = "1"\n'
+    toml = (project.root / ".codex/config.toml").read_text().replace(
+        "= 120", "= 300"
+    ) + '[mcp_servers.zeref.env]\nA = "1"\n'
     project.write(".codex/config.toml", toml)
 
     change(project, "claude", "codex", "copilot")

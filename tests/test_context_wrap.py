@@ -266,3 +266,4 @@ def test_the_goal_outlasts_a_trimmed_history_and_follows_an_edited_one(server):
             for kept in (6, 5, 4):
                 assert json.dumps(sent(server, engine, history[-kept:])).count("Find the bug") == 1
         assert "Find the bug" not in json.dumps(sent(server, engine, [{"role": "user", "content": "Write docs"}]))
+        assert "Write docs" not in json.dumps(sent(server, engine, [ASK]))

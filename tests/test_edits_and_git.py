@@ -21,7 +21,7 @@ def test_a_rebase_does_not_revive_a_line_that_was_committed_before_it_was_taken_
     getattr(project.memory, end)(claim.id, by="Tester")
     other.store(THIRTY)
     project.pull(other, "--rebase")
-    assert project.texts() == [THIRTY] and not kept(project)
+    assert project.texts() == [THIRTY] and bool(kept(project)) == (end == "retract")
 
 
 def test_a_line_that_two_clones_took_in_is_one_claim(project):
@@ -145,7 +145,7 @@ def test_a_merge_of_a_page_alone_does_not_revive_a_line(project, end):
     getattr(project.memory, end)(project.memory.list()[0].id, by="A")
     project.commit()
     project.git("merge", "--no-edit", "other")
-    assert project.texts() == [] and not list(project.folder.glob("sync/inbound/*"))
+    assert project.texts() == [] and bool(kept(project)) == (end == "retract")
 
 
 def test_a_line_may_be_changed_back_right_after_a_pull(project):

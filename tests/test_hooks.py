@@ -202,6 +202,7 @@ find memory/audit -name '*.jsonl' -delete
 find memory/audit -type f | xargs rm -f
 find . -name '*.jsonl' -delete
 find memory -type f -exec rm {} +
+find . -maxdepth 9 -iname '*.jsonl' -delete
 rm -rf memory/{audit,local}
 for f in memory/audit/*; do rm -r "$f"; done
 F=memory/CONFLICTS.md; truncate -s 0 $F
@@ -254,6 +255,7 @@ cd /tmp && rm -rf memory
 rm -rf "$SCRATCH/memory"
 find . -name '*.pyc' -delete
 find . -type d -empty -delete
+find . -type f -exec grep -l patch {} +
 find build -name '*.js' | xargs -I{} mv {} .
 mv -f -t . build/a build/b
 rsync -av . ../copy --exclude memory/local

@@ -344,11 +344,11 @@ def test_a_source_that_stops_being_public_takes_its_earlier_claim_with_it(projec
     ],
 )
 def test_each_item_of_a_list_of_bans_is_a_ban(project, opener):
-    project.write("CLAUDE.md", f"# Rules\n\n{opener}\n\n- Push to main\n- Global state\n")
+    project.write("CLAUDE.md", f"# Rules\n\n{opener}\n\n- Use eval\n- Global state\n")
     bring(project, "CLAUDE.md")
     first, second = (claim.text for claim in project.memory.list() if claim.kind != "note")
-    assert first.startswith("Do not push to main") and ": Global state" in second
-    assert project.memory.remember("Never push to main", kind="constraint").outcome != "conflict"
+    assert first.startswith("Do not use eval") and ": Global state" in second
+    assert project.memory.remember("Never use eval", kind="constraint").outcome != "conflict"
 
 
 @pytest.mark.parametrize(
@@ -392,3 +392,21 @@ def test_an_old_memory_bank_does_not_replace_the_progress(project):
     project.store("Step 1 works", kind="progress")
     project.write("memory-bank/activeContext.md", "# Active\n\n## Current Focus\n\nLast year's work\n")
     assert bring(project, "memory-bank").stored == 1 and project.texts(kind="progress") == ["Step 1 works"]
+
+
+@pytest.mark.parametrize(
+    ("opener", "rule"),
+    [
+        ("Do not, under any circumstances, skip these steps:", "Run the tests"),
+        ("Never do the following, except in tests:", "Mock the database"),
+        ("## Things to avoid, and what to do instead", "Write tests first"),
+        ("## Never do this\n\n### Do this instead", "Use pathlib"),
+        ("## Forbidden", "Use `unknown` instead"),
+        ("## Not allowed", "Merge commits"),
+        ("## Not allowed", "Use of eval"),
+    ],
+)
+def test_a_rule_is_not_reworded_as_a_ban_when_in_doubt(project, opener, rule):
+    project.write("CLAUDE.md", f"# Rules\n\n{opener}\n\n- {rule}\n")
+    bring(project, "CLAUDE.md")
+    assert [rule in text for text in project.texts()] == [True]

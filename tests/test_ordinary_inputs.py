@@ -173,6 +173,7 @@ def test_no_route_stores_a_blank_claim(project):
         ("缓存每天晚上都会被清除", "gbk"),
         ("캐시는 매일 밤 지워집니다", "cp949"),
         ("Größe, déjà créé — “ja”…", "cp1252"),
+        ("Always allow the letters äöüß and åÅÄÖ in the “CAFÉ” menu", "cp1252"),
         ("A ————— rule, and ñ", "cp1252"),
     ],
 )

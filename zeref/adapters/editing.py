@@ -40,10 +40,12 @@ def with_block(path: Path, part: Block, had: set[str], *, wanted: bool) -> bytes
         had.add("")
     if toml and found:
         whole, own = _split(decode(old or b"") or "", part), _split(part.body, part).server or {}
-        if wanted and own.items() <= (whole.server or {}).items():
-            return old  # With whatever the user has added to it.
+        if wanted and all((whole.server or {}).get(key) == own[key] for key in ("command", "args")):
+            return old  # With whatever the user has added or tuned.
         # A line belongs to the table above it, so taking the block out can move or lose a setting of the user's.
-        if (left := _split(theirs, part)).rest != whole.rest or (left.server and not wanted):
+        left = _split(theirs, part)
+        added = (whole.server or {}).keys() - own.keys() - (left.server or {}).keys()
+        if left.rest != whole.rest or (added if wanted else left.server):
             problem = f"{path} has settings of yours inside Zeref's block, or that add to its table."
             raise ZerefError(f"{problem} Nothing was written.", "Move or delete them, and run this again.")
     redundant = not found and _split(theirs, part).server is not None if toml else _imports_already(theirs, part)

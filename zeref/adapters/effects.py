@@ -89,8 +89,9 @@ class Effects:
             program = {"rm": "rm", "mv": "mv", "apply": "patch"}.get(next(iter(operands), ""), "git")
             operands = [os.path.join(folder, word) for word in operands[1:]]
         if program == "find":
-            in_place = _edits_in_place(arguments) and any(word in _IN_PLACE for word in arguments)
-            if in_place or any(word in ("-delete", *_REMOVERS, *_WRITERS) for word in arguments):
+            run = {_name(word) for flag, word in pairwise(arguments) if flag in ("-exec", "-execdir")}
+            in_place = _edits_in_place(arguments) and run.intersection(_IN_PLACE)
+            if in_place or "-delete" in arguments or run.intersection([*_REMOVERS, *_WRITERS]):
                 starts = self._paths(_starts(arguments))
                 (self.removed if _takes_history(arguments) else self.written).extend(starts)
             return
@@ -171,9 +172,10 @@ def _starts(arguments: list[str]) -> list[str]:
 
 def _takes_history(arguments: list[str]) -> bool:
     """Whether the tests of a `find` pass every file, or every one that is named like a history file."""
-    tests = list(takewhile(lambda word: word not in ("-delete", "-exec"), arguments[len(_starts(arguments)) :]))
-    passing = (["-type", "f"], ["-name", "*"], ["-name", "*.jsonl"], ["-name", "*.json*"])
-    return all(tests[at : at + 2] in passing for at in range(0, len(tests), 2))
+    tests = " ".join(arguments[len(_starts(arguments)) :])
+    return bool(
+        re.match(r"((-type f|-i?name \*(\.jsonl|\.json\*)?|-mindepth \d|-maxdepth [4-9]) )*-(delete|exec)", tests)
+    )
 
 
 def _alternatives(word: str) -> list[str]:

@@ -40,7 +40,7 @@ def _is_trimmed(log: Log, window: Window, turns: list[Turn]) -> bool:
     """Whether a history has lost its start: it opens with neither the goal nor something that the user newly says."""
     if not turns or any(entry.event.kind == "goal" and entry.event.turn == turns[0].digest for entry in window.entries):
         return False
-    return turns[0].role != "user" or turns[0].orphaned or log.has(turns[0].text)
+    return turns[0].role != "user" or turns[0].orphaned or log.ref_of(turns[0].text) in window.said
 
 
 def _attachments(message: Json) -> int:

@@ -92,8 +92,8 @@ class Log:
         """Every text of every lane, newest first."""
         return [ref for (ref,) in self.store.db.execute("SELECT ref FROM documents ORDER BY rowid DESC")]
 
-    def has(self, text: str) -> bool:
-        return self.store.holds(raw.ref_of(mask(text, self.store.scanner).encode()))
+    def ref_of(self, text: str) -> str:
+        return raw.ref_of(mask(text, self.store.scanner).encode())
 
     def text(self, kind: str, text: str, **fields: Any) -> Event:
         """Store a text, and describe it as an event."""

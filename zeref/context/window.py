@@ -55,6 +55,8 @@ class Window:
         self.tasks: dict[int, Event] = {}
         """The open ones, outermost first."""
         self.turns: list[str] = []
+        self.said: set[str] = set()
+        """What the user has said since the goal, by reference."""
         self.step = self.logged = 0
         self.cost = FRAME
 
@@ -78,6 +80,10 @@ class Window:
             self._add(Entry(step, index, event, task, live))
         if first.kind == "task" and step != self.lane:
             self.tasks[step] = first
+        if first.kind == "goal":
+            self.said = set()
+        elif first.kind == "user":
+            self.said.add(first.ref)
         if first.turn:
             self.turns.append(first.turn)
         if first.closes or self.cost > self.budget:

@@ -85,11 +85,14 @@ def _offer(writer: Writer, path: str, edit: Edit) -> WriteResult | None:
     same = same_wording(session.shared, {"kind": edit.kind, "text": edit.text})
     has_ended = bool(same) and not edit.changes and all(claim.status not in LIVE for claim in same)
     committed = (known or has_ended) and _is_committed(session, path, edit)
-    if "purge" in known or (known and committed):
-        session.notify(f"Dropped a line of {path} that was taken in before, and that git had brought back.")
+    if "purge" in known:
+        session.notify(f"Dropped a line of {path} that was purged before. `zeref remember` would store it anew.")
         return None
     if has_ended and (committed or database.get(session.db, "sweep")):
         return _refusal("This claim has ended, and git may have brought its line back.")
+    if committed:
+        session.notify(f"Dropped a line of {path} that was taken in before, and that git had brought back.")
+        return None
     return inbox.offer(writer, _fields(session, edit), typed=typed)
 
 

@@ -165,8 +165,8 @@ class Meeting:
         if not all(map(self._visible, conflict.stored)):
             reason = "It clashes with a local claim, which `zeref conflicts --include-local` shows."
             conflict = replace(conflict, stored=tuple(filter(self._visible, conflict.stored)), reason=reason)
-        fields = {"claim": conflict.incoming, "guard": "contradiction", "reason": conflict.reason}
-        return self._result("conflict", conflict=conflict, **fields)
+        fields = {"guard": "contradiction", "reason": conflict.reason}
+        return self._result("conflict", conflict.incoming, conflict=conflict, **fields)
 
     def _duplicate(self, twin: Claim) -> WriteResult:
         """New evidence and a new reason go to the stored claim, unless that would make them more public."""
@@ -229,9 +229,10 @@ class Meeting:
     def _visible(self, claim: Claim) -> bool:
         return claim.privacy != "local" or self.session.options.include_local
 
-    def _result(self, outcome: str, **fields: object) -> WriteResult:
-        related = tuple(one.claim for one in self.related if self._visible(one.claim))
-        return WriteResult(outcome=outcome, related=related, **fields)  # type: ignore[arg-type]
+    def _result(self, outcome: str, claim: Claim | None = None, **fields: object) -> WriteResult:
+        others = (one.claim for one in self.related if not (claim and one.claim.id == claim.id))
+        related = tuple(filter(self._visible, others))
+        return WriteResult(outcome=outcome, claim=claim, related=related, **fields)  # type: ignore[arg-type]
 
 
 def same_wording(state: State, claim: Json) -> list[Claim]:

@@ -42,7 +42,7 @@ class Writer:
         source says has `ended` meets no stored claim, and is stored as retracted.
         """
         local = proposal.privacy == "local"
-        proposal = proposal._replace(by=proposal.by or self.author, branch=proposal.branch or self._branch)
+        proposal = proposal._replace(by=proposal.by or self.author, branch=proposal.branch or self.branch)
         admitted = gate.admit(proposal, self.session.inspector(local=local).resolve, self.session.scanner)
         if isinstance(admitted, Refusal):
             return WriteResult(outcome="refused", guard=admitted.guard, reason=admitted.reason)
@@ -86,6 +86,6 @@ class Writer:
         return str(database.get(db, "author")) or None
 
     @cached_property
-    def _branch(self) -> str | None:
+    def branch(self) -> str | None:
         name = git.branch(self.session.place.root)
         return name and self.session.scanner.scrub(name[:60])

@@ -27,7 +27,7 @@ from zeref.project.evidence import STALE
 
 MAX_LINKS = 6
 _LONG_DOCUMENT = 4
-_OWN_PROGRESS = "kind = 'progress' AND status = 'current' AND source IS NULL LIMIT 1"  # No import replaces that.
+_OWN_PROGRESS = "kind = 'progress' AND status = 'current' AND source IS NULL AND branch IS ?"  # No import ends that.
 
 
 class Follower:
@@ -183,7 +183,7 @@ class Follower:
             rivals = (self.session.shared.get(one.claim or "") for name, one in part.links if name == "contradicts")
             rival = next((one.id for one in rivals if one and one.status == "current"), None)
             return proposal._replace(contradicts=rival)
-        if proposal.kind == "progress" and self.state.where(_OWN_PROGRESS):
+        if proposal.kind == "progress" and self.state.where(_OWN_PROGRESS, self.writer.branch):
             proposal = proposal._replace(kind="note")
         if proposal.kind == "note" and not proposal.topic:
             topic = _document_name(part.source) or self.session.lexicon.topic(proposal.text.partition("\n")[0])

@@ -22,6 +22,7 @@ _BOX = re.compile(
 _TICKS = "xXхХ×✓✔☑✅✗✘vV*+"
 _REASON = re.compile(rf"(?i)^\W*Reason for ({_ID})\W*?:\**", re.MULTILINE)
 _LIKE_PROVENANCE = rf"\((?:\w+, (?:{'|'.join(GRADES)})\b|(?:{'|'.join(SEVERITIES)})[,)]|owner \w|expires \d)"
+_GOES_ON = r"\s*(and|but|or|except|unless|which|because|so|since|until|as|with|for|to|in|on|of|not)\b"
 _WHY = " Why: "
 _KIND_UNDER = {title: kind for kind, title in KIND_TITLES.items()}
 
@@ -62,7 +63,7 @@ def read_marks(path: str, text: str, state: State) -> Marks:
             _read_change(line, Edit("", None, kind, topic, state.get(line[1])), marks, state)
         elif path == conflicts.PATH and (conflict_id or _BOX.search(written)):
             _read_ballot(written, conflict_id, marks, state)
-        elif written != source and written.lstrip()[0].islower():
+        elif written != source and re.match(_GOES_ON, written):
             marks.other.append(written)  # It goes on with the line above, and is no statement of its own.
         elif block == "text" and path != conflicts.PATH and not re.search(SEAL, written):
             marks.edits.append(Edit(*_statement(_unescaped(written)), kind, topic, None))

@@ -7,7 +7,6 @@ from zeref.exchange.readers.items import Item, Unfit, says
 from zeref.exchange.readers.outline import outline
 from zeref.model.claims import PRIVACIES
 from zeref.model.errors import InputError
-from zeref.model.requests import choice
 
 MAX_LINES = 20_000
 """Of one document. An export may have any number."""
@@ -29,8 +28,7 @@ def read(path: PurePosixPath, text: str) -> list[Item]:
     items = rules.read(document) if says("rules file", str(path)) else records.read(document) or notes.read(document)
     if not items:
         raise Unfit("It holds nothing to import.")
-    privacy = "local" if says("personal file", str(path)) else document.field("privacy")
-    if not privacy:
+    privacy = "local" if says("personal file", str(path)) else document.field("privacy").strip().lower()
+    if privacy not in PRIVACIES:  # A record's header may use the word for something else.
         return items
-    privacy = choice("privacy", privacy, PRIVACIES)
     return [item._replace(proposal=item.proposal._replace(privacy=privacy)) for item in items]

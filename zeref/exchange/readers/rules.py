@@ -41,29 +41,30 @@ def _section(blocks: Sequence[Block], scope: str) -> Iterator[Item]:
             rest.append(block)
         else:
             kind = "fact" if says("description", text) and not binding else "constraint"
-            yield point(block, kind, _rule(text, block.path, lead, scope))
+            yield point(block, kind, _rule(text, block, lead, scope))
     yield from packed(rest, scope)
 
 
-def _rule(text: str, path: Sequence[str], lead: str, scope: str) -> str:
+def _rule(text: str, block: Block, lead: str, scope: str) -> str:
     """What narrows a rule goes before it, where the contradiction guard takes it for part of the subject."""
-    headings = [heading for heading in path[-3:] if not says("rules file", heading)]
+    headings = [heading for heading in block.path[-3:] if not says("rules file", heading)]
     below_title = headings[1:] if scope else headings
-    narrowing = [heading for heading in below_title if says("narrowing heading", heading) or says("list ban", heading)][
-        -2:
-    ]
+    if below_title and says("remedy", below_title[-1]):  # "Do this instead" is under no ban above it.
+        below_title = [heading for heading in below_title if not says("list ban", heading)]
+    narrowing = [one for one in below_title if says("narrowing heading", one) or says("list ban", one)][-2:]
     openers = list(filter(None, [scope, *narrowing, lead]))
-    if openers and (banned := _banned(openers[-1], text)):
+    if openers and (banned := _banned(openers[-1], text, listed=block.kind == "item")):
         openers, text = openers[:-1], banned
     opening = ", ".join(openers)
     heading = "".join(heading for heading in headings[-1:] if heading not in narrowing)
     return statement(f"{opening}: {text}" if opening else text, shortened(heading, 80))
 
 
-def _banned(opener: str, text: str) -> str | None:
-    """An item of a list of bans as one sentence, which the guard reads as a denial."""
-    bare = says("bare ban", opener)
-    if not bare and not (says("list ban", opener) and (says("own ban", text) or says("order", text))):
+def _banned(opener: str, text: str, *, listed: bool) -> str | None:
+    """An item of a list of bans as one sentence, which the guard reads as a denial. In doubt, the opener stays."""
+    bare, ban = says("bare ban", opener), says("list ban", opener)
+    is_order = says("order", text) or (says("verb ban", opener) and says("order or noun", text))
+    if says("remedy", text) or not (bare or (ban and listed and (is_order or says("own ban", text)))):
         return None
     words = bare[0].capitalize() if bare and not opener.lower().startswith("do") else "Do not"
     return text if says("own ban", text) else f"{words} {text[0].lower() if text[1:2].islower() else text[0]}{text[1:]}"
