@@ -38,17 +38,16 @@ def with_block(path: Path, part: Block, had: set[str], *, wanted: bool) -> bytes
     theirs = decode(rest) or ""
     if not found and old is not None:
         had.add("")
-    if toml and found:
+    if not toml:
+        redundant = _imports_already(theirs, part)
+    elif found:
         whole, own = _split(decode(old or b"") or "", part), _split(part.body, part).server or {}
         if wanted and all((whole.server or {}).get(key) == own[key] for key in ("command", "args")):
             return old  # With whatever the user has added or tuned.
-        # A line belongs to the table above it, so taking the block out can move or lose a setting of the user's.
-        left = _split(theirs, part)
-        added = (whole.server or {}).keys() - own.keys() - (left.server or {}).keys()
-        if left.rest != whole.rest or (added if wanted else left.server):
-            problem = f"{path} has settings of yours inside Zeref's block, or that add to its table."
-            raise ZerefError(f"{problem} Nothing was written.", "Move or delete them, and run this again.")
-    redundant = not found and _split(theirs, part).server is not None if toml else _imports_already(theirs, part)
+        _require_separable(path, whole, _split(theirs, part), own, wanted=wanted)
+        redundant = False
+    else:
+        redundant = _split(theirs, part).server is not None
     if wanted and not redundant:
         new = planned or old or b""
         if toml:
@@ -69,6 +68,14 @@ def _split(text: str, part: Block) -> _Toml:
     rest, key = tomllib.loads(text), next(iter(tomllib.loads(part.body)))
     server = rest[key].pop("zeref", None) if isinstance(rest.get(key), dict) else None
     return _Toml(server, {name: value for name, value in rest.items() if value != {}})
+
+
+def _require_separable(path: Path, whole: _Toml, left: _Toml, own: Json, *, wanted: bool) -> None:
+    """A line belongs to the table above it, so taking the block out can move or lose a setting of the user's."""
+    added = (whole.server or {}).keys() - own.keys() - (left.server or {}).keys()
+    if left.rest != whole.rest or (added if wanted else left.server):
+        problem = f"{path} has settings of yours inside Zeref's block, or that add to its table."
+        raise ZerefError(f"{problem} Nothing was written.", "Move or delete them, and run this again.")
 
 
 def _imports_already(theirs: str, part: Block) -> bool:

@@ -70,8 +70,6 @@ class ContextEngine:
         folder = Path(given).expanduser().resolve()
         settings = config.load(folder) if is_memory(folder) else config.Config()
         self._log = Log(Place(folder), str(tenant), str(self.session), for_config(settings))
-        if not is_memory(folder):  # It may well lie in a repository, and tool output is not for git.
-            (folder / "raw" / ".gitignore").write_bytes(b"*\n")
         self._release = weakref.finalize(self._log, _release, self._log.store, None if store else folder)
         self._window = Window(self._log.store, budget, 0)
         self._sent = ""

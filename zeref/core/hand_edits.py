@@ -82,12 +82,12 @@ def _offer(writer: Writer, path: str, edit: Edit) -> WriteResult | None:
     """A line has no seal until it is taken in. If it was committed before that, a merge or a rebase can restore it."""
     session, typed = writer.session, derived(f"{edit.text}\n{edit.why}", *([edit.changes.id] if edit.changes else []))
     known = session.shared.column("SELECT type FROM events WHERE NOT local AND instr(body, ?)", typed)
-    same = same_wording(session.shared, {"kind": edit.kind, "text": edit.text})
-    has_ended = bool(same) and not edit.changes and all(claim.status not in LIVE for claim in same)
-    committed = (known or has_ended) and _is_committed(session, path, edit)
     if "purge" in known:
         session.notify(f"Dropped a line of {path} that was purged before. `zeref remember` would store it anew.")
         return None
+    same = same_wording(session.shared, {"kind": edit.kind, "text": edit.text})
+    has_ended = bool(same) and not edit.changes and all(claim.status not in LIVE for claim in same)
+    committed = (known or has_ended) and _is_committed(session, path, edit)
     if has_ended and (committed or database.get(session.db, "sweep")):
         return _refusal("This claim has ended, and git may have brought its line back.")
     if committed:

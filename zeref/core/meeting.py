@@ -23,9 +23,9 @@ from zeref.views.topics import page_for_next
 JUDGED = 12
 """How many of the closest claims the rules compare a new one with."""
 SHOWN = 5
-COMPARED = "The writer compared them, and found that both cannot hold."
 QUEUED = 3
 """How many close pairs one claim may add to those that wait for `compare`."""
+_COMPARED = "The writer compared them, and found that both cannot hold."
 
 
 class Meeting:
@@ -132,7 +132,7 @@ class Meeting:
         """What the writer says of it. Only a person ends a binding claim, and no local claim ends a shared one."""
         declared = {}
         if self.contradicted:
-            declared[self.contradicted.id] = COMPARED
+            declared[self.contradicted.id] = _COMPARED
         if (old := self.superseded) and (old.binding or old.disputed or self.local != (old.privacy == "local")):
             change = "replace the stored claim"
             if old.text == self.proposal.text and self.proposal.why and old.why != self.proposal.why:
@@ -145,9 +145,7 @@ class Meeting:
         if not (other := self.contradicted) or twin.status != "current":
             return False
         if not self.state.conflicts_between(other.id, twin.id):
-            fields = {"conflict": derived(other.id, twin.id), "stored": [other.id], "incoming": twin.id}
-            raised = event("conflict", **fields, reason=COMPARED, at=now())
-            self.draft.add(raised, local="local" in (other.privacy, twin.privacy))
+            self.draft.add(declared_conflict(other.id, twin.id), local="local" in (other.privacy, twin.privacy))
         return bool(self.state.conflicts_of(twin.id))
 
     def _lost_to(self, claim: Claim, clashes: dict[str, str]) -> bool:
@@ -239,6 +237,12 @@ def same_wording(state: State, claim: Json) -> list[Claim]:
     """The claims, of any status, that are this very one: current ones first, then by age."""
     found = state.where("wording = ? ORDER BY status != 'current', position", wording_key(claim))
     return [other for other in found if wording(vars(other)) == wording(claim)]
+
+
+def declared_conflict(stored: str, incoming: str, by: str | None = None) -> Json:
+    """The event for a writer's verdict that two stored claims clash."""
+    sides = {"conflict": derived(stored, incoming), "stored": [stored], "incoming": incoming}
+    return event("conflict", **sides, by=by, reason=_COMPARED, at=now())
 
 
 def recorded(evidence: Sequence[Evidence]) -> list[Json]:

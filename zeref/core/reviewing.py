@@ -122,9 +122,9 @@ class _Reviewer:
     def _opponents(self, claim: Claim) -> set[str]:
         """Those that it, or a twin merged into it, has met in a conflict. A `compatible` verdict lifts no halt."""
         own = self._entries(claim.id)
-        selves = {claim.id, *(entry.event["claim"] for entry in own if entry.event["type"] == "merge")}
-        met: set[str] = set()
-        for item in (entry.event for one in selves for entry in self._entries(one)):
+        twins = {entry.event["claim"] for entry in own if entry.event["type"] == "merge"} - {claim.id}
+        selves, met = {claim.id, *twins}, set[str]()
+        for item in (entry.event for entries in (own, *map(self._entries, twins)) for entry in entries):
             if item["type"] == "conflict":  # One branch may have ruled on it before another gave it a new side.
                 rulings = standing_rulings(item["conflict"], self._entries(item["incoming"]))
                 sides = {side for one in [entry.event for entry in rulings] or [item] for side in named_claims(one)}

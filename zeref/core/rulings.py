@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from zeref.core import purging
-from zeref.core.meeting import COMPARED, recorded, same_wording
+from zeref.core.meeting import declared_conflict, recorded, same_wording
 from zeref.core.session import Session
 from zeref.core.writing import Writer
 from zeref.guards import evidence as evidence_guard
@@ -13,7 +13,7 @@ from zeref.guards.gate import admit_evidence, admit_remark
 from zeref.model.claims import LIVE, PRIVACIES, Claim, Conflict
 from zeref.model.errors import InputError, PersonRequiredError, RefusedError
 from zeref.model.events import event
-from zeref.model.keys import derived, slug
+from zeref.model.keys import slug
 from zeref.model.times import now
 from zeref.store.fold import standing_rulings
 from zeref.store.state import State
@@ -60,9 +60,8 @@ def judge_pair(writer: Writer, first: str, second: str, *, contradicts: bool) ->
     local = any(claim.privacy == "local" for claim in pair)
     met = session.everything.conflicts_between(*ids)
     if contradicts and not met:
-        fields = {"conflict": derived(*ids), "stored": ids[:1], "incoming": ids[1], "by": _author(writer)}
-        writer.draft.add(event("conflict", **fields, reason=COMPARED, at=now()), local=local)
-        met = [derived(*ids)]
+        writer.draft.add(raised := declared_conflict(ids[0], ids[1], _author(writer)), local=local)
+        met = [raised["conflict"]]
     elif not met:
         writer.draft.add(event("compatible", claims=ids, by=_author(writer), at=now()), local=local)
     conflict = next((one for one in session.everything.conflicts_of(ids[1]) if one.id in met), None)

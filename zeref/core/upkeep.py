@@ -92,8 +92,11 @@ def _refresh_views(session: Session, *, asked: bool) -> None:
         foreign = {path: data for path in sorted(due) if (data := publisher.foreign(path)) and read.get(path) != data}
         read |= foreign
         stashed = {path for path, data in read.items() if not asked and _is_stashed(session, path, data)}
-        edited = {path: foreign[path] for path in foreign if path not in stashed}
-        edited = {path: data for path, data in edited.items() if not _only_debris(session, path, data)}
+        edited = {
+            path: data
+            for path, data in foreign.items()
+            if path not in stashed and not _only_debris(session, path, data)
+        }
         if not edited:
             break
         from zeref.core import hand_edits
@@ -105,10 +108,10 @@ def _refresh_views(session: Session, *, asked: bool) -> None:
 
 def _is_stashed(session: Session, path: str, data: bytes) -> bool:
     """A plain stash takes a page and leaves its history. Writing the page again would make `stash pop` fail."""
-    if not git.has_stash(session.place.root):
+    show = partial(git.run, session.place.folder, "show")
+    if not git.has_stash(session.place.root) or show(f"stash^:./{path}") != data:
         return False
-    after, before = (git.run(session.place.folder, "show", f"{name}:./{path}") for name in ("stash", "stash^"))
-    return before == data and after == session.publisher.render(path)
+    return show(f"stash:./{path}") == session.publisher.render(path)
 
 
 def _only_debris(session: Session, path: str, data: bytes) -> bool:

@@ -20,6 +20,19 @@ class Ballot(NamedTuple):
     reason: str = ""
 
 
+class Past(NamedTuple):
+    """What has happened to a conflict since it was raised."""
+
+    rulings: list[Json]
+    restatements: int
+    """How often its stored side has been replaced."""
+
+    @property
+    def round(self) -> int:
+        """Tells the boxes of a conflict that is open again, or has a new side, from those that were ticked before."""
+        return len(self.rulings) + self.restatements
+
+
 def page(state: State, ballots: Mapping[str, Ballot]) -> Page:
     """`ballots` that decided nothing stay in place."""
     conflicts = state.conflicts(MOST)
@@ -29,24 +42,17 @@ def page(state: State, ballots: Mapping[str, Ballot]) -> Page:
     return Page("Conflicts", entries, _PREFACE if conflicts else sealed("No open conflicts."), footer)
 
 
-def rulings(state: State, conflict_id: str) -> list[Json]:
-    incoming = state.value("SELECT incoming FROM conflicts WHERE id = ?", conflict_id)
-    return [item for item in state.events_of(incoming) if item["type"] == "ruling" and item["conflict"] == conflict_id]
-
-
-def restatements(state: State, conflict_id: str) -> int:
-    """How often its stored side has been replaced."""
+def past(state: State, conflict_id: str) -> Past:
     events = state.events_of(state.value("SELECT incoming FROM conflicts WHERE id = ?", conflict_id))
-    raised = (item for item in events if item["type"] == "conflict" and item["conflict"] == conflict_id)
-    return max(len({tuple(item["stored"]) for item in raised}) - 1, 0)
+    own = [item for item in events if item.get("conflict") == conflict_id]
+    sides = {tuple(item["stored"]) for item in own if item["type"] == "conflict"}
+    return Past([item for item in own if item["type"] == "ruling"], max(len(sides) - 1, 0))
 
 
 def _entry(state: State, conflict: Conflict, ballot: Ballot) -> Section:
     reason = escape(conflict.reason)
     sides = [*(("Stored", side) for side in conflict.stored), ("Incoming", conflict.incoming)]
-    # The boxes of a conflict that is open again, or has a new side, are told from those that were ticked before.
-    earlier = len(rulings(state, conflict.id)) + restatements(state, conflict.id)
-    tag = f"{conflict.id}/{earlier}" if earlier else conflict.id
+    tag = f"{conflict.id}/{earlier}" if (earlier := past(state, conflict.id).round) else conflict.id
     lines = [
         *(sealed(f"- {label} `{side.id}`: {describe(side)}") for label, side in sides),
         "",

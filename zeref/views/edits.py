@@ -121,13 +121,13 @@ def _read_ballot(written: str, conflict_id: str | None, marks: Marks, state: Sta
         conflict_id = named.lower() or conflict_id
         if not mark.strip() or not conflict_id:
             continue
-        rulings, restated = conflicts.rulings(state, conflict_id), conflicts.restatements(state, conflict_id)
-        is_old = named and int(round_ or 0) < len(rulings) + restated
+        past = conflicts.past(state, conflict_id)
+        is_old = named and int(round_ or 0) < past.round
         if mark.strip()[0] not in _TICKS:
             marks.other.append(f"[{mark}] keep {keep}, on conflict {conflict_id}, is no tick. Write [x].")
-        elif is_old and keep.lower() in {one["keep"] for one in rulings}:
+        elif is_old and keep.lower() in {one["keep"] for one in past.rulings}:
             continue
-        elif is_old and restated:
+        elif is_old and past.restatements:
             marks.other.append(f"keep {keep} was ticked before conflict {conflict_id} got a new side. Tick it again.")
         else:
             ballot = marks.ballots.get(conflict_id, Ballot())
@@ -142,7 +142,7 @@ def _read_ballot(written: str, conflict_id: str | None, marks: Marks, state: Sta
 
 def _is_known(words: str, conflict_id: str, state: State) -> bool:
     said = [state.value("SELECT reason FROM conflicts WHERE id = ?", conflict_id)]
-    said += [ruling.get("reason") for ruling in conflicts.rulings(state, conflict_id)]
+    said += [ruling.get("reason") for ruling in conflicts.past(state, conflict_id).rulings]
     return any(words in plain(reason) and 2 * len(words) > len(reason) for reason in said if reason)
 
 
