@@ -202,6 +202,9 @@ find memory/audit -name '*.jsonl' -delete
 find memory/audit -type f | xargs rm -f
 find . -name '*.jsonl' -delete
 find memory -type f -exec rm {} +
+find memory/audit -exec git rm {} +
+find memory/audit -exec sudo rm {} +
+find memory/audit -ok rm {} \;
 find . -maxdepth 9 -iname '*.jsonl' -delete
 rm -rf memory/{audit,local}
 for f in memory/audit/*; do rm -r "$f"; done

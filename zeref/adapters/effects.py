@@ -14,6 +14,7 @@ _WRAPPERS = {
 }
 _RUNNERS = ("uv", "pipx", "poetry", "pdm", "hatch", "pipenv")
 _VALUED = ("-u", "-I", "--from", "--with", "--spec", "--python", "--project", "--directory")
+_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 _FILTERS = ("--exclude", "--include", "--filter")
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish", "script")
 _INTERPRETERS = ("python", "node", "ruby", "perl", "php", "deno", "bun")
@@ -89,7 +90,8 @@ class Effects:
             program = {"rm": "rm", "mv": "mv", "apply": "patch"}.get(next(iter(operands), ""), "git")
             operands = [os.path.join(folder, word) for word in operands[1:]]
         if program == "find":
-            run = {_name(word) for flag, word in pairwise(arguments) if flag in ("-exec", "-execdir")}
+            actions = (self._unwrapped(arguments[at:]) for at, word in enumerate(arguments, 1) if word in _ACTIONS)
+            run = {_name(word) for words in actions for word in words[: 2 if words[:1] == ["git"] else 1]}
             in_place = _edits_in_place(arguments) and run.intersection(_IN_PLACE)
             if in_place or "-delete" in arguments or run.intersection([*_REMOVERS, *_WRITERS]):
                 starts = self._paths(_starts(arguments))
