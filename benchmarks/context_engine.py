@@ -24,7 +24,7 @@ from pathlib import Path
 
 from zeref import Memory
 from zeref.context import ContextEngine
-from zeref.model.budgets import tokens
+from zeref.model.results import tokens
 
 BUDGET = 8000
 TASKS = 10
@@ -39,9 +39,9 @@ def test_wrap(width):
     assert width % {modulus} or len(lines) == 0
 """
 FLOOD = """import resource, sys, time
-from zeref.context.tools import raw_tools
+from zeref.context.tools.raw import raw_tools
 from zeref.project.locate import locate
-from zeref.project.user import save_settings
+from zeref.project.trust import save_settings
 
 place = locate(sys.argv[1])
 save_settings(place, allow=["execute"])

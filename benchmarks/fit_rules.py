@@ -14,7 +14,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from zeref.guards.contradiction import clauses, rules
+from zeref.guards.contradiction import rules
+from zeref.guards.contradiction.parse import clauses
 from zeref.text.lexicon import load
 
 ROOT = Path(__file__).parent.parent

@@ -19,7 +19,7 @@ from typing import Any
 from benchmarks import privacy
 from zeref import Memory
 from zeref.project.locate import locate
-from zeref.recall.semantic import switch_on
+from zeref.recall.semantic.switch import switch_on
 
 DATA = Path(__file__).parent / "data" / "conflicts"
 

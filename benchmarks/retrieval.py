@@ -23,7 +23,7 @@ from unittest import mock
 
 from zeref import Memory
 from zeref.project.locate import Place
-from zeref.recall.semantic import switch_on
+from zeref.recall.semantic.switch import switch_on
 
 DATA = Path(__file__).parent / "data" / "conflicts"
 

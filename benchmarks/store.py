@@ -14,9 +14,9 @@ import time
 
 from benchmarks.speed import timed
 from benchmarks.workload import ZEREF, Scribe, Workload, new_project, scratch
-from zeref.core import access, freshness
 from zeref.guards.fact import MAX_TEXT, MAX_WHY
 from zeref.memory import options_of
+from zeref.sync import access, freshness
 
 ROUNDS = 9
 AWKWARD = ["a", "1 ", "1.", "not ", "key=", "%41", "QUJD", "a@", "/", "(", "日", "at most 5 s and "]

@@ -13,10 +13,10 @@ from pathlib import Path
 from unittest import mock
 
 from zeref import Memory, bootstrap
+from zeref.history import files as history
 from zeref.model.events import event
 from zeref.model.times import stamp
-from zeref.store import history
-from zeref.views.topics import PAGE_CLAIMS
+from zeref.views.render.topics import PAGE_CLAIMS
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 _ON_THIS_PYTHON = f"import sys; sys.path.append({str(CHECKOUT)!r}); from zeref.cli import main; main()"

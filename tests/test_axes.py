@@ -8,7 +8,7 @@ import pytest
 from benchmarks import axes, guards, release
 from zeref.guards.privacy import Scanner
 from zeref.recall.search import Searcher
-from zeref.store.ledger import Ledger
+from zeref.store.loader import Ledger
 
 
 def failures(measures):
@@ -38,7 +38,7 @@ def test_adaptivity_fails_when_the_projects_lexicon_is_ignored(monkeypatch):
 
 def test_scalability_fails_when_hot_outgrows_its_budget(monkeypatch):
     assert not failures(axes.bounds(600))
-    monkeypatch.setattr("zeref.views.hot._FRAME_BYTES", -50_000)
+    monkeypatch.setattr("zeref.views.render.hot._FRAME_BYTES", -50_000)
     assert "tokens in hot.md" in failures(axes.bounds(600))
 
 
@@ -61,7 +61,7 @@ def test_trust_fails_when_credentials_pass(monkeypatch):
 
 
 def test_trust_fails_when_a_rebuild_loses_claims(monkeypatch):
-    from zeref.store import history
+    from zeref.history import files as history
 
     assert not failures(axes.surviving(2))
     read = history.read_events

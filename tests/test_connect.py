@@ -12,7 +12,7 @@ import pytest
 from support import CHECKOUT, COMMAND
 
 from zeref import __version__
-from zeref.adapters import catalog, connection, health, jsonc, wiring
+from zeref.harness.connect import catalog, connection, health, jsonc, wiring
 from zeref.project.locate import Place
 
 NAMES = ["claude", "codex", "copilot", "cursor", "gemini", "grok", "hermes", "kimi", "odysseus"]

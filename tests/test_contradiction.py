@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from benchmarks import guards
-from zeref.guards.contradiction import english, judge
+from zeref.guards.contradiction import judge
+from zeref.guards.contradiction.parse import english
 from zeref.text.lexicon import data_lines, load
 
 

@@ -14,9 +14,9 @@ from contextlib import closing, suppress
 import pytest
 
 from zeref import ZerefError
-from zeref.core.checking import check
+from zeref.history import files as history
 from zeref.memory import options_of
-from zeref.store import history
+from zeref.reports.check import check
 from zeref.store.lock import locked
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="the writers are forked, which keeps these quick")

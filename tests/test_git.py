@@ -5,8 +5,8 @@ import shutil
 import pytest
 from support import Project, fake_token
 
+from zeref.history import files as history
 from zeref.model.events import event
-from zeref.store import history
 
 BASE, THIRTY, NINETY = "Releases ship on Tuesdays", "Logs are kept for 30 days", "Logs are kept for 90 days"
 INVOICES, SEARCH = "Invoices are numbered per year", "Search runs on Meilisearch"

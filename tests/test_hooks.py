@@ -13,7 +13,10 @@ from pathlib import Path
 import pytest
 from support import CHECKOUT, fake_token
 
-from zeref.adapters import capture, health, hook, marks
+from zeref.harness.activity import capture
+from zeref.harness.connect import health
+from zeref.harness.hooks import run as hook
+from zeref.harness.hooks import session_state as marks
 from zeref.project.locate import Place
 from zeref.store import database
 from zeref.store.lock import locked
@@ -398,7 +401,7 @@ def test_a_hook_imports_nothing_heavy(project, lesson):
     event = {"hook_event_name": "UserPromptSubmit", "prompt": "add a mutex around token refresh"}
     done = run_on(project, [], "print(*sys.modules, file=sys.stderr)", event)
     assert LESSON in done.stdout
-    assert not {"click", "ruamel.yaml", "mcp", "markdown_it", "zeref.recall.semantic"} & set(done.stderr.split())
+    assert not {"click", "ruamel.yaml", "mcp", "markdown_it", "zeref.recall.semantic.switch"} & set(done.stderr.split())
 
 
 def test_sessions_keep_ids_only_and_are_bounded(project, send, lesson, monkeypatch):

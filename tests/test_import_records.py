@@ -2,8 +2,8 @@ from pathlib import PurePosixPath
 
 import pytest
 
-from zeref.exchange import readers
-from zeref.exchange.readers.items import Unfit
+from zeref.importer import readers
+from zeref.importer.readers.items import Unfit
 
 BODY = "\n## Context\n\nWe need row locks.\n\n## Decision\n\nOrders are stored in PostgreSQL.\n"
 STYLES = {

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from zeref import Memory
-from zeref.recall.wording import _kindred
+from zeref.recall.expansion import _kindred
 from zeref.text.analysis import MINOR, stem
 from zeref.text.lexicon import KINDS, LONGEST_PHRASE, data_lines, load
 

@@ -9,7 +9,7 @@ import pytest
 from support import COMMAND
 
 from zeref import ZerefError, bootstrap
-from zeref.adapters.tools import memory_tools, served_place
+from zeref.harness.mcp.tools import memory_tools, served_place
 
 
 @contextmanager

@@ -6,10 +6,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from zeref import InputError, Memory, RefusedError, ZerefError
-from zeref.context import fetching
-from zeref.context.tools import raw_tools
+from zeref.context.tools import fetching
+from zeref.context.tools.raw import raw_tools
 from zeref.project.locate import Place
-from zeref.project.user import save_settings
+from zeref.project.trust import save_settings
 
 PAGE = "<title>Guide</title><script>hidden()</script><h1>Лимиты</h1><p>Retries &amp; <b>back</b>off</p><![odd one]>"
 REDIRECTS = {"/moved": "/page", "/loop": "/loop", "/away": "file:///notes.txt"}

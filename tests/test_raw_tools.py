@@ -13,11 +13,12 @@ import pytest
 from support import CHECKOUT, fake_token
 
 from zeref import InputError, RefusedError
-from zeref.context import ContextEngine, masking, programs, pruning
-from zeref.context.tools import raw_tools
+from zeref.context import ContextEngine, masking
+from zeref.context.tools import programs, pruning
+from zeref.context.tools.raw import raw_tools
 from zeref.guards.privacy import Scanner
 from zeref.project.locate import Place
-from zeref.project.user import save_settings
+from zeref.project.trust import save_settings
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell and its limits")
 LONG = "for i in range(5000): print('needle' if i == 777 else 'hay', i)"
@@ -178,7 +179,7 @@ def test_output_and_memory_are_limited(call, either_way, monkeypatch):
 def test_memory_does_not_grow_with_the_output(project, call):
     script = """if True:
         import re, sys
-        from zeref.context.tools import raw_tools
+        from zeref.context.tools.raw import raw_tools
         from zeref.project.locate import locate
         for size in (2, 20):
             code = f"yes a line of ordinary output | head -c {size}000000"

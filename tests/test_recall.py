@@ -6,10 +6,10 @@ import shutil
 import pytest
 
 from zeref import Memory
-from zeref.model.budgets import tokens
 from zeref.model.errors import InputError
-from zeref.recall import index
+from zeref.model.results import tokens
 from zeref.recall.period import named_period
+from zeref.store import search_index as index
 
 CLAIMS = {
     "ticket": "PAY-358 tracks the double charge",

@@ -10,7 +10,7 @@ import pytest
 
 from zeref.model.errors import InputError
 from zeref.project.locate import Place
-from zeref.recall import semantic
+from zeref.recall.semantic import switch as semantic
 
 np = pytest.importorskip("numpy")
 pytest.importorskip("onnxruntime")
@@ -103,7 +103,7 @@ def test_a_local_claim_is_not_found_by_its_meaning(switched_on):
 
 
 def test_vectors_are_made_a_part_at_a_time_and_kept(switched_on, monkeypatch):
-    monkeypatch.setattr("zeref.recall.vectors.MOST_AT_ONCE", 100)
+    monkeypatch.setattr("zeref.recall.semantic.vectors.MOST_AT_ONCE", 100)
     results = switched_on.memory.remember_many({"text": f"Comet number {n}", "kind": "note"} for n in range(150))
     switched_on.memory.recall("meteor")
     assert saved(switched_on) == {result.id for result in results[50:]}

@@ -8,10 +8,10 @@ from dataclasses import replace
 
 import pytest
 
+from zeref.evidence import pins
+from zeref.evidence.resolve import Inspector
 from zeref.model.claims import Claim, Evidence, pin_of
 from zeref.model.errors import InputError
-from zeref.project import pins
-from zeref.project.evidence import Inspector
 from zeref.project.locate import Place
 
 LIMITS = "import os\n\ndef limits():\n    retries = 3\n    timeout = 30\n    return retries, timeout\n\nDEBUG = False\n"

@@ -5,9 +5,9 @@ import time
 
 import pytest
 
+from zeref.project import scan as structure
 from zeref.project.locate import Place
-from zeref.recall import structure
-from zeref.recall.structure import neighbours, scan
+from zeref.project.scan import neighbours, scan
 
 
 @pytest.fixture

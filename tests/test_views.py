@@ -8,8 +8,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from zeref import Claim
-from zeref.model.budgets import tokens
-from zeref.views.lines import claim_line
+from zeref.model.results import tokens
+from zeref.views.render.lines import claim_line
 
 THIRTY = "Logs are kept for 30 days"
 

@@ -2,11 +2,10 @@
 
 TYPE_CHECKING = False  # Importing `typing` for it would slow the launcher down.
 if TYPE_CHECKING:
-    from zeref.exchange.results import ExportResult, ImportResult
     from zeref.memory import Memory
     from zeref.model.claims import Claim, Conflict, Evidence
     from zeref.model.errors import InputError, PersonRequiredError, RefusedError, ZerefError
-    from zeref.model.results import Handoff, Pack, WriteResult
+    from zeref.model.results import ExportResult, Handoff, ImportResult, Pack, WriteResult
 
 __version__ = "1.0.0"
 __all__ = [
@@ -31,7 +30,7 @@ def __getattr__(name: str) -> object:
     if name in __all__:
         from importlib import import_module
 
-        for module in ("model.errors", "model.claims", "model.results", "memory", "exchange.results"):
+        for module in ("model.errors", "model.claims", "model.results", "memory"):
             if found := getattr(import_module(f"zeref.{module}"), name, None):
                 return found
     raise AttributeError(f"module 'zeref' has no attribute {name!r}")

@@ -8,19 +8,19 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
-from zeref.core import access, reading
-from zeref.core.session import Options, Session
 from zeref.model.claims import KEEPS, KINDS, PRIVACIES, STATUSES, Claim, Conflict, Json
 from zeref.model.errors import InputError
 from zeref.model.requests import choice, parse_proposal, parse_query
 from zeref.project import git
 from zeref.project.locate import locate
-from zeref.project.user import load_settings
+from zeref.project.trust import load_settings
+from zeref.reports import status as reading
+from zeref.sync import access
+from zeref.sync.session import Options, Session
 
 if TYPE_CHECKING:
-    from zeref.core.writing import Writer
-    from zeref.exchange.results import ExportResult, ImportResult
-    from zeref.model.results import Handoff, Pack, WriteResult
+    from zeref.model.results import ExportResult, Handoff, ImportResult, Pack, WriteResult
+    from zeref.write.writer import Writer
 
 T = TypeVar("T")
 Notify = Callable[[str], None]
@@ -92,7 +92,7 @@ class Memory:
 
     def read(self, page: str = "hot") -> str:
         """`hot`, `index`, a topic, or any `page#section` that the index names, with staleness added."""
-        from zeref.views.reading import read
+        from zeref.views.render.reading import read
 
         branch = git.branch(self._options.place.root)
         return self._read(lambda session: read(session.state, session.config.budgets, page, session.check, branch))
@@ -110,45 +110,45 @@ class Memory:
 
     def compare(self, first: str, second: str, *, contradicts: bool) -> Conflict | None:
         """Record a verdict on two stored claims. Returns the conflict between them, if one is open."""
-        from zeref.core import rulings
+        from zeref.write import claims as rulings
 
         return self._write(lambda writer: rulings.judge_pair(writer, first, second, contradicts=contradicts))
 
     def resolve(self, conflict_id: str, keep: str, *, by: str | None = None, reason: str | None = None) -> Conflict:
         """Rule on a conflict: keep `stored`, `incoming`, `both` or `neither`. Needs a person."""
-        from zeref.core import rulings
+        from zeref.write import claims as rulings
 
         keep = choice("keep", keep, KEEPS)
         return self._write(lambda writer: rulings.resolve(writer, conflict_id, keep, by, reason))
 
     def retract(self, claim_id: str, *, by: str | None = None, reason: str | None = None) -> Claim:
         """End a claim. A binding one needs a person."""
-        from zeref.core import rulings
+        from zeref.write import claims as rulings
 
         return self._change(lambda writer: [rulings.retract(writer, claim_id, by, reason)])[0]
 
     def confirm(self, claim_id: str, *, evidence: Sequence[str] = ()) -> Claim:
         """Say that a stale claim still holds: its evidence is pinned again or replaced, and a past expiry is lifted."""
-        from zeref.core import rulings
+        from zeref.write import claims as rulings
 
         return self._change(lambda writer: [rulings.confirm(writer, claim_id, evidence)])[0]
 
     def pin(self, claim_id: str, *, pinned: bool = True) -> Claim:
         """Hold a claim in `hot.md`, or let it go."""
-        from zeref.core import rulings
+        from zeref.write import claims as rulings
 
         return self._change(lambda writer: [rulings.pin(writer, claim_id, pinned=pinned)])[0]
 
     def classify(self, privacy: str, *claim_ids: str, by: str | None = None) -> list[Claim]:
         """Make claims `public`, `private` or `local`. Making one more public needs a person."""
-        from zeref.core import rulings
+        from zeref.write import claims as rulings
 
         privacy = choice("privacy", privacy, PRIVACIES)
         return self._change(lambda writer: [rulings.classify(writer, privacy, one, by) for one in claim_ids])
 
     def purge(self, claim_id: str, *, by: str | None = None) -> list[str]:
         """Erase a claim's text, and its copies', from all but git's old commits. Returns their ids. Needs a person."""
-        from zeref.core import rulings
+        from zeref.write import claims as rulings
 
         return self._write(lambda writer: rulings.purge(writer, claim_id, by))
 
@@ -156,7 +156,7 @@ class Memory:
         self, target: str, *, include_private: bool = False, max_tokens: int | None = None, about: str | None = None
     ) -> Handoff:
         """A scrubbed brief for `codex`, `claude`, `cursor`, `github` or `human`."""
-        from zeref.exchange.handoff import TARGETS, compile_handoff
+        from zeref.export.handoff import TARGETS, compile_handoff
 
         name = choice("target", target, TARGETS)
         return self._read(
@@ -167,7 +167,7 @@ class Memory:
 
     def import_notes(self, *paths: str | os.PathLike[str], dry_run: bool = False) -> ImportResult:
         """Bring in decision records, rules, notes and exports, in one write. Claims follow their sources."""
-        from zeref.exchange.importing import import_paths
+        from zeref.importer.run import import_paths
 
         return import_paths(self._options, paths, dry_run=dry_run)
 
@@ -175,14 +175,14 @@ class Memory:
         self, format: str, output: str | os.PathLike[str] | None = None, *, include_private: bool = False
     ) -> ExportResult:
         """Write an `okf` bundle or a `jsonl` file, by default in `sync/outbound/`."""
-        from zeref.exchange.export import FORMATS, export
+        from zeref.export.bundles import FORMATS, export
 
         form, path = choice("format", format, FORMATS), Path(output) if output else None
         return self._read(lambda session: export(session, form, path, include_private=include_private))
 
     def report(self, output: str | os.PathLike[str] | None = None) -> ExportResult:
         """Write one HTML page of the public and private claims, by default in `sync/outbound/`."""
-        from zeref.exchange.report import write_report
+        from zeref.export.report import write_report
 
         return self._read(lambda session: write_report(session, Path(output) if output else None))
 
@@ -221,7 +221,7 @@ def options_of(memory: Memory) -> Options:
 
 
 def _written(session: Session, work: Callable[[Writer], T]) -> T:
-    from zeref.core.writing import writing
+    from zeref.write.writer import writing
 
     with writing(session) as writer:
         return work(writer)

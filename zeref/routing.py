@@ -4,8 +4,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from zeref.adapters import jsonc
-from zeref.adapters.catalog import place_if_any
+from zeref.harness.connect import jsonc
+from zeref.harness.connect.catalog import place_if_any
 from zeref.model.claims import Json
 from zeref.model.errors import InputError, RefusedError
 from zeref.model.requests import choice
@@ -15,7 +15,7 @@ __all__ = ["ReasoningPolicyError", "Route", "route"]
 _ENTITLED = {"low": "fast", "medium": "balanced", "high": "deep", "critical": "frontier"}
 _CLASSES = tuple(_ENTITLED.values())
 _PLACEMENTS = ("local", "private")
-_PROVIDERS = Path(__file__).parent / "adapters" / "providers"
+_PROVIDERS = Path(__file__).parent / "harness" / "providers"
 
 
 class ReasoningPolicyError(RefusedError):

@@ -23,7 +23,7 @@ def main() -> None:
 
 def _hook(arguments: list[str]) -> None:
     """Past click, which is slow to import, and whose exit code for wrong usage would block the harness."""
-    from zeref.adapters.hook import run
+    from zeref.harness.hooks.run import run
 
     words = [word for argument in arguments for word in argument.split("=", argument.startswith("--"))]
     folder = words.pop(words.index("--dir") + 1) if "--dir" in words[:-1] else None

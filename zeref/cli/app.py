@@ -16,8 +16,8 @@ from zeref.model.claims import Json
 from zeref.model.errors import InputError, PersonRequiredError
 
 if TYPE_CHECKING:
-    from zeref.core.session import Options, Session
     from zeref.memory import Memory
+    from zeref.sync.session import Options, Session
 
 T = TypeVar("T")
 MAX_STDIN_BYTES = 256 * 2**20
@@ -48,7 +48,7 @@ class App:
         return Memory(self.options)
 
     def read(self, work: Callable[["Session"], T]) -> T:
-        from zeref.core import access
+        from zeref.sync import access
 
         return access.read(self.options, work)
 
@@ -134,7 +134,7 @@ def hint(text: str) -> str:
 
 def say(message: str) -> None:
     """Everything that is not the result goes to stderr."""
-    from zeref.views.lines import plain
+    from zeref.views.render.lines import plain
 
     print(hint(plain(message)), file=sys.stderr)
 

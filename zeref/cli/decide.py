@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import click
 
 from zeref.cli.app import App, by_option, command, hint, include_local, one_of, say
-from zeref.core import rulings
 from zeref.model.claims import KEEPS, PRIVACIES, Conflict
-from zeref.views.lines import counted, plain, terminal_line
+from zeref.views.render.lines import counted, plain, terminal_line
+from zeref.write import claims as rulings
 
 _LISTED = 50
 _OLD_COMMITS = (

@@ -7,9 +7,9 @@ import click
 
 from zeref.cli.app import App, command, hint, one_of, styled
 from zeref.cli.write import EXIT_CODES
-from zeref.exchange.results import ExportResult, ImportResult
 from zeref.model.claims import Json
-from zeref.views.lines import counted, plain
+from zeref.model.results import ExportResult, ImportResult
+from zeref.views.render.lines import counted, plain
 
 _LISTED = 25
 _OUTCOMES = {"conflict": ("Halted", "yellow"), "refused": ("Refused", "red"), "stored": ("Stored", "green")}

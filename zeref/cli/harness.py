@@ -9,8 +9,8 @@ from zeref.cli.app import App, by_option, command, hint, one_of, say
 from zeref.model.claims import Json
 from zeref.model.errors import PersonRequiredError, ZerefError
 from zeref.project.locate import locate
-from zeref.project.user import load_settings, save_settings
-from zeref.views.lines import counted, plain
+from zeref.project.trust import load_settings, save_settings
+from zeref.views.render.lines import counted, plain
 
 PERMISSIONS = {
     "metadata": "hooks log which programs ran, and whether they failed",
@@ -46,7 +46,7 @@ def disconnect(app: App, harness: str, dry_run: bool) -> None:
 
 
 def _rewire(app: App, name: str, *, connect: bool, dry_run: bool) -> None:
-    from zeref.adapters import connection, health
+    from zeref.harness.connect import connection, health
 
     place = locate(app.folder)
     try:
@@ -77,7 +77,7 @@ def adapters(app: App) -> None:
 
     For example: zeref adapters --json
     """
-    from zeref.adapters import catalog, health
+    from zeref.harness.connect import catalog, health
 
     rows, lines = health.report(catalog.place_if_any(app.folder)), []
     for row in rows:
@@ -96,7 +96,7 @@ def hook(app: App, harness: str) -> None:
 
     A harness calls this; `connect` tells it how. It always exits 0. For example: zeref hook claude < event.json
     """
-    from zeref.adapters.hook import run
+    from zeref.harness.hooks.run import run
 
     run(harness, app.folder)
 
@@ -111,11 +111,11 @@ def mcp(app: App, tools: str) -> None:
     from zeref.project import extras
 
     extras.require("mcp")
-    from zeref.adapters.mcp import serve
-    from zeref.adapters.tools import INSTRUCTIONS, memory_tools, served_place
+    from zeref.harness.mcp.server import serve
+    from zeref.harness.mcp.tools import INSTRUCTIONS, memory_tools, served_place
 
     if tools == "raw":
-        from zeref.context import tools as raw
+        from zeref.context.tools import raw
 
         serve("zeref-raw", raw.INSTRUCTIONS, raw.raw_tools(served_place(app.folder)))
     else:
@@ -171,7 +171,7 @@ def patterns(app: App, limit: int) -> None:
 
     It reads what hooks have logged since `trust`, and installs nothing. For example: zeref patterns --limit 3
     """
-    from zeref.adapters.patterns import find, write_draft
+    from zeref.harness.activity.patterns import find, write_draft
 
     place = locate(app.folder)
     found = find(place)

@@ -6,10 +6,11 @@ from functools import partial
 import click
 
 from zeref.cli.app import App, command, hint, one_of, styled
-from zeref.core import access, reading
 from zeref.model.claims import Json
 from zeref.model.errors import InputError
-from zeref.views.lines import counted, escape, plain
+from zeref.reports import status as reading
+from zeref.sync import access
+from zeref.views.render.lines import counted, escape, plain
 
 _LISTED = 50
 _HEADINGS = {
@@ -30,7 +31,7 @@ def check(app: App, fail_on: tuple[str, ...]) -> int:
     Damage, credentials and out-of-date views are always fatal. No tracked file is changed.
     For example: zeref check --fail-on conflicts
     """
-    from zeref.core import checking
+    from zeref.reports import check as checking
 
     report = checking.check(app.options, fail_on)
     findings = sorted(report["findings"], key=lambda finding: not finding["fatal"])
@@ -48,8 +49,8 @@ def doctor(app: App) -> int:
 
     For example: zeref doctor
     """
-    from zeref.adapters.health import problems
-    from zeref.core import diagnosis
+    from zeref.harness.connect.health import problems
+    from zeref.reports import doctor as diagnosis
 
     found = [*diagnosis.problems(app.options), *problems(app.options.place)]
     lines = [hint(f"{plain(fault)}\n  Fix: {plain(fix)}") for fault, fix in found]
@@ -75,7 +76,7 @@ def snapshot(app: App, name: str | None) -> None:
 
     For example: zeref snapshot v1.2
     """
-    from zeref.core import points
+    from zeref.reports import snapshots as points
 
     if name is None:
         found = app.read(points.snapshots)
@@ -94,7 +95,7 @@ def diff(app: App, first: str, second: str | None) -> None:
     FROM is HEAD by default, and TO is the present. The Markdown is fit for a pull request.
     For example: zeref diff origin/main
     """
-    from zeref.core import points
+    from zeref.reports import snapshots as points
 
     if second is None and ".." in first and "..." not in first:
         first, second = (name or "HEAD" for name in first.split("..", 1))
@@ -125,7 +126,7 @@ def scan(app: App) -> None:
 
     For example: zeref scan
     """
-    from zeref.recall import structure
+    from zeref.project import scan as structure
 
     found = structure.scan(app.options.place, partial(app.progress, "Scanning"))
     counts = ", ".join(f"{len(getattr(found, name)):,} {name}" for name in ("added", "changed", "renamed", "deleted"))
@@ -143,7 +144,7 @@ def semantic(app: App, switch: str, model: str | None) -> None:
     `on` installs the extra and fetches a small model, once. It is for this user and this memory.
     For example: zeref semantic on
     """
-    from zeref.recall import semantic
+    from zeref.recall.semantic import switch as semantic
 
     if switch == "on":
         name = semantic.switch_on(app.options.place, model)

@@ -9,12 +9,12 @@ from typing import Any
 import click
 
 from zeref.cli.app import App, command, given, hint, include_local, json_lines, one_of, say
-from zeref.core import reading
-from zeref.model.budgets import COVERAGES, tokens
 from zeref.model.claims import KINDS, STATUSES, Json
 from zeref.model.errors import InputError
 from zeref.model.requests import parse_query
-from zeref.views.lines import counted, plain, terminal_line
+from zeref.model.results import COVERAGES, tokens
+from zeref.reports import status as reading
+from zeref.views.render.lines import counted, plain, terminal_line
 
 NOT_COVERED = 5
 _LISTED = 100

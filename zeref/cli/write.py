@@ -11,14 +11,14 @@ from typing import Any
 import click
 
 from zeref.cli.app import App, called_as, command, given, hint, include_local, json_lines, one_of, say, styled
-from zeref.core import reading
 from zeref.model.claims import GRADES, KINDS, PRIVACIES, SEVERITIES, Claim
 from zeref.model.errors import InputError
 from zeref.model.requests import parse_proposal
 from zeref.model.results import WriteResult
 from zeref.project.config import MODES, VIEW_MODES
 from zeref.project.locate import Place
-from zeref.views.lines import counted, plain
+from zeref.reports import status as reading
+from zeref.views.render.lines import counted, plain
 
 EXIT_CODES = {"stored": 0, "duplicate": 0, "refused": 3, "conflict": 4, "compare": 6}
 _OFFERED = 8
@@ -46,7 +46,7 @@ def init(app: App, privacy: str | None, views: str | None) -> None:
 
 
 def _found(place: Place) -> Iterator[str]:
-    from zeref.exchange.sources import discover
+    from zeref.importer.sources import discover
 
     found = discover(place)
     for path, count, what in found[:_OFFERED]:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from contextlib import nullcontext
 from typing import NamedTuple
 
-from zeref.context import transcript
-from zeref.context.engine import ContextEngine
+from zeref.context.engine import transcript
+from zeref.context.engine.engine import ContextEngine
 
 __all__ = ["Point", "import_messages"]
 

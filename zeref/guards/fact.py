@@ -7,7 +7,7 @@ Every pattern is bounded and runs only after `check_size`, so none can take long
 import re
 from collections.abc import Mapping
 
-from zeref.guards.privacy.disguises import fold
+from zeref.guards.privacy.normalize import fold
 from zeref.model.claims import BINDING
 from zeref.model.requests import Proposal
 from zeref.model.results import Refusal

@@ -6,9 +6,9 @@ from datetime import date
 from pathlib import PurePath
 from typing import NamedTuple
 
-from zeref.model.budgets import COVERAGES
 from zeref.model.claims import GRADES, KINDS, PRIVACIES, SEVERITIES
 from zeref.model.errors import InputError
+from zeref.model.results import COVERAGES
 from zeref.model.times import instant
 
 _CHOICES = {"kind": KINDS, "grade": GRADES, "privacy": PRIVACIES, "severity": SEVERITIES, "minimum_coverage": COVERAGES}

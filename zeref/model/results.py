@@ -1,9 +1,17 @@
-"""What a write and a recall give back. A refusal is a result, not an exception."""
+"""What each operation gives back, and the measures of a read. A refusal is a result, not an exception."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from zeref.model.claims import Claim, Conflict, Json
+
+COVERAGES = ("none", "partial", "direct")
+
+
+def tokens(text: str) -> int:
+    """The one measure of every budget: a token is four bytes of UTF-8, rounded up."""
+    return -(-len(text.encode()) // 4)
 
 
 class Refusal(NamedTuple):
@@ -78,3 +86,34 @@ class Handoff:
 
     def to_json(self) -> Json:
         return dict(vars(self))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImportResult:
+    stored: int
+    duplicate: int
+    """Parts that the memory had already, from an earlier import or from elsewhere."""
+    conflict: int
+    refused: int
+    ended: int
+    """Claims whose source no longer says them, and that nothing live has replaced."""
+    skipped: tuple[Json, ...]
+    """The `path` and `reason` of whatever was passed over."""
+    details: tuple[Json, ...]
+    """The `path`, `outcome` and `reason` of each conflict, refusal and warning."""
+    close_pairs: int
+    """How many pairs wait for `compare`."""
+
+    def to_json(self) -> Json:
+        return vars(self) | {"skipped": list(self.skipped), "details": list(self.details)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExportResult:
+    path: Path
+    claims: int
+    withheld: int = 0
+    """How many `private` claims were kept back."""
+
+    def to_json(self) -> Json:
+        return vars(self) | {"path": str(self.path)}

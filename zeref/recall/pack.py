@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
-from zeref.model.budgets import COVERAGES, tokens
 from zeref.model.claims import Claim
 from zeref.model.errors import InputError
 from zeref.model.requests import Query
-from zeref.model.results import Pack
+from zeref.model.results import COVERAGES, Pack, tokens
 from zeref.recall.ranking import Ranking
-from zeref.views.lines import claim_line
+from zeref.views.render.lines import claim_line
 
 
 def pack(query: Query, ranking: Ranking, budget: int, check: Callable[[Claim], Claim]) -> Pack:

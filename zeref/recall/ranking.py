@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from zeref.model.claims import KINDS, Claim
 from zeref.model.requests import Query
-from zeref.recall.index import EVERY, Entry, Index, Scope, topic_token
-from zeref.recall.question import DIRECT, FIRM, PARTIAL, Question
+from zeref.recall.expansion import Shares
+from zeref.recall.query import DIRECT, FIRM, PARTIAL, Question
 from zeref.recall.scoring import Meaning, Scorer
-from zeref.recall.wording import Shares
-from zeref.store.state import State
+from zeref.store.queries import State
+from zeref.store.search_index import EVERY, Entry, Index, Scope, topic_token
 from zeref.text.analysis import terms
 from zeref.text.lexicon import Lexicon
 
 if TYPE_CHECKING:
-    from zeref.recall.vectors import Embedder
+    from zeref.recall.semantic.vectors import Embedder
 
 POOL = 100
 """How many claims are scored for their words, unless more are asked for, and how many for their meaning."""

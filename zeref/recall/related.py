@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from zeref.model.claims import BINDING, Claim, target_of
-from zeref.recall.index import Index, Scope, topic_token
-from zeref.recall.wording import MOST_WORDS, Wording, forms
-from zeref.store.state import State
+from zeref.recall.expansion import MOST_WORDS, Wording, forms
+from zeref.store.queries import State
+from zeref.store.search_index import Index, Scope, topic_token
 from zeref.text.lexicon import Lexicon
 
 if TYPE_CHECKING:
-    from zeref.recall.vectors import Embedder
+    from zeref.recall.semantic.vectors import Embedder
 
 # A rival product or an opposite counts for more here than in a question: it is how a contradiction is put.
 _TRUST = {

@@ -11,9 +11,9 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from zeref.model.claims import BINDING
-from zeref.recall.index import HEADING, Entry
-from zeref.recall.question import Question
-from zeref.recall.wording import Shares
+from zeref.recall.expansion import Shares
+from zeref.recall.query import Question
+from zeref.store.search_index import HEADING, Entry
 from zeref.text.analysis import terms
 
 WORDS = {"own": 1, "passage": 5.2, "asked": 2.4, "phrases": 1, "minor": 1.2}

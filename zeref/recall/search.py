@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 from zeref.model.requests import Query
 from zeref.recall.ranking import Ranker, Ranking
 from zeref.recall.related import Related, find_related
-from zeref.store.state import State
+from zeref.store.queries import State
 from zeref.text.lexicon import Lexicon
 
 if TYPE_CHECKING:
-    from zeref.recall.vectors import Embedder
+    from zeref.recall.semantic.vectors import Embedder
 
 __all__ = ["Ranking", "Related", "Searcher"]
 

@@ -6,11 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
+from zeref.history.files import dump
 from zeref.model.claims import BINDING, Claim, Json, target_of
-from zeref.model.keys import slug, wording_key
-from zeref.store.fold import Entry, compared_with, fold_claim, fold_conflict, is_open
-from zeref.store.history import dump
-from zeref.store.state import State, evidence_from
+from zeref.model.fold import Entry, compared_with, fold_claim, fold_conflict, is_open
+from zeref.model.ids import slug, wording_key
+from zeref.store.queries import State, evidence_from
 
 Rows = Sequence[tuple[int, Claim]]
 Reindex = Callable[[Rows, Rows], None]

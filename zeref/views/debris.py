@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from zeref.views import catalog, hot, topics
-from zeref.views.lines import is_sealed
+from zeref.views.render import catalog, hot, topics
+from zeref.views.render.lines import is_sealed
 
 CLAIM_LINE = re.compile(r"\s*(?:[-*+]\s+)?(?:(?:Stored|Incoming) )?`([0-9a-f]{12})`:? (.*)", re.DOTALL)
 MERGE_MARKER = re.compile(r"^(?:[<>|]{7}(?: .*)?|={7})$", re.MULTILINE)

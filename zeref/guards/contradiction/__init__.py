@@ -10,7 +10,7 @@ looks for signs that they speak of one thing, and `rules` adds the signs up.
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from zeref.model.keys import literals
+from zeref.model.ids import literals
 from zeref.text import analysis
 from zeref.text.lexicon import Lexicon
 
@@ -31,7 +31,8 @@ def judge(stored: str, incoming: str, lexicon: Lexicon) -> Verdict | None:
         return None  # Most pairs end here, so most writes never pay for the imports below.
     if first != second and not (_may_be_english(stored) and _may_be_english(incoming)):
         return None
-    from zeref.guards.contradiction import clauses, duplicates, rules
+    from zeref.guards.contradiction import duplicates, rules
+    from zeref.guards.contradiction.parse import clauses
 
     if 2 * len(first & second) >= min(len(first), len(second)) and duplicates.say_the_same(stored, incoming, lexicon):
         differing = set(literals(stored)) ^ set(literals(incoming))

@@ -1,7 +1,7 @@
 """Which term of a clause is its answer (an amount, a choice, an owner), and whether it admits a second one."""
 
-from zeref.guards.contradiction import english
-from zeref.guards.contradiction.clauses import Clause, Term
+from zeref.guards.contradiction.parse import english
+from zeref.guards.contradiction.parse.clauses import Clause, Term
 
 _DIGITS = "0123456789"
 _TENDED = {("", None), ("with", None), ("by", "run"), ("by", "managed"), ("by", "handled")}  # Y is run by the X team.

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from zeref.guards.contradiction import answers
-from zeref.guards.contradiction.clauses import Clause, Term
+from zeref.guards.contradiction.parse.clauses import Clause, Term
 from zeref.guards.contradiction.subjects import is_related, is_shared, role
 
 _LONGEST_NAME = 3

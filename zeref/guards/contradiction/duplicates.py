@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from zeref.guards.contradiction import english, quantities
-from zeref.guards.contradiction.english import GRAMMAR
-from zeref.guards.contradiction.rewriting import with_durations
-from zeref.guards.contradiction.tokens import Token, split, tokenize
+from zeref.guards.contradiction.parse import english, quantities
+from zeref.guards.contradiction.parse.english import GRAMMAR
+from zeref.guards.contradiction.parse.rewriting import with_durations
+from zeref.guards.contradiction.parse.tokens import Token, split, tokenize
 from zeref.text.lexicon import Lexicon
 
 _SILENT = frozenset({"the", "a", "an", "our", "we", "please", "do", "does", "currently"})

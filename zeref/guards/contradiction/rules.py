@@ -5,7 +5,7 @@ from functools import cache
 from itertools import product
 
 from zeref.guards.contradiction import differences, subjects
-from zeref.guards.contradiction.clauses import Clause
+from zeref.guards.contradiction.parse.clauses import Clause
 from zeref.text.lexicon import data_lines
 
 

@@ -7,8 +7,8 @@ logs. Someone who says it afresh changes many words and means little by them. So
 from collections.abc import Sequence
 from functools import lru_cache
 
-from zeref.guards.contradiction.clauses import Clause, Term
-from zeref.guards.contradiction.english import kin
+from zeref.guards.contradiction.parse.clauses import Clause, Term
+from zeref.guards.contradiction.parse.english import kin
 from zeref.text import analysis
 
 _NARROWING = frozenset({"scope", "condition", "kind", "purpose", "head"})

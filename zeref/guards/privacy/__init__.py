@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from zeref.guards.privacy.credentials import find_credentials
-from zeref.guards.privacy.disguises import encoded_runs, fold, unfold
 from zeref.guards.privacy.matching import Finding, Rule, Subject
+from zeref.guards.privacy.normalize import encoded_runs, fold, unfold
 from zeref.guards.privacy.personal import find_personal
 
 if TYPE_CHECKING:

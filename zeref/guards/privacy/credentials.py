@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from zeref.guards.privacy.matching import Finding, Match, Rule, Subject, table, word_list, words_before
-from zeref.guards.privacy.opaque import find_opaque
+from zeref.guards.privacy.unknown_tokens import find_opaque
 from zeref.guards.privacy.values import is_literal, is_masked, is_password_like, is_random, is_strong_password
 
 # A quoted string, or a word without the punctuation that follows it.

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import cache
 
-from zeref.guards.privacy.disguises import fold
 from zeref.guards.privacy.matching import Finding, Match, Rule, Subject, table, word_list, words_before
+from zeref.guards.privacy.normalize import fold
 
 # A number stands alone: it is no part of a name, a version, a decimal or a longer number.
 _START = r"(?<![A-Za-z0-9_.+#-])"

@@ -1,0 +1,1 @@
+"""What a claim rests on, and whether that is still there."""

@@ -1,1 +1,0 @@
-"""Memory in and out: handoffs, importers, exports and the report."""

@@ -1,0 +1,1 @@
+"""What leaves the memory: handoffs, bundles and the report."""

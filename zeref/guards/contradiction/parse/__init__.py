@@ -1,0 +1,1 @@
+"""A shallow reading of English: tokens, sentences, clauses and quantities."""

@@ -1,0 +1,1 @@
+"""The log of what harnesses ran, and the patterns in it."""

@@ -1,0 +1,1 @@
+"""Writing each harness's settings, and finding faults in them."""

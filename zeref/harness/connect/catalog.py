@@ -1,0 +1,96 @@
+"""Each harness is one JSON file: Zeref's own in `adapters/`, and a project's in its memory's `adapters/`."""
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from zeref.model.claims import Json
+from zeref.model.errors import InputError, ZerefError
+from zeref.project.locate import Place, locate
+
+_PACKAGED = Path(__file__).parent / "data"
+DATA = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[3] / "adapters"
+MOMENTS = ("start", "prompt", "before", "after", "failed", "compact", "stop")
+_REPLY = (dict, str)
+_SHAPE = {
+    **{"title": str, "detect": [str], "instructions": str, "skills": str, "notes": [str]},
+    "mcp": {"file": str, "key": str, "settings": dict},
+    "hooks": {
+        **{"like": str, "file": str, "header": dict, "entry": dict, "failure": str, "aliases": {"*": str}},
+        **{"events": {"*": set(MOMENTS)}, "tools": {"*": {"shell", "read", "edit"}}, "heard": [set(MOMENTS)]},
+        **{"context": _REPLY, "deny": _REPLY, "remind": _REPLY, "compaction": str},
+    },
+}
+
+
+def place_if_any(folder: str | os.PathLike[str] | None) -> Place | None:
+    """Zeref's own harnesses and providers need no memory. One that was named must be there."""
+    try:
+        return locate(folder)
+    except ZerefError:
+        if folder:
+            raise
+        return None
+
+
+def sources(place: Place | None) -> dict[str, Path]:
+    """A project cannot replace one of Zeref's own, which would let it write the replies of a user's own hooks."""
+    folders = [place.folder / "adapters", DATA] if place else [DATA]
+    return dict(sorted({path.stem.lower(): path for folder in folders for path in folder.glob("*.json")}.items()))
+
+
+def load(name: str, place: Place | None) -> Json:
+    """The adapter of one harness, checked. Raises InputError if it is unknown or broken."""
+    own = DATA / f"{name}.json"
+    path = own if name.isalnum() and own.is_file() else sources(place).get(name)
+    if path is None:
+        raise InputError("There is no such harness.", f"Use one of: {', '.join(sources(place))}.")
+    try:
+        if not re.fullmatch(r"[a-z0-9][a-z0-9_-]*", name):
+            raise ValueError("its name may hold only letters, digits, - and _")
+        if path == own:
+            adapter: Json = json.loads(path.read_bytes())
+        else:
+            from zeref.harness.connect import jsonc
+
+            adapter = jsonc.load(path)
+        _check(adapter, _SHAPE, "the file")
+        if like := adapter.get("hooks", {}).get("like"):
+            if path == DATA / f"{like}.json" or like not in sources(None):
+                raise ValueError("`like` must name one of Zeref's own harnesses")
+            dialect = {key: value for key, value in load(like, None).get("hooks", {}).items() if key != "file"}
+            adapter["hooks"] = dialect | adapter["hooks"]
+        if "file" in adapter.get("hooks", {}) and not {"entry", "events"} <= adapter["hooks"].keys():
+            raise ValueError("`hooks` needs `entry` and `events`, or `like`")
+    except (OSError, ValueError, RecursionError) as error:
+        raise InputError(f"Cannot use {path}: {error}.", "docs/wiki/harnesses.md has the format.") from None
+    return adapter | {"name": name}
+
+
+def fill(template: Any, **values: str) -> Any:
+    """A copy of a JSON value with `{name}` replaced in its strings. A key whose value comes out empty is dropped."""
+    if isinstance(template, dict):
+        return {key: filled for key, value in template.items() if (filled := fill(value, **values)) != ""}
+    if isinstance(template, list):
+        return [fill(item, **values) for item in template]
+    if isinstance(template, str):
+        return re.sub(r"\{(\w+)\}", lambda match: values.get(match[1], match[0]), template)
+    return template
+
+
+def _check(value: Any, shape: Any, name: str) -> None:
+    if isinstance(shape, set):
+        if not isinstance(value, str) or value not in shape:
+            raise ValueError(f"`{name}` must be one of {', '.join(sorted(shape))}")
+    elif type(value) not in (shape if isinstance(shape, tuple) else (shape, type(shape))):
+        raise ValueError(f"`{name}` has the wrong type")
+    elif isinstance(shape, list):
+        for item in value:
+            _check(item, shape[0], name)
+    elif isinstance(shape, dict):
+        for key, item in value.items():
+            if key not in shape and "*" not in shape:
+                raise ValueError(f"`{key[:20]}` is not a key; the keys there are {', '.join(shape)}")
+            _check(item, shape.get(key, shape.get("*")), key[:20])

@@ -1,0 +1,91 @@
+"""What `adapters` and `doctor` say: which harnesses are here, and whether their connections work."""
+
+import json
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from zeref.harness.connect import catalog, connection, wiring
+from zeref.harness.hooks.run import FAILURE
+from zeref.model.claims import Json
+from zeref.model.errors import ZerefError
+from zeref.project import git
+from zeref.project.locate import Place
+
+Problem = tuple[str, str]
+
+
+def report(place: Place | None) -> list[Json]:
+    connected = connection.record(place)[0] if place else []
+    return [_row(name, place, name in connected) for name in catalog.sources(place)]
+
+
+def problems(place: Place) -> list[Problem]:
+    """Each fault with its fix: the last hook failure, broken adapter files and broken connections."""
+    found = []
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        last = json.loads((place.state / FAILURE).read_bytes())
+        found.append((f"A {last['harness']} hook failed at {last['at']}: {last['error']}", last["fix"]))
+    try:
+        connected = connection.record(place)[0]
+    except ZerefError as error:
+        return [*found, (error.message, error.hint)]
+    for path in sorted((place.folder / "adapters").glob("*.json")):
+        if catalog.sources(place)[path.stem.lower()] != path:
+            found.append((f"{path} is not used: Zeref has an adapter of that name.", "Rename it."))
+    for name in sorted({*connected, *catalog.sources(place)}):
+        found += _faults(name, place, name in connected)
+    return found + (unreachable(place) if connected else [])
+
+
+def unreachable(place: Place) -> list[Problem]:
+    """Whether the committed commands would find a Zeref, looking where they look."""
+    configured = os.fsdecode(git.run(place.root, "config", wiring.GIT_KEY) or b"").strip()
+    if not shutil.which("sh"):
+        return [
+            ("Hooks and MCP start through `sh`, which is not on PATH.", "On Windows, add Git's bin folder to PATH.")
+        ]
+    if any(map(shutil.which, [str(place.root / wiring.project_launcher(place)), configured, "zeref"])):
+        return []
+    return [("Hooks and MCP cannot find Zeref from this project.", "Clone it into .zeref/, or put it on PATH.")]
+
+
+def _row(name: str, place: Place | None, connected: bool) -> Json:
+    try:
+        adapter = catalog.load(name, place)
+        signs = adapter.get("detect", [])
+        reason = f"Found none of {', '.join(signs)}." if signs else "There is no way to detect it."
+    except ZerefError as error:
+        adapter, signs, reason = {}, [], error.message
+    detected = any(map(_is_there, signs))
+    denies = {"file", "deny"} <= adapter.get("hooks", {}).keys() and "before" in adapter["hooks"]["events"].values()
+    return {
+        "name": name,
+        "detected": detected,
+        "reason": None if detected else reason,
+        "enforcement": "embedded" if denies else "sidecar" if "mcp" in adapter else "context-only",
+        "connected": connected,
+        "problems": [f"{fault} {fix}" for fault, fix in _faults(name, place, connected)] if place else [],
+    }
+
+
+def _is_there(sign: str) -> bool:
+    """A sign is a command's name, or a folder that starts with `~` or a variable."""
+    if sign.startswith(("~", "$")):
+        return Path(os.path.expanduser(os.path.expandvars(sign))).is_dir()
+    return shutil.which(sign) is not None
+
+
+def _faults(name: str, place: Place, connected: bool) -> list[Problem]:
+    try:
+        if name not in catalog.sources(place):
+            return [(f"{name} is connected, but its adapter is gone.", "Restore it from git, then disconnect it.")]
+        catalog.load(name, place)
+        writes = connection.plan(place, name, connect=True).writes if connected else {}
+    except ZerefError as error:
+        return [(error.message, error.hint)]
+    except OSError as error:
+        return [(f"Cannot read {error.filename}: {error.strerror}.", "Check its permissions.")]
+    files = ", ".join(connection.label(place, path) for path in writes if path.name != connection.RECORD)
+    return [(f"{name}'s connection is missing or outdated in {files}.", f"Run: zeref connect {name}")] if files else []

@@ -1,0 +1,220 @@
+"""`zeref hook`: one payload in, at most one reply out, and exit 0 whatever happens.
+
+A harness waits for this on every tool call, so each step imports only what it needs. The way to a denial and to the
+committed `hot.md` needs no library and no state.
+"""
+
+import json
+import os
+import sys
+from collections.abc import Callable
+from contextlib import closing, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from zeref.harness.connect import catalog
+from zeref.harness.hooks.payload import understand, working_folder
+from zeref.harness.hooks.session_state import Marks
+from zeref.model.claims import Json
+from zeref.model.errors import BusyError, InputError, ZerefError
+from zeref.model.times import now
+from zeref.project.files import write_atomic
+from zeref.project.locate import Place, locate
+from zeref.project.trust import load_settings
+
+if TYPE_CHECKING:
+    from zeref.harness.hooks.shell_writes import Effects
+    from zeref.sync.session import Session
+
+T = TypeVar("T")
+FAILURE = "hook-failure.json"
+_MOST_FILES = 20
+_TRANSCRIPT_BYTES = 8_000_000
+_REMINDER = (
+    "Files changed in this session, but the project's memory has no progress claim from it. If the work has reached "
+    'a point worth recording, call the remember tool with kind "progress", or run `zeref remember --kind progress` '
+    "with what works and what is next. Then finish. This is the only reminder."
+)
+
+
+def run(harness: str, folder: str | None = None) -> None:
+    place = None
+    try:
+        data = sys.stdin.buffer.read() if sys.stdin and not sys.stdin.isatty() else b""
+        payload = _parsed(data)
+        if place := _place(folder, working_folder(payload or {})):
+            if payload is None:
+                raise InputError("Its input was not a JSON object.", "Check the hook's command in the harness.")
+            reply = _Hook(place, catalog.load(harness.lower(), place), payload).reply()
+            sys.stdout.buffer.write(reply.encode(errors="replace"))
+            sys.stdout.flush()
+    except BrokenPipeError:
+        os._exit(0)  # Flushing again at exit would fail, and change the exit code.
+    except Exception as error:
+        _record_failure(place, harness, error)
+
+
+class _Hook:
+    def __init__(self, place: Place, adapter: Json, payload: Json) -> None:
+        self.place, self.harness, self.hooks = place, adapter["name"], adapter.get("hooks", {})
+        self.event = event = understand(payload, self.hooks)
+        self.allowed = load_settings(place).get("allow", ())
+        # By harness too: another one may run this hook as well as its own, and drop a reply of this shape.
+        self.work = Marks(place, self.harness, event.session)
+        self.seen = Marks(place, self.harness, event.session, event.agent)
+        self.began = self.work.last("began:")
+
+    def reply(self) -> str:
+        event = self.event
+        if event.moment == "before" and "deny" in self.hooks and (reason := self._denial()):
+            return self._shaped("deny", reason)
+        if event.moment == "stop":
+            return self._shaped("remind", _REMINDER) if "remind" in self.hooks and self._owes_progress() else ""
+        if event.moment and not self.began:
+            self.work.claim([f"began:{now()}"])
+        if event.moment == "compact" or (event.moment == "start" and event.source != "resume") or self._compacted():
+            self.seen.clear()
+            self.seen.claim(["emptied"])
+        if event.moment == "start":
+            with suppress(OSError):
+                (self.place.state / FAILURE).unlink()
+        if event.moment in ("after", "failed"):
+            self._note_work()
+        return self._context() if event.moment in self.hooks.get("heard", ()) and "context" in self.hooks else ""
+
+    def _compacted(self) -> bool:
+        """For a harness with no event for it: whether the transcript has gained its sign. None of the text is kept."""
+        sign, (before, _, moment) = self.hooks.get("compaction"), self.work.last("transcript:").partition(":")
+        if not sign or not os.path.isfile(self.event.transcript):
+            return False
+        with suppress(OSError, ValueError), open(self.event.transcript, "rb") as file:
+            self.work.claim([f"transcript:{(size := file.seek(0, os.SEEK_END))}:{self.event.moment}"])
+            file.seek(max(int(before or size), size - _TRANSCRIPT_BYTES))
+            return sign.encode() in file.read() and "start" not in (moment, self.event.moment)  # Resuming rewrites too.
+        return False
+
+    def _context(self) -> str:
+        event, seen = self.event, self.seen
+        # Where a start or a compaction cannot be answered, the next event that is heard stands in for it.
+        is_due = event.moment == "start" or "emptied" in seen or "start" not in self.hooks["heard"]
+        wants_hot = is_due and (bool(seen.claim(["hot"])) or event.moment == "start")
+        paths = event.paths or self.effects.named + self.effects.written if event.role else []
+        names = self._names(paths)[:_MOST_FILES]
+        if not (wants_hot or names or event.prompt.strip()):
+            return ""
+        from zeref.harness.hooks import context
+
+        lines = (self._glance(context.hot) or context.committed_hot(self.place)) if wants_hot else []
+        if wants_hot:
+            context.fitted(lines, seen)  # What it shows is not told again below.
+        if event.moment == "prompt":
+            lines += self._glance(lambda session: context.about_prompt(session, event.prompt, seen)) or []
+        elif names:
+            lines += self._glance(lambda session: context.about_files(session, names, seen)) or []
+        return self._shaped("context", context.fitted(lines, seen)) if lines else ""
+
+    @cached_property
+    def effects(self) -> "Effects":
+        from zeref.harness.hooks.shell_writes import Effects
+
+        return Effects(self.event.command, self.event.cwd, str(self.place.root))
+
+    def _denial(self) -> str | None:
+        from zeref.harness.hooks import deny
+
+        if self.event.role == "shell":
+            return deny.of_effects(self.place, self.effects)
+        return deny.of_writes(self.place, self.event.paths) if self.event.role == "edit" else None
+
+    def _note_work(self) -> None:
+        event = self.event
+        if "changed" not in self.work and event.error is None and event.role in ("edit", "shell"):
+            names = self._names(event.paths if event.role == "edit" else self.effects.written + self.effects.removed)
+            if any(not name.startswith(f"{self.place.folder.name}/") for name in names):
+                self.work.claim(["changed"])
+        if event.role == "shell" and ("metadata" in self.allowed or "content" in self.allowed):
+            from zeref.harness.activity.capture import capture
+
+            capture(self.place, self.harness, event, self.effects, with_content="content" in self.allowed)
+
+    def _owes_progress(self) -> bool:
+        if self.event.repeated or "changed" not in self.work or "reminded" in self.work:
+            return False
+        newest = self._glance(lambda session: session.everything.newest(["progress"], 1)) or []
+        recorded = any(claim.at >= self.began and claim.id not in self.work for claim in newest)
+        return not recorded and bool(self.work.claim(["reminded"]))
+
+    def _glance(self, work: Callable[["Session"], T]) -> T | None:
+        """None if the state cannot answer at once."""
+
+        def noting_progress(session: "Session") -> T:
+            if not self.began:  # The progress claim that a session finds may be of the very second that it starts in.
+                self.work.claim(claim.id for claim in session.everything.newest(["progress"], 1))
+            return work(session)
+
+        try:
+            from zeref.sync.access import glance
+            from zeref.sync.session import Options
+
+            with suppress(BusyError):
+                return glance(Options(self.place, "local" in self.allowed), noting_progress)
+            _require_sound_state(self.place)
+        except Exception as error:
+            _record_failure(self.place, self.harness, error)
+        return None
+
+    def _names(self, paths: list[str]) -> list[str]:
+        """The project's own names for those of some paths that lie in it."""
+        root = os.path.join(self.place.root, "")
+        spellings = (one for path in paths for one in (os.path.abspath(path), os.path.realpath(path)))
+        return list(dict.fromkeys(one[len(root) :].replace(os.sep, "/") for one in spellings if one.startswith(root)))
+
+    def _shaped(self, kind: str, text: str) -> str:
+        reply = catalog.fill(self.hooks[kind], event=self.event.name, text=text)
+        return reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False)
+
+
+def _parsed(data: bytes) -> Json | None:
+    try:
+        payload = json.loads(data.decode("utf-8-sig", "replace"), strict=False)
+    except (ValueError, RecursionError):
+        return None
+    return payload if isinstance(payload, dict) else None
+
+
+def _place(folder: str | None, cwd: str) -> Place | None:
+    """A user's own hooks run in every project, and most have no memory."""
+    for start in (Path(cwd), None):
+        with suppress(ZerefError):
+            return locate(folder, start)
+    return None
+
+
+def _require_sound_state(place: Place) -> None:
+    """A state that is missing, locked or half built is only behind. One that cannot be read is a failure."""
+    import sqlite3
+
+    from zeref.store import database
+
+    if (path := place.state / database.NAME).exists():
+        try:
+            with closing(sqlite3.connect(path, timeout=0)) as db, suppress(sqlite3.OperationalError):
+                database.get(db, "fingerprint")
+        except sqlite3.DatabaseError:
+            raise ZerefError("The SQLite state was corrupt.", "Any other `zeref` command rebuilds it.") from None
+
+
+def _record_failure(place: Place | None, harness: str, error: Exception) -> None:
+    """For `doctor`. Other errors' messages may quote the payload, so only their type is kept."""
+    cause, fix = f"{type(error).__name__}.", "Run `zeref rebuild`."
+    if isinstance(error, ZerefError):
+        cause, fix = error.message, error.hint
+    elif isinstance(error, ImportError):
+        cause, fix = "Zeref's libraries were not installed yet.", "Run `zeref status` once."
+    with suppress(OSError, ValueError):
+        print(f"zeref hook: {cause} {fix}", file=sys.stderr)
+        if place:
+            fix += " This notice goes when the next session starts."
+            failure = {"harness": harness[:40], "at": now(), "error": cause, "fix": fix}
+            write_atomic(place.state / FAILURE, json.dumps(failure).encode())

@@ -1,0 +1,1 @@
+"""The history on disk: its files, the folders that hold them, and how they have changed."""

@@ -1,0 +1,1 @@
+"""Bringing in existing notes, and keeping their claims in step with them."""

@@ -1,0 +1,263 @@
+"""Making the memory say what its sources say now, and no more than that."""
+
+import os
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from functools import cache, lru_cache
+from itertools import chain
+from pathlib import PurePosixPath
+
+from zeref.evidence import raw
+from zeref.evidence.resolve import STALE
+from zeref.guards import evidence as evidence_guard
+from zeref.guards.privacy import MASK
+from zeref.importer.links import end_superseded, resolve_links
+from zeref.importer.parts import EXPORTS, IMPORTER, Earlier, Part, Source
+from zeref.importer.readers.items import EXPORTED, RECORD
+from zeref.importer.readers.outline import shortened
+from zeref.importer.sources import OUTSIDE, File
+from zeref.model.claims import LIVE, Claim, Evidence, Json, pin_of, target_of
+from zeref.model.errors import InputError
+from zeref.model.events import event
+from zeref.model.requests import Proposal
+from zeref.model.results import WriteResult
+from zeref.model.times import now
+from zeref.write.proposals import recorded
+from zeref.write.writer import Writer
+
+MAX_LINKS = 6
+_LONG_DOCUMENT = 4
+_OWN_PROGRESS = "kind = 'progress' AND status = 'current' AND source IS NULL AND branch IS ?"  # No import ends that.
+
+
+class Follower:
+    def __init__(self, writer: Writer, *, dry_run: bool) -> None:
+        self.writer, self.session, self.state = writer, writer.session, writer.session.everything
+        self.counts = dict.fromkeys(("stored", "duplicate", "conflict", "refused", "ended"), 0)
+        self.details: list[Json] = []
+        self.skipped: list[Json] = []
+        self._dry_run, self._earlier = dry_run, Earlier(self.state)
+        self._resolve, scanner = self.session.inspector(local=False).resolve, self.session.scanner
+        self._key = cache(lambda file: scanner.scrub(file.key) if file.inside else file.key)
+        self._credentials = lru_cache(1)(scanner.credentials)
+        self._copies: dict[File, str] = {}
+        self._orphans: dict[str | None, str] = {}
+        """Claims that have ended with no part in their place, by their lines: a heading or a file may be renamed."""
+
+    def vanished(self, tops: Sequence[File], found: Collection[File]) -> list[str]:
+        """The keys of the files, at or under some paths, that were imported once and are gone."""
+        absent, gone = self._earlier.by_key.keys() - {EXPORTS, *map(self._key, found)}, set()
+        for top in tops:
+            start = "" if top.name == "." else f"{self._key(top)}/"
+            under = [key for key in absent if f"{key}/".startswith(start) and key.startswith(OUTSIDE) != top.inside]
+            if not under and not os.path.lexists(top.path):
+                raise InputError(f"There is no {self.session.scanner.mask(top.name)}.", "Check the path.")
+            gone |= {key for key in under if not os.path.lexists(self.session.place.root / key)}
+        return sorted(gone)
+
+    def follow(self, sources: Sequence[Source], vanished: Sequence[str]) -> None:
+        """All that is out of date ends first, so that no new claim is halted by one that is on its way out."""
+        files: dict[str, list[Part]] = {key: [] for key in (*vanished, *(self._key(one.file) for one in sources))}
+        for source in sources:
+            for item in source.items:
+                key = self._key(source.file) if item.lines else EXPORTS
+                files.setdefault(key, []).append(Part(source, key, item))
+        files = {key: [] for key in self._moved_away(files)} | files
+        resolve_links(files, self._earlier, self._key)
+        for held in end_superseded(files, self._earlier):
+            self._release(held.claim, held.key)
+        for key, parts in files.items():
+            self._match(key, parts)
+        parts = [part for parts in files.values() for part in parts]
+        parts.sort(key=lambda part: any(relation == "contradicts" for relation, _ in part.links))
+        for done, part in enumerate(parts, 1):
+            self._take(part)
+            self.session.options.progress("Importing", done, len(parts))
+        for part in parts:
+            if (part.links or part.item.anchor.startswith(RECORD)) and (claim := self._imported(part.claim)):
+                self._link(part, claim)
+
+    def _moved_away(self, files: dict[str, list[Part]]) -> list[str]:
+        """The keys of sources that are gone, and whose name or words have turned up in a new one."""
+        new = [part for key, parts in files.items() if key not in self._earlier.by_key for part in parts]
+        signs = {part.digest for part in new} | {os.path.basename(part.key) for part in new}
+        return [
+            key
+            for key, held in self._earlier.by_key.items()
+            if key not in files and key != EXPORTS and not key.startswith(OUTSIDE)
+            if not signs.isdisjoint([os.path.basename(key), *(one.digest for one in held)])
+            if not os.path.lexists(self.session.place.root / key)
+        ]
+
+    def _match(self, key: str, parts: list[Part]) -> None:
+        """Pair each part with the claim that it is already, or else with one that it replaces. The others end."""
+        held = self._earlier.by_key.get(key, [])
+        live = {one.digest: one.claim for one in held if one.live}
+        lent = {_lines_hash(item): claim for item, claim in self._earlier.lent_by(key)}
+        for part in (part for part in parts if not part.item.ended):
+            part.claim = live.get(part.digest)
+            claim = lent and not part.claim and lent.get(_lines_hash(self._resolve(self._ref(part))))
+            if claim and (claim.status in LIVE or self._earlier.was_dismissed(claim.id)):
+                part.claim = claim.id
+        kept, anchors = {part.claim for part in parts}, {part.item.anchor for part in parts}
+        ended: dict[str, str] = {}
+        outdated: dict[str, list[str]] = defaultdict(list)
+        for one in (one for one in held if one.claim not in kept and (key != EXPORTS or one.anchor in anchors)):
+            if not one.live or self._release(one.claim, key):
+                ended[one.digest] = one.claim
+                outdated[one.anchor] += [one.claim] * one.live
+        for claim in lent.values():
+            if claim.id not in kept:
+                self._release(claim.id, key)
+        for part in parts:
+            part.claim = ended.get(part.digest) if part.item.ended else part.claim
+            if not part.claim and outdated[part.item.anchor]:
+                part.replaces = outdated[part.item.anchor].pop(0)
+        for old in filter(None, map(self._get, chain(*outdated.values()))):
+            self._orphans |= {_lines_hash(item): old.id for item in old.evidence[:1] if _lines_hash(item)}
+
+    def _release(self, claim_id: str, key: str) -> bool:
+        """A file no longer says this. True if that ends it: it was imported, and no other file says the same."""
+        claim = self._get(claim_id)
+        if not claim or claim.status not in LIVE:
+            return False
+        others = [item for item in claim.evidence if target_of(item.ref) != key]
+        sources = self._earlier.sources_of(claim)
+        if claim_id not in self._earlier.by_id or any(target_of(item.ref) in sources for item in others):
+            self._cite(claim, others)
+            return False
+        self.writer.end(claim, by=IMPORTER)
+        self.counts["ended"] += 1
+        return True
+
+    def _take(self, part: Part) -> None:
+        original = part.item.anchor.removeprefix(EXPORTED) if part.key == EXPORTS else None
+        if claim := self._get(part.claim or original):
+            part.claim = claim.id
+            self._keep(part, claim)
+        elif original in self._earlier.purged or self._earlier.rules_out(part):
+            self.skipped.append({"path": self._where(part), "reason": "It was ended in the memory, and stays so."})
+        else:
+            if self._orphans and part.item.lines and not part.replaces:
+                part.replaces = self._orphans.pop(_lines_hash(self._resolve(self._ref(part))), None)
+            self._count(part, result := self._propose(part))
+            part.claim, old = result.id, self._get(part.replaces)
+            if result.claim and old:
+                self.writer.end(old, successor=result.claim, by=IMPORTER)
+                self.counts["ended"] -= not part.item.ended
+                if old.privacy == "public" != result.claim.privacy:  # Or exports would still show its words.
+                    self._add(old, "classify", privacy="private")
+            if result.claim and part.item.ended:
+                self.writer.end(result.claim, result.claim.at, by=IMPORTER)  # Only its source can bring it back.
+            elif result.claim and (part.item.pinned or (old and old.pinned)):
+                self._add(result.claim, "pin", pinned=True)
+
+    def _keep(self, part: Part, claim: Claim) -> None:
+        """Its words are as they were. If something else in its lines has changed, they are pinned again."""
+        if claim.status in LIVE and part.key == part.source.file.name:
+            own = [item for item in self.session.check(claim).evidence if target_of(item.ref) == part.key]
+            if all(item.state in STALE for item in own):
+                others = [item for item in claim.evidence if target_of(item.ref) != part.key]
+                self._cite(claim, [self._resolve(self._ref(part)), *others])
+        conflict = next(iter(self.state.conflicts_of(claim.id)), None) if claim.status == "pending" else None
+        self._count(part, WriteResult(outcome="conflict" if conflict else "duplicate", conflict=conflict))
+
+    def _propose(self, part: Part) -> WriteResult:
+        item = part.item
+        if item.cut_from and (found := self._credentials(item.cut_from)):
+            reason = f"It is part of a long block that holds a credential ({found[0].kind}). Take that out."
+            return WriteResult(outcome="refused", guard="privacy", reason=reason)
+        proposal, source = self._completed(part), f"{part.key}#{item.anchor}.{part.digest}"
+        result = self.writer.propose(proposal, source=source, ended=item.ended)
+        if result.guard == "evidence" and proposal.kind == "fact":  # In a dry run, a copy in raw/ is missing too.
+            result = self.writer.propose(proposal._replace(grade="inferred"), source=source, ended=item.ended)
+            if not item.lines:
+                part.item = item._replace(warning="Its evidence is not in this project, so its grade is `inferred`.")
+        return result
+
+    def _completed(self, part: Part) -> Proposal:
+        proposal = part.item.proposal
+        if part.replaces and not self.session.shared.get(part.replaces):
+            proposal = proposal._replace(privacy="local")
+        if not part.item.lines:
+            rivals = (self.session.shared.get(one.claim or "") for name, one in part.links if name == "contradicts")
+            rival = next((one.id for one in rivals if one and one.status == "current"), None)
+            return proposal._replace(contradicts=rival)
+        if proposal.kind == "progress" and self.state.where(_OWN_PROGRESS, self.writer.branch):
+            proposal = proposal._replace(kind="note")
+        if proposal.kind == "note" and not proposal.topic:
+            topic = _document_name(part.source) or self.session.lexicon.topic(proposal.text.partition("\n")[0])
+            proposal = proposal._replace(topic=topic or "general")
+        return proposal._replace(by=proposal.by or IMPORTER, evidence=(self._ref(part),))
+
+    def _link(self, part: Part, claim: Claim) -> None:
+        """Supersession is recorded as such. Any other link is evidence, which recall follows."""
+        linked = [(name, self.session.shared.get(one.claim or "")) for name, one in part.links]
+        others = [(name, other) for name, other in linked if other and other.id != claim.id and name != "contradicts"]
+        for name, other in others:
+            old, new = (claim, other) if name == "successor" else (other, claim)
+            fresh = self._get(old.id)
+            if name != "related" and fresh and fresh.status == "retracted" and not self._earlier.was_dismissed(old.id):
+                self.writer.end(old, new.at, successor=new, by=IMPORTER)
+        if claim.status in LIVE:
+            refs = [item.ref for item in claim.evidence] + [f"claim:{other.id}" for _, other in others]
+            cited = [self._resolve(ref) for ref in dict.fromkeys(refs) if ref.startswith("claim:")]
+            own = [item for item in claim.evidence if not item.ref.startswith("claim:")]
+            self._cite(claim, own + [item for item in cited if item.state == "fresh"][:MAX_LINKS])
+
+    def _count(self, part: Part, result: WriteResult) -> None:
+        self.counts[result.outcome] += 1
+        reason = result.reason if result.outcome == "refused" else None
+        if (conflict := result.conflict) and self.session.shared.conflicts_of(conflict.incoming.id):
+            rivals = (" in ".join([side.id, *(item.ref for item in side.evidence[:1])]) for side in conflict.stored)
+            reason = f"It contradicts {' and '.join(rivals)}. {conflict.reason}"
+            if not any(side.status in LIVE for side in conflict.stored):
+                reason = (
+                    f"What it contradicted has ended. A person lets it in: zeref resolve {conflict.id} --keep incoming"
+                )
+        elif conflict:
+            reason = "A local claim is involved. See `zeref conflicts --include-local`."
+        elif result.outcome == "stored" and result.claim:
+            reason = "It is stored as `local`, outside git." if result.claim.privacy == "local" else part.item.warning
+        if reason:
+            self.details.append({"path": self._where(part), "outcome": result.outcome, "reason": reason})
+
+    def _cite(self, claim: Claim, evidence: Sequence[Evidence]) -> None:
+        if recorded(evidence) != recorded(claim.evidence):
+            self._add(claim, "confirm", evidence=recorded(evidence), grade=evidence_guard.grade(evidence, claim.grade))
+
+    def _add(self, claim: Claim, type_: str, **fields: object) -> None:
+        change = event(type_, claim=claim.id, **fields, by=IMPORTER, at=now())
+        self.writer.draft.add(change, local=claim.privacy == "local")
+
+    def _get(self, claim_id: str | None) -> Claim | None:
+        return self.state.get(claim_id) if claim_id else None
+
+    def _imported(self, claim_id: str | None) -> Claim | None:
+        return next(iter(self.state.where("id = ? AND source IS NOT NULL", claim_id)), None)
+
+    def _ref(self, part: Part) -> str:
+        """A file outside the project is cited from a copy, which has the same lines and no credentials."""
+        file, text = part.source.file, part.source.outside_text
+        if not file.inside and file not in self._copies:
+            for found in reversed(self.session.scanner.credentials(text)):
+                text = text[: found.start] + MASK + "\n" * text.count("\n", found.start, found.end) + text[found.end :]
+            digest = "0" * raw.DIGITS if self._dry_run else raw.put(self.session.place, text.encode())
+            self._copies[file] = f"raw:{digest}"
+        return part.within(self._copies.get(file, file.name))
+
+    def _where(self, part: Part) -> str:
+        return self.session.scanner.mask(part.within(part.source.file.name))
+
+
+def _document_name(source: Source) -> str | None:
+    """A long document of the project is a topic of its own. A short one's headings say what it is about."""
+    if not source.file.inside or len(source.items) < _LONG_DOCUMENT:
+        return None
+    path = PurePosixPath(source.file.name)
+    name = path.parent.name if path.stem.lower() in ("index", "readme") else ""
+    return shortened(name or path.stem, 60).lower().strip()
+
+
+def _lines_hash(item: Evidence) -> str | None:
+    return (pin_of(item) or {}).get("text")

@@ -1,0 +1,1 @@
+"""The `semantic` extra: finding claims by meaning."""

@@ -1,0 +1,254 @@
+"""The search index: each claim's tokens, how many claims hold each token, and which ones do.
+
+FTS5 only lists the claims that hold a token. Its own ranking and statistics read every match of a common word, so
+the counts are kept here, and no look-up reads more than a fixed number of matches.
+"""
+
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from functools import lru_cache
+from typing import NamedTuple
+
+from zeref.model.claims import BINDING, KINDS, Claim, target_of
+from zeref.model.ids import slug
+from zeref.store.queries import State
+from zeref.text.analysis import MINOR, fold, terms, tokens
+from zeref.text.lexicon import Lexicon, words
+
+CONCEPT, AUTHOR, TOPIC, HEADING = "=", "@", "%", "^"
+"""What begins a token that is not a word of the claim."""
+EVERY = "#"
+"""A token that every claim holds."""
+_LENGTH = "*"
+
+SCHEMA = """\
+CREATE TABLE search_claims (n INTEGER PRIMARY KEY, key INTEGER, length INTEGER, tokens TEXT);
+CREATE TABLE search_counts (token TEXT PRIMARY KEY, shared INTEGER, local INTEGER) WITHOUT ROWID;
+CREATE VIRTUAL TABLE search USING fts5(
+    tokens, content='', detail=none, columnsize=0, tokenize="ascii tokenchars '_=@%^.+#'"
+);
+"""
+
+POSTINGS = 3000
+"""How many matches of the rarest tokens one look-up reads."""
+_MOST_LEADS = 64
+_LONGEST_PATH, _LONGEST_SAID = 240, 600
+_LONGEST_CONJUNCTION = 5
+# A key is the time, the row number, the kind and whether the claim is local. So matches come newest first on every
+# clone, and most filters need no join.
+_TIME_SHIFT, _ROW_SHIFT, _ROW_MASK, _LAST_SECOND = 30, 4, (1 << 26) - 1, (1 << 33) - 1
+
+
+class Entry(NamedTuple):
+    """What ranking needs to know of a claim."""
+
+    n: int
+    id: str
+    position: str
+    at: str
+    kind: str
+    current: bool
+    successor: str | None
+    session: str | None
+    """None for a binding claim, which stands alone whatever was said around it."""
+    before: int | None
+    after: int | None
+    """The claims next to it in its session."""
+    said: str
+    """The start of its text."""
+    length: int
+    tokens: str
+    """Its terms in order, then its stop words and marks."""
+
+
+class Lead(NamedTuple):
+    """A token to look up."""
+
+    token: str
+    worth: float
+    held: int
+    """By how many claims."""
+    literal: bool
+    """Whether the text has it, and not only a word like it."""
+
+
+class Scope(NamedTuple):
+    """Where to look for candidates. `start` and `end` bound the time at which they were recorded."""
+
+    kinds: Sequence[str] = KINDS
+    topic: str | None = None
+    start: str | None = None
+    end: str | None = None
+
+
+def add(db: sqlite3.Connection, rows: Sequence[tuple[int, Claim]], lexicon: Lexicon) -> None:
+    """Index claims by row number. One that changes its words, or becomes or stops being local, is removed first."""
+    records = sorted((_key(n, claim), n, *_analysed(claim, lexicon)) for n, claim in rows)
+    db.executemany("INSERT INTO search_claims (key, n, length, tokens) VALUES (?, ?, ?, ?)", records)
+    db.executemany("INSERT INTO search (rowid, tokens) VALUES (?, ?)", [(row[0], row[3]) for row in records])
+    _count(db, records, 1)
+
+
+def remove(db: sqlite3.Connection, rows: Sequence[tuple[int, Claim]], lexicon: Lexicon) -> None:
+    """Take out what was indexed under these row numbers, whatever the claims and the lexicon say now."""
+    chosen, numbers = (
+        "FROM search_claims WHERE n IN (SELECT value FROM json_each(?))",
+        [json.dumps([n for n, _ in rows])],
+    )
+    records = db.execute(f"SELECT key, n, length, tokens {chosen}", numbers).fetchall()
+    db.execute(f"INSERT INTO search (search, rowid, tokens) SELECT 'delete', key, tokens {chosen}", numbers)
+    db.execute(f"DELETE {chosen}", numbers)
+    _count(db, records, -1)
+
+
+@lru_cache(maxsize=1024)
+def topic_token(topic: str) -> str:
+    return TOPIC + slug(topic).replace("-", "_")
+
+
+def names(text: str) -> list[str]:
+    """Words as an author's name is indexed: with no stemming, so that `maintains` does not name the maintainers."""
+    return words(fold(text).casefold())
+
+
+def _analysed(claim: Claim, lexicon: Lexicon) -> tuple[int, str]:
+    said = f"{claim.text}\n{claim.why or ''}"
+    found = tokens(" ".join([said, claim.owner or "", *(target_of(item.ref) for item in claim.evidence)]))
+    telling = [token for token in found if token[0] != MINOR]
+    marks = [
+        *(token for token in found if token[0] == MINOR),
+        *(CONCEPT + concept for concept in lexicon.concepts(said)),
+        *(AUTHOR + name for name in names(claim.by or "")),
+        *(HEADING + term for term in (terms(_heading(claim.text)) if claim.kind == "note" else ())),
+        topic_token(claim.topic),
+        EVERY,
+    ]
+    return len(telling), " ".join([*telling, *dict.fromkeys(marks)])
+
+
+def _heading(text: str) -> str:
+    """The end of a path like `Handbook > Releases` that begins a section, on its own line or before a colon."""
+    path, ended, _ = text.partition("\n" if "\n" in text[:_LONGEST_PATH] else ": ")
+    return path.replace(" › ", " > ").rpartition(" > ")[2] if ended and len(path) < _LONGEST_PATH else ""
+
+
+def _key(n: int, claim: Claim) -> int:
+    return (
+        _second(claim.at) << _TIME_SHIFT | n << _ROW_SHIFT | KINDS.index(claim.kind) << 1 | (claim.privacy == "local")
+    )
+
+
+def _second(at: str) -> int:
+    try:
+        return min(max(int(datetime.fromisoformat(at).timestamp()), 0), _LAST_SECOND)
+    except ValueError:
+        return 0
+
+
+def _count(db: sqlite3.Connection, records: Iterable[tuple[int, int, int, str]], sign: int) -> None:
+    shared, local = counters = Counter[str](), Counter[str]()
+    for key, _, length, held in records:
+        counters[key & 1].update(set(held.split()))
+        counters[key & 1][_LENGTH] += length
+    changed = sorted({*shared, *local})
+    db.executemany(
+        """INSERT INTO search_counts VALUES (?, ?, ?)
+           ON CONFLICT DO UPDATE SET shared = shared + excluded.shared, local = local + excluded.local""",
+        [(token, sign * shared.get(token, 0), sign * local.get(token, 0)) for token in changed],
+    )
+    if sign < 0:
+        db.executemany("DELETE FROM search_counts WHERE token = ? AND shared + local = 0", zip(changed))
+
+
+class Index:
+    """One reading of the index. A `local` claim that the state hides is in none of its answers."""
+
+    def __init__(self, state: State) -> None:
+        self.state = state
+        self._count = "shared + local" if state.include_local else "shared"
+        totals = self.counts([EVERY, _LENGTH])
+        self.size = totals.get(EVERY, 0)
+        self.mean_length = totals.get(_LENGTH, 1) / max(self.size, 1)
+
+    def counts(self, wanted: Iterable[str]) -> dict[str, int]:
+        """How many claims hold each token, for those that any holds."""
+        sql = f"SELECT token, {self._count} AS held FROM json_each(?) JOIN search_counts ON token = value WHERE held"
+        return dict(self.state.db.execute(sql, [json.dumps(list(wanted))]))
+
+    def starting(self, prefix: str, limit: int) -> dict[str, int]:
+        """The counts of the first tokens that begin with `prefix`."""
+        sql = f"""SELECT token, {self._count} AS held FROM search_counts
+                  WHERE token BETWEEN ?1 AND ?1 || char(0x10ffff) AND held ORDER BY token LIMIT ?2"""
+        return dict(self.state.db.execute(sql, [prefix, limit]))
+
+    def candidates(self, leads: Sequence[Lead], scope: Scope, limit: int) -> tuple[list[int], int]:
+        """The row numbers of the `limit` most promising claims, and about how many more follow some lead.
+
+        Every match of the best leads is read, up to POSTINGS. The tokens that are too common for that bring the
+        newest claims that hold several at once.
+        """
+        promise: dict[int, float] = {}
+        room, unread = POSTINGS, []
+        for lead in leads[:_MOST_LEADS]:
+            if lead.held > room:
+                unread.append(lead)
+                continue
+            room -= lead.held
+            for key in self._matches([lead.token], scope, POSTINGS):
+                promise[key] = promise.get(key, 0) + lead.worth
+        common = [lead for lead in unread if lead.literal] or unread[:1]
+        literal = [lead for lead in leads if lead.literal]
+        for chain in dict.fromkeys([tuple(literal), tuple(common)] if common else []):
+            for size in range(1 + (len(promise) >= limit), min(len(chain), _LONGEST_CONJUNCTION) + 1):
+                room = max(limit - len(promise), limit // 3)
+                keys = self._matches([lead.token for lead in chain[:size]], scope, room)
+                worth = sum(lead.worth for lead in chain[:size])
+                promise |= {key: max(promise.get(key, 0), worth) for key in keys}
+                if len(keys) < room:  # These are all that hold so many, so they include any that hold more.
+                    break
+        best = sorted(sorted(promise, reverse=True), key=promise.__getitem__, reverse=True)[:limit]
+        matches = max([len(promise), *(lead.held for lead in common if scope == Scope())])
+        return [key >> _ROW_SHIFT & _ROW_MASK for key in best], matches - len(best)
+
+    def entries(self, numbers: Iterable[int], as_of: str | None = None) -> dict[int, Entry]:
+        """The visible claims among `numbers`, as they stood at some time or stand now."""
+        beside = f"""CASE WHEN session IS NOT NULL AND kind NOT IN {BINDING} THEN (
+            SELECT n FROM claims WHERE session = own.session AND position {{}} own.position AND {self.state.visible}
+            ORDER BY position {{}} LIMIT 1) END"""
+        sql = f"""
+            SELECT n, id, position, at, kind,
+                iif(?2 IS NULL, status = 'current', since <= ?2 AND (until IS NULL OR until > ?2)), superseded_by,
+                iif(kind IN {BINDING}, NULL, session), {beside.format("<", "DESC")}, {beside.format(">", "ASC")},
+                substr(text, 1, {_LONGEST_SAID}), length, tokens
+            FROM claims AS own JOIN search_claims USING (n)
+            WHERE n IN (SELECT value FROM json_each(?1)) AND {self.state.visible} AND (?2 IS NULL OR at <= ?2)"""
+        return {row[0]: Entry._make(row) for row in self.state.db.execute(sql, [json.dumps(list(numbers)), as_of])}
+
+    def newest(self, token: str, scope: Scope, limit: int) -> list[int]:
+        """The row numbers of the latest claims that hold a token."""
+        return [key >> _ROW_SHIFT & _ROW_MASK for key in self._matches([token], scope, limit)]
+
+    def latest(self) -> str:
+        """The time of the newest claim, or nothing."""
+        return max((entry.at for entry in self.entries(self.newest(EVERY, Scope(), 1)).values()), default="")
+
+    def _matches(self, group: Sequence[str], scope: Scope, limit: int) -> list[int]:
+        """The keys of the newest claims that hold all of some tokens. A token has no quotation mark in it."""
+        wanted = [*group, topic_token(scope.topic)] if scope.topic else group
+        classes = sum((0b11 if self.state.include_local else 0b01) << 2 * KINDS.index(kind) for kind in scope.kinds)
+        first = _second(scope.start) if scope.start else 0
+        last = _second(scope.end) if scope.end else _LAST_SECOND
+        keys = self.state.value(
+            """SELECT json_group_array(rowid) FROM (
+                   SELECT rowid FROM search(?) WHERE rowid BETWEEN ? AND ? AND ? >> (rowid & 15) & 1
+                   ORDER BY rowid DESC LIMIT ?)""",
+            " ".join(f'"{token}"' for token in wanted),
+            first << _TIME_SHIFT,
+            (last + 1 << _TIME_SHIFT) - 1,
+            classes,
+            limit,
+        )
+        return list(json.loads(keys))

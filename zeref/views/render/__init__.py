@@ -1,0 +1,1 @@
+"""Each page of Markdown, rendered from the state."""

@@ -1,0 +1,52 @@
+"""`read`: one page or section, rendered from the state with staleness added, and never past its budget."""
+
+from collections.abc import Mapping
+
+from zeref.model.errors import InputError
+from zeref.model.ids import slug
+from zeref.model.results import tokens
+from zeref.store.queries import State
+from zeref.views.render import catalog, hot, topics
+from zeref.views.render.lines import counted, unsealed
+from zeref.views.render.pages import Check, Page, anchor
+
+
+def read(state: State, budgets: Mapping[str, int], name: str, check: Check, branch: str | None) -> str:
+    wanted, _, section = name.strip("` ").replace("\\", "/").partition("#")
+    if state.value("SELECT 1 FROM topics WHERE slug = ? AND count", slug(name)) and section:
+        wanted, section = name, ""  # A topic such as "C#".
+    path, page = _find(state, budgets, wanted or "hot", check, branch)
+    if section:
+        parts = [part for part in page.sections if part.anchor == anchor(section)]
+        if not parts:
+            anchors = ", ".join(part.anchor for part in page.sections[:20]) or "none"
+            raise InputError(f"{path} has no such section.", f"Its sections: {anchors}.")
+        return unsealed(parts[0].render(check))
+    whole = len(page.sections)
+    shown = whole if path in ("hot.md", "index.md") else _fitting(page, budgets["section"])
+    if shown < whole:
+        following = f"{path}#{page.sections[shown].anchor}"
+        kept = [*page.sections[: shown - 1], page.sections[shown - 1]._replace(footer="")]
+        page = page._replace(sections=kept, footer=f"{counted(whole - shown, 'section')} left out. Next: `{following}`")
+    return unsealed(page.render(check))
+
+
+def _find(state: State, budgets: Mapping[str, int], wanted: str, check: Check, branch: str | None) -> tuple[str, Page]:
+    stem = wanted.lower().removeprefix("./").removeprefix(".").removeprefix("memory/").removesuffix(".md")
+    if stem == "hot":
+        return "hot.md", hot.page(state, budgets["hot"], check, branch)
+    first = state.value("SELECT first FROM topics WHERE slug = ?", slug(wanted)) or 1
+    named = [path for path in catalog.TOP if path.lower() == f"{stem}.md"]
+    for path in (*named, f"{stem}.md", topics.path_of("views", slug(wanted), first), f"views/{stem}.md"):
+        if page := catalog.page_at(state, budgets, path):
+            return path, page
+    raise InputError("There is no such page or topic.", "`zeref read index` lists them.")
+
+
+def _fitting(page: Page, budget: int) -> int:
+    """How many whole sections fit, and at least one."""
+    room = budget - tokens(page.title + page.preface) - 30
+    for shown, part in enumerate(page.sections):
+        if (room := room - tokens(part.render()) - 2 * len(part.items)) < 0:
+            return max(shown, 1)
+    return len(page.sections)

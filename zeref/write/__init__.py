@@ -1,0 +1,1 @@
+"""Every change to the memory. `writer.py` alone appends events."""
