@@ -15,8 +15,9 @@ import time
 from benchmarks.speed import timed
 from benchmarks.workload import ZEREF, Scribe, Workload, new_project, scratch
 from zeref.guards.fact import MAX_TEXT, MAX_WHY
-from zeref.memory import options_of
-from zeref.sync import access, freshness
+from zeref.project.locate import Place
+from zeref.project.options import Options
+from zeref.sync import access, steps
 
 ROUNDS = 9
 AWKWARD = ["a", "1 ", "1.", "not ", "key=", "%41", "QUJD", "a@", "/", "(", "日", "at most 5 s and "]
@@ -57,7 +58,7 @@ def measure(claims=100_000):
         memory = scribe.memory
 
         def noticing(session):
-            return statistics.median(seconds(lambda: freshness.needs_upkeep(session)) for _ in range(ROUNDS))
+            return statistics.median(seconds(lambda: steps.is_anything_due(session)) for _ in range(ROUNDS))
 
         def guarding(*rows):
             return seconds(lambda: memory.remember_many(rows, dry_run=True)) / len(rows)
@@ -67,7 +68,7 @@ def measure(claims=100_000):
 
         awkward = [{"text": filled(piece, MAX_TEXT), "why": filled(piece, MAX_WHY)} for piece in AWKWARD]
         return {
-            "noticing that nothing changed, ms": access.read(options_of(memory), noticing) * 1000,
+            "noticing that nothing changed, ms": access.read(Options(Place(memory.path)), noticing) * 1000,
             "all four guards, ms a claim": guarding(*({"text": work.sentence()} for _ in range(200))) * 1000,
             "the slowest claim at the size limit, ms": max(map(guarding, awkward)) * 1000,
             "a pull of 10 writes, times a remember": statistics.median(pull(work, scribe, root) for _ in range(ROUNDS)),

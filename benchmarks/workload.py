@@ -14,7 +14,8 @@ from unittest import mock
 
 from zeref import Memory, bootstrap
 from zeref.history import files as history
-from zeref.model.events import event
+from zeref.history.records import to_record
+from zeref.model.events import Recorded
 from zeref.model.times import stamp
 from zeref.views.render.topics import PAGE_CLAIMS
 
@@ -61,8 +62,7 @@ class Scribe:
 
     def write(self, text, kind, topic):
         self.clock += 1
-        claim = event(
-            "claim",
+        claim = Recorded(
             claim=self._chance.randbytes(6).hex(),
             kind=kind,
             text=text,
@@ -75,12 +75,14 @@ class Scribe:
             at=stamp(datetime(2025, 1, 1) + timedelta(minutes=self.clock)),
         )
         self._seated[topic] += 1
-        data = history.encode(history.Header(self.clock, self._chance.randbytes(6).hex(), self.parents), [claim])
+        data = history.encode(
+            history.Header(self.clock, self._chance.randbytes(6).hex(), self.parents), [to_record(claim)]
+        )
         self.parents = [history.digest(data)]
         path = history.path_of(self.memory.path / "audit", self.parents[0])
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)
-        return claim["claim"]
+        return claim.claim
 
 
 class Workload:

@@ -8,7 +8,7 @@ import pytest
 from benchmarks import axes, guards, release
 from zeref.guards.privacy import Scanner
 from zeref.recall.search import Searcher
-from zeref.store.loader import Ledger
+from zeref.store.loader import Loader
 
 
 def failures(measures):
@@ -23,7 +23,7 @@ def one_project(tmp_path):
 
 def test_portability_fails_when_a_clone_misses_what_was_pulled(monkeypatch):
     assert not failures(axes.portability())
-    monkeypatch.setattr(Ledger, "catch_up", lambda *arguments: None)
+    monkeypatch.setattr(Loader, "catch_up", lambda *arguments: None)
     assert failures(axes.portability())
 
 
@@ -45,7 +45,9 @@ def test_scalability_fails_when_hot_outgrows_its_budget(monkeypatch):
 def test_retrieval_fails_when_the_query_is_ignored(monkeypatch, one_project):
     assert axes.finding(one_project)[0].holds
     rank = Searcher.rank
-    monkeypatch.setattr(Searcher, "rank", lambda self, query, nearby: rank(self, query._replace(query="orders")))
+    monkeypatch.setattr(
+        Searcher, "rank", lambda self, state, query, nearby: rank(self, state, query._replace(query="orders"))
+    )
     assert not axes.finding(one_project)[0].holds
 
 
@@ -64,8 +66,8 @@ def test_trust_fails_when_a_rebuild_loses_claims(monkeypatch):
     from zeref.history import files as history
 
     assert not failures(axes.surviving(2))
-    read = history.read_events
-    monkeypatch.setattr(history, "read_events", lambda lines: read(lines)[1:])
+    read = history.read_records
+    monkeypatch.setattr(history, "read_records", lambda lines: read(lines)[1:])
     assert failures(axes.surviving(2))
 
 

@@ -15,8 +15,9 @@ import pytest
 
 from zeref import ZerefError
 from zeref.history import files as history
-from zeref.memory import options_of
-from zeref.reports.check import check
+from zeref.memory.maintenance import Maintenance
+from zeref.project.locate import Place
+from zeref.project.options import Options
 from zeref.store.lock import locked
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="the writers are forked, which keeps these quick")
@@ -70,7 +71,7 @@ def found(project, name):
 
 
 def is_sound(project):
-    return check(options_of(project.memory), ())["ok"]
+    return Maintenance(Options(Place(project.folder))).check()["ok"]
 
 
 def test_a_writer_killed_at_any_step_leaves_all_of_its_batch_or_none(project):

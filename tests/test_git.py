@@ -6,7 +6,6 @@ import pytest
 from support import Project, fake_token
 
 from zeref.history import files as history
-from zeref.model.events import event
 
 BASE, THIRTY, NINETY = "Releases ship on Tuesdays", "Logs are kept for 30 days", "Logs are kept for 90 days"
 INVOICES, SEARCH = "Invoices are numbered per year", "Search runs on Meilisearch"
@@ -310,7 +309,7 @@ def test_nothing_tracked_depends_on_a_local_claim_even_in_a_conflict(project, lo
 
 def test_a_credential_that_arrives_by_git_is_masked_and_fails_the_check(project):
     fields = {"kind": "note", "topic": "ci", "grade": "claimed", "privacy": "public", "at": "2026-01-01T00:00:00Z"}
-    claim = event("claim", claim="a" * 12, text=f"CI pushes with {fake_token()}", **fields)
+    claim = {"type": "claim", "claim": "a" * 12, "text": f"CI pushes with {fake_token()}", **fields}
     history.save(project.folder / "audit", history.encode(history.Header(1, "b" * 12, []), [claim]))
     done = project.run("list")
     assert "purge" in done.stderr and fake_token() not in done.stdout + str(project.views())

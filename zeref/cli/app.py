@@ -17,7 +17,7 @@ from zeref.model.errors import InputError, PersonRequiredError
 
 if TYPE_CHECKING:
     from zeref.memory import Memory
-    from zeref.sync.session import Options, Session
+    from zeref.project.options import Options
 
 T = TypeVar("T")
 MAX_STDIN_BYTES = 256 * 2**20
@@ -36,21 +36,15 @@ class App:
 
     @cached_property
     def options(self) -> "Options":
-        from zeref.memory import Memory, options_of
+        from zeref.memory.base import open_options
 
-        opened = Memory.open(self.folder, include_local=self._include_local, notify=say)
-        return options_of(opened)._replace(progress=self.progress)
+        return open_options(self.folder, include_local=self._include_local, notify=say)._replace(progress=self.progress)
 
     @cached_property
     def memory(self) -> "Memory":
         from zeref.memory import Memory
 
         return Memory(self.options)
-
-    def read(self, work: Callable[["Session"], T]) -> T:
-        from zeref.sync import access
-
-        return access.read(self.options, work)
 
     def from_here(self, ref: str) -> str:
         """Paths start at the project's root. In a subfolder, so does one that can only be meant from there."""

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import click
 
 from zeref.cli.app import App, by_option, command, hint, include_local, one_of, say
+from zeref.memory.deciding import Deciding
 from zeref.model.claims import KEEPS, PRIVACIES, Conflict
 from zeref.views.render.lines import counted, plain, terminal_line
-from zeref.write import claims as rulings
 
 _LISTED = 50
 _OLD_COMMITS = (
@@ -78,13 +78,11 @@ def retract(app: App, claim_id: str, by: str | None, reason: str | None) -> None
 def confirm(app: App, ids: tuple[str, ...], evidence: tuple[str, ...]) -> None:
     """Say that stale claims still hold, and pin their evidence again.
 
-    Each is a write of its own, with a line of its own in the output.
+    Each has a line of its own in the output.
 
     For example: zeref confirm a41c
     """
-    app.read(lambda session: [rulings.current(session, claim_id) for claim_id in ids])  # A wrong id stops them all.
-    for claim_id in ids:
-        claim = app.memory.confirm(claim_id, evidence=list(map(app.from_here, evidence)))
+    for claim in Deciding(app.options).confirm(ids, list(map(app.from_here, evidence))):
         refs = plain(", ".join(item.ref for item in claim.evidence))
         app.show(claim, f"Confirmed {claim.id} ({claim.grade}{f': {refs}' if refs else ''}).")
 
@@ -108,7 +106,9 @@ def pin(app: App, claim_id: str, off: bool) -> None:
 @by_option
 @include_local
 def classify(app: App, privacy: str, ids: tuple[str, ...], by: str | None) -> None:
-    """Set claims' privacy. Making one more public needs a person.
+    """Set claims' privacy.
+
+    A person is needed to make a claim more public, or to make a shared binding one local.
 
     For example: zeref classify public a41c 9b77
     """

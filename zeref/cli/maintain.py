@@ -6,10 +6,9 @@ from functools import partial
 import click
 
 from zeref.cli.app import App, command, hint, one_of, styled
+from zeref.memory.maintenance import Maintenance
 from zeref.model.claims import Json
 from zeref.model.errors import InputError
-from zeref.reports import status as reading
-from zeref.sync import access
 from zeref.views.render.lines import counted, escape, plain
 
 _LISTED = 50
@@ -31,9 +30,7 @@ def check(app: App, fail_on: tuple[str, ...]) -> int:
     Damage, credentials and out-of-date views are always fatal. No tracked file is changed.
     For example: zeref check --fail-on conflicts
     """
-    from zeref.reports import check as checking
-
-    report = checking.check(app.options, fail_on)
+    report = Maintenance(app.options).check(fail_on)
     findings = sorted(report["findings"], key=lambda finding: not finding["fatal"])
     labels = {True: styled("error", "red"), False: styled("note", "yellow")}
     lines = [f"{labels[one['fatal']]}: {hint(plain(one['message']))}" for one in findings]
@@ -50,9 +47,8 @@ def doctor(app: App) -> int:
     For example: zeref doctor
     """
     from zeref.harness.connect.health import problems
-    from zeref.reports import doctor as diagnosis
 
-    found = [*diagnosis.problems(app.options), *problems(app.options.place)]
+    found = [*Maintenance(app.options).problems(), *problems(app.options.place)]
     lines = [hint(f"{plain(fault)}\n  Fix: {plain(fix)}") for fault, fix in found]
     app.show([{"fault": fault, "fix": fix} for fault, fix in found], lines or "No faults found.")
     return 1 if found else 0
@@ -64,8 +60,7 @@ def rebuild(app: App) -> None:
 
     Hand edits are taken in first. For example: zeref rebuild
     """
-    access.discard_state(app.options)
-    found = access.write(app.options, reading.status, "all")
+    found = Maintenance(app.options).rebuild()
     app.show(found, f"Rebuilt the state and the views: {counted(found['claims'], 'current claim')}.")
 
 
@@ -76,13 +71,11 @@ def snapshot(app: App, name: str | None) -> None:
 
     For example: zeref snapshot v1.2
     """
-    from zeref.reports import snapshots as points
-
     if name is None:
-        found = app.read(points.snapshots)
+        found = Maintenance(app.options).snapshots()
         app.show(found, [plain(f"{one['at'][:10]} {one['name']}") for one in found] or "No snapshots.")
     else:
-        taken = access.write(app.options, lambda session: points.take_snapshot(session, name))
+        taken = Maintenance(app.options).take_snapshot(name)
         app.show(taken, f"Named this point {plain(taken['name'])}.")
 
 
@@ -95,11 +88,9 @@ def diff(app: App, first: str, second: str | None) -> None:
     FROM is HEAD by default, and TO is the present. The Markdown is fit for a pull request.
     For example: zeref diff origin/main
     """
-    from zeref.reports import snapshots as points
-
     if second is None and ".." in first and "..." not in first:
         first, second = (name or "HEAD" for name in first.split("..", 1))
-    changes = app.read(lambda session: points.diff(session, first, second))
+    changes = Maintenance(app.options).diff(first, second)
     parts = [
         "\n".join([f"### {heading}\n", *_bounded([*map(_change, changes[name])]), ""])
         for name, heading in _HEADINGS.items()
@@ -144,17 +135,15 @@ def semantic(app: App, switch: str, model: str | None) -> None:
     `on` installs the extra and fetches a small model, once. It is for this user and this memory.
     For example: zeref semantic on
     """
-    from zeref.recall.semantic import switch as semantic
-
     if switch == "on":
-        name = semantic.switch_on(app.options.place, model)
+        name = Maintenance(app.options).switch_semantic_on(model)
         app.show(
             {"semantic": True, "model": name}, f"Semantic search is on, with {plain(name)}. It needs no network now."
         )
     elif model:
         raise InputError("--model goes with `on`.", "Leave it out.")
     else:
-        semantic.switch_off(app.options.place)
+        Maintenance(app.options).switch_semantic_off()
         app.show({"semantic": False, "model": None}, "Semantic search is off.")
 
 

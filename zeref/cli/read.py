@@ -9,11 +9,11 @@ from typing import Any
 import click
 
 from zeref.cli.app import App, command, given, hint, include_local, json_lines, one_of, say
+from zeref.memory.browsing import Browsing
 from zeref.model.claims import KINDS, STATUSES, Json
 from zeref.model.errors import InputError
 from zeref.model.requests import parse_query
 from zeref.model.results import COVERAGES, tokens
-from zeref.reports import status as reading
 from zeref.views.render.lines import counted, plain, terminal_line
 
 NOT_COVERED = 5
@@ -89,7 +89,7 @@ def list_command(app: App, kind: str | None, status: str, topic: str | None, sta
     For example: zeref list --kind constraint
     """
     most = limit or (None if app.as_json else _LISTED)
-    claims, omitted = app.read(lambda session: reading.claims(session, status, kind, topic, stale=stale, limit=most))
+    claims, omitted = Browsing(app.options).claims(status, kind, topic, stale, most)
     app.show(claims, map(terminal_line, claims) if claims else "No claims.")
     if omitted:
         say(f"{counted(omitted, 'older claim')} left out. Raise --limit, or narrow the list.")
@@ -103,7 +103,7 @@ def show(app: App, claim_id: str) -> None:
 
     For example: zeref show a41c
     """
-    story = app.read(lambda session: reading.story(session, claim_id))
+    story = Browsing(app.options).story(claim_id)
     app.show(story, _story(story))
 
 
@@ -129,7 +129,7 @@ def log(app: App, limit: int) -> None:
 
     For example: zeref log --limit 5
     """
-    events = app.read(lambda session: reading.log(session, limit + 1))
+    events = Browsing(app.options).log(limit + 1)
     app.show(events[:limit], map(_happening, events[:limit]) if events else "Nothing has happened yet.")
     if events[limit:]:
         say("Older events were left out. Raise --limit.")
@@ -158,7 +158,7 @@ def _glance(found: Json) -> Iterator[str]:
     kinds = ", ".join(counted(count, kind) for kind, count in found["kinds"].items() if count)
     yield f"{plain(found['memory'])} (privacy: {found['privacy']})"
     yield f"{counted(found['claims'], 'current claim')}{f': {kinds}' if kinds else ''}."
-    among = "" if found["stale_is_complete"] else f" among the newest {reading.STATUS_CHECKS} with evidence"
+    among = "" if found["stale_is_complete"] else " among the newest with evidence"
     waiting = {
         "conflicts": ("open conflict", ", for a person: zeref conflicts"),
         "hidden_conflicts": ("conflict", " with a local claim: zeref conflicts --include-local"),

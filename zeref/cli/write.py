@@ -11,13 +11,13 @@ from typing import Any
 import click
 
 from zeref.cli.app import App, called_as, command, given, hint, include_local, json_lines, one_of, say, styled
+from zeref.memory.browsing import Browsing
 from zeref.model.claims import GRADES, KINDS, PRIVACIES, SEVERITIES, Claim
 from zeref.model.errors import InputError
 from zeref.model.requests import parse_proposal
 from zeref.model.results import WriteResult
 from zeref.project.config import MODES, VIEW_MODES
 from zeref.project.locate import Place
-from zeref.reports import status as reading
 from zeref.views.render.lines import counted, plain
 
 EXIT_CODES = {"stored": 0, "duplicate": 0, "refused": 3, "conflict": 4, "compare": 6}
@@ -164,7 +164,7 @@ def compare(app: App, ids: tuple[str, ...], contradicts: bool, compatible: bool,
     zeref compare a41c 9b77 --contradicts
     """
     if not (ids or contradicts or compatible):
-        pairs, waiting = app.read(lambda s: (reading.close_pairs(s, limit), reading.count_close_pairs(s)))
+        pairs, waiting = Browsing(app.options).close_pairs(limit)
         lines = [f"{a.id}  {plain(a.text)}\n{b.id}  {plain(b.text)}\n" for a, b in pairs]
         ask = hint("Can both of a pair be true? Answer with: zeref compare ID ID --compatible (or --contradicts)")
         app.show([{"claims": pair} for pair in pairs], [*lines, ask] if pairs else "No close pairs are waiting.")

@@ -19,7 +19,7 @@ from zeref.guards.privacy import Scanner
 from zeref.model.errors import InputError
 from zeref.project.files import untracked_folder
 from zeref.project.locate import Place
-from zeref.store.database import transaction
+from zeref.store.database import atomically
 from zeref.text.analysis import LONGEST, fold, terms
 
 PASSAGE = 2000
@@ -89,7 +89,7 @@ class Store:
         self.db.execute("INSERT OR REPLACE INTO documents VALUES (?, ?)", [ref, title])
         passages = self.passages(ref) if searchable else iter(())
         while some := list(islice(passages, 500)):  # In short transactions, so that other calls are not held up.
-            with transaction(self.db):
+            with atomically(self.db):
                 for handle, line, text in some:
                     new = self.db.execute("INSERT OR IGNORE INTO passages VALUES (NULL, ?, ?, ?, ?)", [*handle, line])
                     if new.rowcount:
@@ -112,7 +112,7 @@ class Store:
     def unindex(self, ref: str) -> None:
         # The index keeps no copy of the text, so it must be told each passage's words again.
         delete = "INSERT INTO words (words, rowid, written, stems) VALUES ('delete', ?, ?, ?)"
-        with transaction(self.db):
+        with atomically(self.db):
             rows = dict(self.db.execute("DELETE FROM passages WHERE ref = ? RETURNING start, n", [ref]).fetchall())
             for handle, _, text in self.passages(ref) if rows else ():
                 if handle.start in rows:

@@ -8,12 +8,12 @@ from pathlib import Path
 from urllib.parse import quote
 
 from zeref import __version__
-from zeref.export.filter import cleared, privacies_for
+from zeref.export.filter import Outgoing
 from zeref.model.claims import KINDS, Json, target_of
 from zeref.model.errors import InputError
 from zeref.model.results import ExportResult
 from zeref.project.files import write_atomic
-from zeref.sync.session import Session
+from zeref.project.locate import Place
 from zeref.views.render.lines import escape, plain
 
 FORMATS = ("okf", "jsonl")
@@ -22,9 +22,9 @@ _STATUSES = {"current": "stable", "pending": "draft", "superseded": "deprecated"
 _TITLE_CHARACTERS = 80
 
 
-def export(session: Session, form: str, output: Path | None, *, include_private: bool) -> ExportResult:
-    records, withheld = _records(session, include_private=include_private)
-    output = output or session.place.outbound / ("okf" if form == "okf" else "claims.jsonl")
+def export(outgoing: Outgoing, place: Place, form: str, output: Path | None, *, include_private: bool) -> ExportResult:
+    records, withheld = _records(outgoing, include_private=include_private)
+    output = output or place.outbound / ("okf" if form == "okf" else "claims.jsonl")
     if form == "okf":
         _write_bundle(output, records)
     else:
@@ -42,16 +42,16 @@ def write_own(path: Path, text: str, opening: bytes = b"") -> None:
         raise InputError(f"{path} cannot be written: {error.strerror}.", "Name another with --output.") from None
 
 
-def _records(session: Session, *, include_private: bool) -> tuple[list[Json], int]:
+def _records(outgoing: Outgoing, *, include_private: bool) -> tuple[list[Json], int]:
     """Claims of every status, oldest first. Nothing in them depends on the clock or names a withheld claim."""
-    privacies = privacies_for(session, include_private=include_private)
-    every = session.shared.where("1 ORDER BY position")
+    privacies = outgoing.privacies(include_private=include_private)
+    every = outgoing.state.every_claim()
     claims = {claim.id: claim for claim in every if claim.privacy in privacies}
     rivals: dict[str, list[str]] = defaultdict(list)
-    for conflict in session.shared.conflicts():
+    for conflict in outgoing.state.conflicts():
         rivals[conflict.incoming.id] += [side.id for side in conflict.stored if side.id in claims]
     records = []
-    for claim in (cleared(session, claim) for claim in claims.values()):
+    for claim in map(outgoing.cleared, claims.values()):
         refs = [item.ref for item in claim.evidence if not item.ref.startswith("claim:") or item.ref[6:] in claims]
         successor = claim.superseded_by if claim.superseded_by in claims else None
         record = claim.to_json() | {"evidence": refs, "superseded_by": successor, "conflicts_with": rivals[claim.id]}

@@ -2,23 +2,40 @@
 
 from dataclasses import replace
 
+from zeref.evidence.staleness import Staleness
+from zeref.guards.privacy import Scanner
 from zeref.model.claims import Claim
 from zeref.model.errors import RefusedError
-from zeref.sync.session import Session
+from zeref.store.store import Store
 
 _SCRUBBED = ("text", "why", "topic", "owner", "by", "session", "branch")
 
 
-def privacies_for(session: Session, *, include_private: bool) -> tuple[str, ...]:
-    """Never `local`, whatever the flags."""
-    if session.config.privacy == "local-only":
-        raise RefusedError("In local-only mode nothing leaves the memory.", "`zeref init --privacy abstract` ends it.")
-    return ("public", "private") if include_private else ("public",)
+class Outgoing:
+    """The shared claims, as they may leave the memory. Local ones never do, whatever the flags."""
 
+    def __init__(self, store: Store, staleness: Staleness, scanner: Scanner) -> None:
+        self.state = store.shared
+        self.scrub = scanner.scrub
+        self._staleness = staleness
+        self._local_only = store.roots.local_only
 
-def cleared(session: Session, claim: Claim) -> Claim:
-    """A claim with its staleness, scrubbed again under today's rules."""
-    scrub, claim = session.scanner.scrub, session.check(claim)
-    fields = {name: scrub(value) for name in _SCRUBBED if (value := getattr(claim, name))}
-    evidence = tuple(replace(item, ref=scrub(item.ref)) for item in claim.evidence)
-    return replace(claim, evidence=evidence, **fields)  # type: ignore[arg-type]
+    def refuse_if_local_only(self) -> None:
+        if self._local_only:
+            hint = "`zeref init --privacy abstract` ends it."
+            raise RefusedError("In local-only mode nothing leaves the memory.", hint)
+
+    def privacies(self, *, include_private: bool) -> tuple[str, ...]:
+        self.refuse_if_local_only()
+        return ("public", "private") if include_private else ("public",)
+
+    def cleared(self, claim: Claim) -> Claim:
+        """A claim with its staleness, scrubbed again under today's rules."""
+        claim = self._staleness.check(claim)
+        fields = {name: self.scrub(value) for name in _SCRUBBED if (value := getattr(claim, name))}
+        evidence = tuple(replace(item, ref=self.scrub(item.ref)) for item in claim.evidence)
+        return replace(claim, evidence=evidence, **fields)  # type: ignore[arg-type]
+
+    def changes(self, claim: Claim) -> list[str]:
+        """The lines that say why a claim is stale, scrubbed."""
+        return self.scrub("\n".join(self._staleness.changes(claim))).split("\n")

@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from zeref.export.filter import cleared, privacies_for
+from zeref.export.filter import Outgoing
 from zeref.model.claims import KINDS, Claim, Conflict
 from zeref.model.errors import InputError
 from zeref.model.requests import parse_query
 from zeref.model.results import Handoff, tokens
 from zeref.project import git
 from zeref.project.files import write_atomic
-from zeref.sync.session import Session
+from zeref.project.locate import Place
+from zeref.recall.search import Searcher
 from zeref.views.render import hot, selection
 from zeref.views.render.lines import claim_line, counted, describe, escape
 from zeref.views.render.pages import anchor
@@ -59,36 +60,41 @@ TARGETS = {
 
 
 def compile_handoff(
-    session: Session, target: str, *, include_private: bool, max_tokens: int | None, about: str | None
+    outgoing: Outgoing,
+    searcher: Searcher,
+    place: Place,
+    target: str,
+    *,
+    include_private: bool,
+    max_tokens: int,
+    about: str | None,
 ) -> Handoff:
-    shape, state = TARGETS[target], session.shared
-    privacies = privacies_for(session, include_private=include_private)
+    shape, state = TARGETS[target], outgoing.state
+    privacies = outgoing.privacies(include_private=include_private)
     frame = len(f"{shape.opening}{shape.closing}".encode()) + _FOOTER_BYTES
-    room = (max_tokens or session.config.budgets["handoff"]) * 4 - frame
+    room = max_tokens * 4 - frame
     if room < 0:
         raise InputError(
             "That budget cannot hold the frame of a handoff.", f"Give --max-tokens {frame // 4 + 1} or more."
         )
 
-    def outgoing(line: str) -> str:
+    def unmentioning(line: str) -> str:
         # On GitHub, @name would notify someone. A word joiner keeps it text.
         return re.sub(r"(?<!\w)@(?=\w)", "@\u2060", line) if target == "github" else line
 
-    sources = selection.candidates(
-        state, ["constraint"] if about else _KINDS, privacies, room, git.branch(session.place.root)
-    )
+    sources = selection.candidates(state, ["constraint"] if about else _KINDS, privacies, room, git.branch(place.root))
     if about:
-        ranking = session.searcher(state, semantic=True).rank(parse_query({"query": about, "limit": _MATCHES}))
+        ranking = searcher.rank(state, parse_query({"query": about, "limit": _MATCHES}))
         ranked = [claim for claim in ranking.claims if claim.status == "current" and claim.privacy in privacies]
         sources["about"] = (claim for claim in ranked if not state.is_section(claim))
         sources["note"] = (claim for claim in ranked if claim.id in ranking.direct and state.is_section(claim))
     else:
         sources["note"] = (claim for claim in sources["note"] if not state.is_section(claim))
     groups = {
-        group: ((claim.id, outgoing(shape.line(cleared(session, claim)))) for claim in claims)
+        group: ((claim.id, unmentioning(shape.line(outgoing.cleared(claim)))) for claim in claims)
         for group, claims in sources.items()
     }
-    conflicts = ((one.id, outgoing(_conflict(session, one, privacies))) for one in state.conflicts(room // 100))
+    conflicts = ((one.id, unmentioning(_conflict(outgoing, one, privacies))) for one in state.conflicts(room // 100))
     first: dict[str, Iterator[tuple[str, str]]] = {"conflicts": selection.within(conflicts, room // 3)}
     first |= {group: groups.pop(group) for group in ("progress", "about", "pinned") if group in groups}
     chosen = selection.choose(first, groups, room, lambda group: len(shape.section(_TITLES[group], "")) + 1)
@@ -106,17 +112,17 @@ def compile_handoff(
     footer = " ".join(notes) or ("" if parts else "Nothing is remembered yet.")
     markdown = "\n".join(filter(None, [shape.opening, *parts, footer and f"{footer}\n"])) + shape.closing
     with suppress(OSError):  # The copy is a convenience, and a read-only checkout can still hand off.
-        write_atomic(session.place.outbound / f"{target}.md", markdown.encode())
+        write_atomic(place.outbound / f"{target}.md", markdown.encode())
     return Handoff(target=target, markdown=markdown, tokens=tokens(markdown), omitted=omitted, withheld=withheld)
 
 
-def _conflict(session: Session, conflict: Conflict, privacies: Sequence[str]) -> str:
+def _conflict(outgoing: Outgoing, conflict: Conflict, privacies: Sequence[str]) -> str:
     """A withheld side is not quoted, and nor is the reason, which names what both say."""
 
     def quote(side: Claim) -> str:
-        return f'"{escape(session.scanner.scrub(side.text))}"' if side.privacy in privacies else "a withheld claim"
+        return f'"{escape(outgoing.scrub(side.text))}"' if side.privacy in privacies else "a withheld claim"
 
     whole = all(side.privacy in privacies for side in conflict.sides)
-    reason = f" {escape(session.scanner.scrub(conflict.reason))}" if whole else ""
+    reason = f" {escape(outgoing.scrub(conflict.reason))}" if whole else ""
     stored = " and ".join(map(quote, conflict.stored)) or "a claim that is gone"
     return f"- `{conflict.id}` waits for a person: {stored} against {quote(conflict.incoming)}.{reason}"

@@ -6,11 +6,11 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from zeref.export.bundles import write_own
-from zeref.export.filter import cleared, privacies_for
+from zeref.export.filter import Outgoing
 from zeref.model.claims import KINDS, STATUSES, Claim, Json, target_of
 from zeref.model.results import ExportResult
 from zeref.model.times import now
-from zeref.sync.session import Session
+from zeref.project.options import Options
 
 MAX_CARDS = 100
 """How many conflicts and how many stale claims get a card: telling what changed asks git. The list has every claim."""
@@ -18,31 +18,32 @@ _OPENING = b"<!doctype html>\n<!-- Made by `zeref report`."
 _SHOWN = ("id", "kind", "text", "why", "topic", "grade", "status", "superseded_by", "stale", "disputed", "severity")
 
 
-def write_report(session: Session, output: Path | None) -> ExportResult:
+def write_report(outgoing: Outgoing, options: Options, output: Path | None) -> ExportResult:
     if output:
-        privacies_for(session, include_private=True)  # In local-only mode it may not leave the memory folder.
-    output = output or session.place.outbound / "report.html"
-    stored, claims = session.shared.where("1 ORDER BY at DESC, position DESC"), dict[str, Claim]()
+        outgoing.refuse_if_local_only()
+    output = output or options.place.outbound / "report.html"
+    stored = sorted(outgoing.state.every_claim(), key=lambda claim: claim.at)[::-1]
+    claims: dict[str, Claim] = {}
     for claim in stored:
-        claims[claim.id] = cleared(session, claim)
-        session.options.progress("Checking evidence", len(claims), len(stored))
+        claims[claim.id] = outgoing.cleared(claim)
+        options.progress("Checking evidence", len(claims), len(stored))
     stale = [claim for claim in stored if claims[claim.id].stale and claim.status == "current"]
-    scrub, inspector = session.scanner.scrub, session.inspector(local=False)
+    scrub = outgoing.scrub
     topics = sorted({claim.topic for claim in claims.values()}, key=str.casefold)
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("page")), autoescape=True, undefined=StrictUndefined
     )
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     page = environment.get_template("report.html").render(
-        project=scrub(session.place.root.resolve().name),
+        project=scrub(options.place.root.resolve().name),
         today=now()[:10],
         command=os.environ.get("ZEREF_COMMAND") or "zeref",
         claims=claims,
-        current=session.shared.count(KINDS),
-        decisions=session.shared.count(["decision"]),
-        conflicts=[(conflict, scrub(conflict.reason)) for conflict in session.shared.conflicts(MAX_CARDS)],
-        conflict_count=session.shared.count_conflicts(),
-        stale=[(claims[one.id], scrub("\n".join(inspector.changes(one))).split("\n")) for one in stale[:MAX_CARDS]],
+        current=outgoing.state.count(KINDS),
+        decisions=outgoing.state.count(["decision"]),
+        conflicts=[(conflict, scrub(conflict.reason)) for conflict in outgoing.state.conflicts(MAX_CARDS)],
+        conflict_count=outgoing.state.count_conflicts(),
+        stale=[(claims[one.id], outgoing.changes(one)) for one in stale[:MAX_CARDS]],
         stale_count=len(stale),
         filters={"kind": KINDS, "status": (*STATUSES, "stale", "disputed"), "topic": topics},
         rows=list(map(_row, claims.values())),

@@ -1,63 +1,98 @@
 """Noticing a pull or a branch switch: a folder is listed only when its timestamp has changed."""
 
 import os
-import sqlite3
 import time
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Protocol
 
-from zeref.history.locations import Roots
+from zeref.history.locations import FileName, Roots
 from zeref.project.files import file_stamp
 
 _FINE_CLOCK_NS = 50_000_000
 _COARSE_CLOCK_NS = 2_500_000_000
 _UNSTAMPED_FOLDERS = 8
+TOO_FRESH = 0
+"""The stamp of a folder whose timestamp is too close to the present: as in git, it could hide a second change."""
+Stamps = dict[str, int | None]
+"""Each folder's timestamp. It is None for a folder that is gone."""
 
 
-class Survey(NamedTuple):
-    """How the history on disk differs from the state's record of it."""
+class DamagedFile(NamedTuple):
+    number: int
+    name: FileName
+    fault: str
+    """Completes a sentence about the file."""
+    stamp: str | None
 
-    arrived: list[tuple[str, str]]
-    """The folder and hash of each file to load."""
+
+class KnownFiles(Protocol):
+    """The history as it was last seen."""
+
+    def folder_stamps(self) -> Mapping[str, int]: ...
+    def numbers_in(self, folder: str) -> Mapping[str, int]: ...
+    def damaged(self) -> Sequence[DamagedFile]: ...
+
+
+class Changes(NamedTuple):
+    """How the history on disk differs from what was last seen."""
+
+    arrived: list[FileName]
     left: list[int]
-    stamps: dict[str, int | None]
-    """None for a folder that is gone."""
-    worth_recording: bool
+    """The state's numbers for the files that are gone."""
+    stamps: Stamps
+
+    @property
+    def file_count(self) -> int:
+        return len(self.arrived) + len(self.left)
+
+    @property
+    def worth_recording(self) -> bool:
+        """A few new timestamps alone do not make a reader take the lock."""
+        return self.file_count > 0 or len(self.stamps) > _UNSTAMPED_FOLDERS
 
 
-def unsure_folders(db: sqlite3.Connection, roots: Roots) -> dict[str, int | None]:
-    """The folders whose timestamps do not vouch for their content, each with its present one."""
-    known = dict(db.execute("SELECT folder, stamp FROM folders"))
-    now, found = time.time_ns(), {}
+def changed_folders(known: KnownFiles, roots: Roots) -> Stamps:
+    """The folders whose timestamps do not vouch for their content."""
+    before, now = known.folder_stamps(), time.time_ns()
+    present = {}
     for root in roots.all.values():
         for entry in _entries(str(root.path)):
             if len(entry.name) == 2 and entry.is_dir():
-                # As in git, a timestamp too close to the present could hide a second change.
-                stamp = os.stat(entry.path).st_mtime_ns
-                fresh = abs(now - stamp) < (_FINE_CLOCK_NS if stamp % 10**9 else _COARSE_CLOCK_NS)
-                found[f"{root.name}/{entry.name}"] = 0 if fresh else stamp
-    changed = {folder: stamp for folder, stamp in found.items() if not stamp or known.get(folder) != stamp}
-    return dict.fromkeys(known.keys() - found.keys()) | changed
+                present[f"{root.name}/{entry.name}"] = _stamp(entry.path, now)
+    changed: Stamps = dict.fromkeys(before.keys() - present.keys())
+    for folder, stamp in present.items():
+        if stamp == TOO_FRESH or stamp != before.get(folder):
+            changed[folder] = stamp
+    return changed
 
 
-def survey(db: sqlite3.Connection, roots: Roots, folders: dict[str, int | None] | None = None) -> Survey:
-    stamps = unsure_folders(db, roots) if folders is None else folders
-    arrived, left = [], []
-    for folder, stamp in stamps.items():
-        known = dict(db.execute("SELECT hash, n FROM files WHERE folder = ?", [folder]))
-        names = [] if stamp is None else [entry.name for entry in _entries(folder_path(roots, folder))]
-        present = {name[:-6] for name in names if name.endswith(".jsonl") and name[0] != "."}
-        arrived += [(folder, name) for name in present - known.keys()]
-        left += [known[name] for name in known.keys() - present]
+def find_changes(known: KnownFiles, roots: Roots, folders: Stamps | None = None) -> Changes:
+    """`folders` spares a second look, for a caller that has asked `changed_folders` already."""
+    stamps = changed_folders(known, roots) if folders is None else folders
+    arrived: list[FileName] = []
+    left: list[int] = []
+    for folder in stamps:
+        numbers, present = known.numbers_in(folder), _hashes_in(roots.folder_path(folder))
+        arrived += [FileName(folder, name) for name in present - numbers.keys()]
+        left += [numbers[name] for name in numbers.keys() - present]
     # A damaged file may have been repaired in place, which its folder does not show.
-    for n, folder, name, seen in db.execute("SELECT n, folder, hash, stamp FROM files WHERE fault IS NOT NULL"):
-        if n not in left and file_stamp(f"{folder_path(roots, folder)}/{name}.jsonl") != seen:
-            arrived.append((folder, name))
-            left.append(n)
-    return Survey(arrived, left, stamps, bool(arrived or left) or len(stamps) > _UNSTAMPED_FOLDERS)
+    for file in known.damaged():
+        if file.number not in left and file_stamp(roots.file_path(file.name)) != file.stamp:
+            arrived.append(file.name)
+            left.append(file.number)
+    return Changes(arrived, left, stamps)
 
 
-def folder_path(roots: Roots, folder: str) -> str:
-    return f"{roots.of(folder).path}/{folder[-2:]}"
+def _stamp(folder: str, now: int) -> int:
+    stamp = os.stat(folder).st_mtime_ns
+    has_fine_clock = stamp % 10**9 != 0
+    tick = _FINE_CLOCK_NS if has_fine_clock else _COARSE_CLOCK_NS
+    return TOO_FRESH if abs(now - stamp) < tick else stamp
+
+
+def _hashes_in(folder: str) -> set[str]:
+    names = [entry.name for entry in _entries(folder)]
+    return {name.removesuffix(".jsonl") for name in names if name.endswith(".jsonl") and name[0] != "."}
 
 
 def _entries(path: str) -> list[os.DirEntry[str]]:

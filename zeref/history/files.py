@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from zeref.model.claims import Json
+from zeref.history.records import dump, fault_in
+from zeref.model.claims import FORMAT, Json
 from zeref.model.errors import InputError
-from zeref.model.events import FORMAT, fault_in
 from zeref.project.files import write_atomic
 
 MAX_FILE_BYTES = 256 * 2**20
@@ -41,17 +41,20 @@ def path_of(root: Path, name: str) -> Path:
     return root / name[:2] / f"{name}.jsonl"
 
 
-def dump(item: object) -> str:
-    return json.dumps(item, ensure_ascii=False, separators=(",", ":"))
-
-
-def encode(header: Header, events: Sequence[Json]) -> bytes:
+def encode(header: Header, records: Sequence[Json]) -> bytes:
     first = {"format": FORMAT} | {name: value for name, value in header._asdict().items() if value is not None}
-    # If git took a replacement for a rename, two purges of one file would conflict. It compares lines in pieces of 64
-    # bytes, so each purge indents them differently.
-    erased = sum((item["type"] == "purge") - ("reason" in item) for item in events) if header.replaces else None
-    indent = "" if erased is None else " " * (1 + erased % 63)
-    return "".join(f"{indent}{dump(item)}\n" for item in (first, *events)).encode()
+    indent = _indent_of_replacement(records) if header.replaces else ""
+    return "".join(f"{indent}{dump(record)}\n" for record in (first, *records)).encode()
+
+
+def _indent_of_replacement(records: Sequence[Json]) -> str:
+    """If git took a replacement for a rename, two purges of one file would conflict.
+
+    Git compares lines in pieces of 64 bytes, so each purge indents them differently.
+    """
+    marks = sum(record["type"] == "purge" for record in records)
+    reasons = sum("reason" in record for record in records)
+    return " " * (1 + (marks - reasons) % 63)
 
 
 def save(root: Path, data: bytes) -> str:
@@ -91,15 +94,15 @@ def read_header(name: str, data: bytes) -> tuple[Header, bytes]:
     raise DamagedError("is damaged: its first line is no header. Restore it from git")
 
 
-def read_events(lines: bytes) -> list[tuple[Json, str]]:
-    """Each event, with the line that it was read from."""
-    events = []
+def read_records(lines: bytes) -> list[tuple[Json, str]]:
+    """The record of each event, with the line that it was read from."""
+    records = []
     for number, line in enumerate(lines.rstrip(b"\n").split(b"\n"), 2):
-        item = _parse(line)
-        if fault := fault_in(item):
+        record = _parse(line)
+        if fault := fault_in(record):
             raise DamagedError(f"is damaged: line {number} {fault}. Restore it from git")
-        events.append((item, line.decode()))
-    return events
+        records.append((record, line.decode()))
+    return records
 
 
 def _parse(line: bytes) -> Any:

@@ -7,34 +7,63 @@ from zeref.project import git
 from zeref.project.locate import Place
 
 TRACKED = "audit"
+UNSHARED = "unshared"
 
 
 class Root(NamedTuple):
+    """A folder of history, with a subfolder for the first two digits of each hash."""
+
     name: str
     path: Path
     local: bool
+    needs_ignoring: bool = False
+    """Whether it lies in the working tree and must be kept out of git."""
+
+
+class FileName(NamedTuple):
+    folder: str
+    """The name of a root, a slash, and the first two digits of the hash."""
+    hash: str
 
 
 class Roots:
     """Untracked history goes to git's common directory, or to `memory/local/` where that cannot be written.
 
     What is written in `local-only` mode is kept apart as `unshared`. It reads as ordinary claims while that
-    mode lasts and as `local` ones afterwards, so leaving the mode publishes nothing.
+    mode lasts and as `local` ones afterwards, so leaving the mode publishes none of them.
     """
 
     def __init__(self, place: Place, *, local_only: bool) -> None:
-        homes = {"folder": place.folder / "local"}
+        homes = {}
         if repository := git.repository(place.root):
-            homes = {"git": repository.common / "zeref" / place.folder.relative_to(repository.top)} | homes
+            homes["git"] = home_in_git(repository, place.folder)
+        homes["folder"] = place.folder / "local"
+        self.local_only = local_only
         self.tracked = Root(TRACKED, place.folder / TRACKED, local=False)
-        self._local = [Root(f"{name}-local", home, local=True) for name, home in homes.items()]
-        unshared = [Root(f"{name}-unshared", home / "unshared", not local_only) for name, home in homes.items()]
-        self._shared = unshared if local_only else [self.tracked]
-        self.all = {root.name: root for root in (self.tracked, *self._local, *unshared)}
+        self._local: list[Root] = []
+        self.unshared: list[Root] = []
+        for name, home in homes.items():
+            in_tree = name == "folder"
+            self._local.append(Root(f"{name}-local", home, local=True, needs_ignoring=in_tree))
+            self.unshared.append(Root(f"{name}-{UNSHARED}", home / UNSHARED, not local_only, needs_ignoring=in_tree))
+        self.all = {root.name: root for root in (self.tracked, *self._local, *self.unshared)}
 
     def writable(self, *, local: bool) -> list[Root]:
         """Where a new file may go, in order of preference."""
-        return self._local if local else self._shared
+        if local:
+            return self._local
+        return self.unshared if self.local_only else [self.tracked]
 
     def of(self, folder: str) -> Root:
         return self.all[folder.partition("/")[0]]
+
+    def folder_path(self, folder: str) -> str:
+        return f"{self.of(folder).path}/{folder[-2:]}"
+
+    def file_path(self, name: FileName) -> str:
+        return f"{self.folder_path(name.folder)}/{name.hash}.jsonl"
+
+
+def home_in_git(repository: git.Repository, memory_folder: Path) -> Path:
+    """Where git's common directory holds the untracked history of one memory."""
+    return repository.common / "zeref" / memory_folder.relative_to(repository.top)

@@ -12,12 +12,11 @@ from typing import NamedTuple
 
 from zeref.importer.readers.items import Item
 from zeref.importer.sources import File
-from zeref.model.claims import LIVE, Claim, Evidence, target_of
+from zeref.model.claims import LIVE, ZEREF, Claim, Evidence, target_of
+from zeref.model.events import Amended, Retracted
 from zeref.model.ids import derived
 from zeref.store.queries import State
 
-IMPORTER = "Zeref"
-"""The author of an imported claim that names none, and of whatever an import ends or amends."""
 EXPORTS = "export:"
 """The one key of all exports, whose claims have ids of their own."""
 
@@ -67,16 +66,14 @@ class Earlier:
         self.by_id: dict[str, Held] = {}
         self.by_key: dict[str, list[Held]] = defaultdict(list)
         self._ended: dict[str, list[str]] = defaultdict(list)
-        sql = "SELECT id, source, status, superseded_by FROM claims WHERE source IS NOT NULL ORDER BY position"
-        for claim_id, source, status, successor in state.db.execute(sql):
+        for claim_id, source, status, successor in state.imported():
             key, _, rest = source.rpartition("#")
             anchor, _, digest = rest.partition(".")
             self.by_id[claim_id] = held = Held(claim_id, key, anchor, digest, status in LIVE, successor)
             self.by_key[key].append(held)
             if not held.live:
                 self._ended[digest].append(claim_id)
-        purges = state.db.execute("SELECT body ->> 'imported', body ->> 'claim' FROM events WHERE type = 'purge'")
-        self.purged: set[str] = {name for row in purges for name in row if name}
+        self.purged = {name for purge in state.events.purges() for name in (purge.imported, purge.claim) if name}
         """The ids and the digests of purged claims."""
 
     def rules_out(self, part: Part) -> bool:
@@ -85,19 +82,18 @@ class Earlier:
 
     def was_dismissed(self, claim_id: str) -> bool:
         """Whether an ended claim was ended in the memory, by a ruling for one, and not because its source changed."""
-        events = self._state.events_of(claim_id)
-        return not any(item["type"] == "retract" and item.get("by") == IMPORTER for item in events)
+        events = self._state.events.of(claim_id)
+        return not any(isinstance(event, Retracted) and event.by == ZEREF for event in events)
 
     def lent_by(self, key: str) -> Iterator[tuple[Evidence, Claim]]:
         """The parts of a file that were duplicates, and so became evidence of a claim from elsewhere."""
-        cited = "n IN (SELECT claim FROM cites WHERE target = ?1) AND instr(ifnull(source, ''), ?1 || '#') != 1"
-        for claim in self._state.where(f"{cited} ORDER BY status IN {LIVE}, position", key):
+        for claim in self._state.citing_from_elsewhere(key):
             if key in self.sources_of(claim):
                 yield from ((item, claim) for item in claim.evidence if target_of(item.ref) == key)
 
     def sources_of(self, claim: Claim) -> set[str]:
         """The keys of the files in which an import has found a claim."""
-        events = self._state.events_of(claim.id)
-        amends = [item for item in events if item["type"] == "amend" and item.get("by") == IMPORTER]
+        events = self._state.events.of(claim.id)
+        amends = [event for event in events if isinstance(event, Amended) and event.by == ZEREF]
         own = {self.by_id[claim.id].key} if claim.id in self.by_id else set()
-        return own | {target_of(one["ref"]) for item in amends for one in item.get("evidence", ())}
+        return own | {target_of(item.ref) for event in amends for item in event.evidence or ()}

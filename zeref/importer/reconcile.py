@@ -9,35 +9,35 @@ from pathlib import PurePosixPath
 
 from zeref.evidence import raw
 from zeref.evidence.resolve import STALE
-from zeref.guards import evidence as evidence_guard
 from zeref.guards.privacy import MASK
 from zeref.importer.links import end_superseded, resolve_links
-from zeref.importer.parts import EXPORTS, IMPORTER, Earlier, Part, Source
+from zeref.importer.parts import EXPORTS, Earlier, Part, Source
 from zeref.importer.readers.items import EXPORTED, RECORD
 from zeref.importer.readers.outline import shortened
 from zeref.importer.sources import OUTSIDE, File
-from zeref.model.claims import LIVE, Claim, Evidence, Json, pin_of, target_of
+from zeref.model.claims import LIVE, ZEREF, Claim, Evidence, Json, pin_of, target_of
 from zeref.model.errors import InputError
-from zeref.model.events import event
 from zeref.model.requests import Proposal
 from zeref.model.results import WriteResult
-from zeref.model.times import now
-from zeref.write.proposals import recorded
+from zeref.project.options import Options
+from zeref.store.store import Store
+from zeref.write.changes import Guards
+from zeref.write.recording import Origin
 from zeref.write.writer import Writer
 
 MAX_LINKS = 6
 _LONG_DOCUMENT = 4
-_OWN_PROGRESS = "kind = 'progress' AND status = 'current' AND source IS NULL AND branch IS ?"  # No import ends that.
 
 
 class Follower:
-    def __init__(self, writer: Writer, *, dry_run: bool) -> None:
-        self.writer, self.session, self.state = writer, writer.session, writer.session.everything
+    def __init__(self, writer: Writer, store: Store, guards: Guards, options: Options, *, dry_run: bool) -> None:
+        self.writer, self.guards, self.options = writer, guards, options
+        self.state, self.shared = store.everything, store.shared
         self.counts = dict.fromkeys(("stored", "duplicate", "conflict", "refused", "ended"), 0)
         self.details: list[Json] = []
         self.skipped: list[Json] = []
         self._dry_run, self._earlier = dry_run, Earlier(self.state)
-        self._resolve, scanner = self.session.inspector(local=False).resolve, self.session.scanner
+        self._resolve, scanner = guards.staleness.inspector(local=False).resolve, guards.scanner
         self._key = cache(lambda file: scanner.scrub(file.key) if file.inside else file.key)
         self._credentials = lru_cache(1)(scanner.credentials)
         self._copies: dict[File, str] = {}
@@ -51,8 +51,8 @@ class Follower:
             start = "" if top.name == "." else f"{self._key(top)}/"
             under = [key for key in absent if f"{key}/".startswith(start) and key.startswith(OUTSIDE) != top.inside]
             if not under and not os.path.lexists(top.path):
-                raise InputError(f"There is no {self.session.scanner.mask(top.name)}.", "Check the path.")
-            gone |= {key for key in under if not os.path.lexists(self.session.place.root / key)}
+                raise InputError(f"There is no {self.guards.scanner.mask(top.name)}.", "Check the path.")
+            gone |= {key for key in under if not os.path.lexists(self.options.place.root / key)}
         return sorted(gone)
 
     def follow(self, sources: Sequence[Source], vanished: Sequence[str]) -> None:
@@ -72,7 +72,7 @@ class Follower:
         parts.sort(key=lambda part: any(relation == "contradicts" for relation, _ in part.links))
         for done, part in enumerate(parts, 1):
             self._take(part)
-            self.session.options.progress("Importing", done, len(parts))
+            self.options.progress("Importing", done, len(parts))
         for part in parts:
             if (part.links or part.item.anchor.startswith(RECORD)) and (claim := self._imported(part.claim)):
                 self._link(part, claim)
@@ -86,7 +86,7 @@ class Follower:
             for key, held in self._earlier.by_key.items()
             if key not in files and key != EXPORTS and not key.startswith(OUTSIDE)
             if not signs.isdisjoint([os.path.basename(key), *(one.digest for one in held)])
-            if not os.path.lexists(self.session.place.root / key)
+            if not os.path.lexists(self.options.place.root / key)
         ]
 
     def _match(self, key: str, parts: list[Part]) -> None:
@@ -124,9 +124,9 @@ class Follower:
         others = [item for item in claim.evidence if target_of(item.ref) != key]
         sources = self._earlier.sources_of(claim)
         if claim_id not in self._earlier.by_id or any(target_of(item.ref) in sources for item in others):
-            self._cite(claim, others)
+            self.writer.cite_as_source_says(claim, others)
             return False
-        self.writer.end(claim, by=IMPORTER)
+        self.writer.end_as_source_says(claim)
         self.counts["ended"] += 1
         return True
 
@@ -143,22 +143,23 @@ class Follower:
             self._count(part, result := self._propose(part))
             part.claim, old = result.id, self._get(part.replaces)
             if result.claim and old:
-                self.writer.end(old, successor=result.claim, by=IMPORTER)
+                self.writer.end_as_source_says(old, successor=result.claim)
                 self.counts["ended"] -= not part.item.ended
                 if old.privacy == "public" != result.claim.privacy:  # Or exports would still show its words.
-                    self._add(old, "classify", privacy="private")
+                    self.writer.make_private_as_source_says(old)
             if result.claim and part.item.ended:
-                self.writer.end(result.claim, result.claim.at, by=IMPORTER)  # Only its source can bring it back.
+                # Only its source can bring it back.
+                self.writer.end_as_source_says(result.claim, at=result.claim.at)
             elif result.claim and (part.item.pinned or (old and old.pinned)):
-                self._add(result.claim, "pin", pinned=True)
+                self.writer.pin_as_source_says(result.claim)
 
     def _keep(self, part: Part, claim: Claim) -> None:
         """Its words are as they were. If something else in its lines has changed, they are pinned again."""
         if claim.status in LIVE and part.key == part.source.file.name:
-            own = [item for item in self.session.check(claim).evidence if target_of(item.ref) == part.key]
+            own = [item for item in self.guards.staleness.check(claim).evidence if target_of(item.ref) == part.key]
             if all(item.state in STALE for item in own):
                 others = [item for item in claim.evidence if target_of(item.ref) != part.key]
-                self._cite(claim, [self._resolve(self._ref(part)), *others])
+                self.writer.cite_as_source_says(claim, [self._resolve(self._ref(part)), *others])
         conflict = next(iter(self.state.conflicts_of(claim.id)), None) if claim.status == "pending" else None
         self._count(part, WriteResult(outcome="conflict" if conflict else "duplicate", conflict=conflict))
 
@@ -168,47 +169,47 @@ class Follower:
             reason = f"It is part of a long block that holds a credential ({found[0].kind}). Take that out."
             return WriteResult(outcome="refused", guard="privacy", reason=reason)
         proposal, source = self._completed(part), f"{part.key}#{item.anchor}.{part.digest}"
-        result = self.writer.propose(proposal, source=source, ended=item.ended)
+        result = self.writer.propose(proposal, Origin(source), ended=item.ended)
         if result.guard == "evidence" and proposal.kind == "fact":  # In a dry run, a copy in raw/ is missing too.
-            result = self.writer.propose(proposal._replace(grade="inferred"), source=source, ended=item.ended)
+            result = self.writer.propose(proposal._replace(grade="inferred"), Origin(source), ended=item.ended)
             if not item.lines:
                 part.item = item._replace(warning="Its evidence is not in this project, so its grade is `inferred`.")
         return result
 
     def _completed(self, part: Part) -> Proposal:
         proposal = part.item.proposal
-        if part.replaces and not self.session.shared.get(part.replaces):
+        if part.replaces and not self.shared.get(part.replaces):
             proposal = proposal._replace(privacy="local")
         if not part.item.lines:
-            rivals = (self.session.shared.get(one.claim or "") for name, one in part.links if name == "contradicts")
+            rivals = (self.shared.get(one.claim or "") for name, one in part.links if name == "contradicts")
             rival = next((one.id for one in rivals if one and one.status == "current"), None)
             return proposal._replace(contradicts=rival)
-        if proposal.kind == "progress" and self.state.where(_OWN_PROGRESS, self.writer.branch):
+        if proposal.kind == "progress" and self._has_own_progress():
             proposal = proposal._replace(kind="note")
         if proposal.kind == "note" and not proposal.topic:
-            topic = _document_name(part.source) or self.session.lexicon.topic(proposal.text.partition("\n")[0])
+            topic = _document_name(part.source) or self.guards.searcher.lexicon.topic(proposal.text.partition("\n")[0])
             proposal = proposal._replace(topic=topic or "general")
-        return proposal._replace(by=proposal.by or IMPORTER, evidence=(self._ref(part),))
+        return proposal._replace(by=proposal.by or ZEREF, evidence=(self._ref(part),))
 
     def _link(self, part: Part, claim: Claim) -> None:
         """Supersession is recorded as such. Any other link is evidence, which recall follows."""
-        linked = [(name, self.session.shared.get(one.claim or "")) for name, one in part.links]
+        linked = [(name, self.shared.get(one.claim or "")) for name, one in part.links]
         others = [(name, other) for name, other in linked if other and other.id != claim.id and name != "contradicts"]
         for name, other in others:
             old, new = (claim, other) if name == "successor" else (other, claim)
             fresh = self._get(old.id)
             if name != "related" and fresh and fresh.status == "retracted" and not self._earlier.was_dismissed(old.id):
-                self.writer.end(old, new.at, successor=new, by=IMPORTER)
+                self.writer.end_as_source_says(old, successor=new, at=new.at)
         if claim.status in LIVE:
             refs = [item.ref for item in claim.evidence] + [f"claim:{other.id}" for _, other in others]
             cited = [self._resolve(ref) for ref in dict.fromkeys(refs) if ref.startswith("claim:")]
             own = [item for item in claim.evidence if not item.ref.startswith("claim:")]
-            self._cite(claim, own + [item for item in cited if item.state == "fresh"][:MAX_LINKS])
+            self.writer.cite_as_source_says(claim, own + [item for item in cited if item.state == "fresh"][:MAX_LINKS])
 
     def _count(self, part: Part, result: WriteResult) -> None:
         self.counts[result.outcome] += 1
         reason = result.reason if result.outcome == "refused" else None
-        if (conflict := result.conflict) and self.session.shared.conflicts_of(conflict.incoming.id):
+        if (conflict := result.conflict) and self.shared.conflicts_of(conflict.incoming.id):
             rivals = (" in ".join([side.id, *(item.ref for item in side.evidence[:1])]) for side in conflict.stored)
             reason = f"It contradicts {' and '.join(rivals)}. {conflict.reason}"
             if not any(side.status in LIVE for side in conflict.stored):
@@ -222,32 +223,28 @@ class Follower:
         if reason:
             self.details.append({"path": self._where(part), "outcome": result.outcome, "reason": reason})
 
-    def _cite(self, claim: Claim, evidence: Sequence[Evidence]) -> None:
-        if recorded(evidence) != recorded(claim.evidence):
-            self._add(claim, "confirm", evidence=recorded(evidence), grade=evidence_guard.grade(evidence, claim.grade))
-
-    def _add(self, claim: Claim, type_: str, **fields: object) -> None:
-        change = event(type_, claim=claim.id, **fields, by=IMPORTER, at=now())
-        self.writer.draft.add(change, local=claim.privacy == "local")
+    def _has_own_progress(self) -> bool:
+        """No import ends a progress claim that someone wrote on this branch."""
+        return any(not self.state.source_of(claim.id) for claim in self.state.progress_on(self.writer.branch))
 
     def _get(self, claim_id: str | None) -> Claim | None:
         return self.state.get(claim_id) if claim_id else None
 
     def _imported(self, claim_id: str | None) -> Claim | None:
-        return next(iter(self.state.where("id = ? AND source IS NOT NULL", claim_id)), None)
+        return self._get(claim_id) if claim_id and self.state.source_of(claim_id) else None
 
     def _ref(self, part: Part) -> str:
         """A file outside the project is cited from a copy, which has the same lines and no credentials."""
         file, text = part.source.file, part.source.outside_text
         if not file.inside and file not in self._copies:
-            for found in reversed(self.session.scanner.credentials(text)):
+            for found in reversed(self.guards.scanner.credentials(text)):
                 text = text[: found.start] + MASK + "\n" * text.count("\n", found.start, found.end) + text[found.end :]
-            digest = "0" * raw.DIGITS if self._dry_run else raw.put(self.session.place, text.encode())
+            digest = "0" * raw.DIGITS if self._dry_run else raw.put(self.options.place, text.encode())
             self._copies[file] = f"raw:{digest}"
         return part.within(self._copies.get(file, file.name))
 
     def _where(self, part: Part) -> str:
-        return self.session.scanner.mask(part.within(part.source.file.name))
+        return self.guards.scanner.mask(part.within(part.source.file.name))
 
 
 def _document_name(source: Source) -> str | None:

@@ -11,33 +11,39 @@ from zeref.importer.readers.items import Unfit
 from zeref.importer.reconcile import Follower
 from zeref.model.errors import InputError
 from zeref.model.results import ImportResult
-from zeref.reports import status as reading
-from zeref.sync import access
-from zeref.sync.session import Options, Session
-from zeref.write.writer import writing
+from zeref.project.options import Options
+from zeref.store.store import Store
+from zeref.write.changes import Guards
+from zeref.write.writer import Writer
 
 
-def import_paths(options: Options, paths: Iterable[str | os.PathLike[str]], *, dry_run: bool) -> ImportResult:
-    tops = [sources.located(options.place, path) for path in paths]
-    found = dict(entry for top in tops if os.path.lexists(top.path) for entry in sources.walk(options.place, top))
-    skipped = {file.name: reason for file, reason in found.items() if reason}
-    read = list(_read(options, [file for file, reason in found.items() if not reason], skipped))
-    printable = [(name.encode(errors="replace").decode(), why) for name, why in skipped.items()]
+class Import:
+    """The sources are read when it is made, before the memory is locked."""
 
-    def work(session: Session) -> ImportResult:
-        with writing(session) as writer, writer.draft.tentatively() if dry_run else nullcontext():
-            follower = Follower(writer, dry_run=dry_run)
-            follower.follow(read, follower.vanished(tops, found))
-            close_pairs = reading.count_close_pairs(session)
-        passed_over = [{"path": session.scanner.mask(name), "reason": why} for name, why in printable]
+    def __init__(self, options: Options, paths: Iterable[str | os.PathLike[str]]) -> None:
+        self._options = options
+        self._tops = [sources.located(options.place, path) for path in paths]
+        present = [top for top in self._tops if os.path.lexists(top.path)]
+        self._found = dict(entry for top in present for entry in sources.walk(options.place, top))
+        self._skipped = {file.name: reason for file, reason in self._found.items() if reason}
+        readable = [file for file, reason in self._found.items() if not reason]
+        self._sources = list(_read(options, readable, self._skipped))
+
+    def write(self, writer: Writer, store: Store, guards: Guards, *, dry_run: bool) -> ImportResult:
+        with writer.tentatively() if dry_run else nullcontext():
+            follower = Follower(writer, store, guards, self._options, dry_run=dry_run)
+            follower.follow(self._sources, follower.vanished(self._tops, self._found))
+            close_pairs = store.state(include_local=self._options.include_local).pairs.count()
+        passed_over = [
+            {"path": guards.scanner.mask(name.encode(errors="replace").decode()), "reason": reason}
+            for name, reason in self._skipped.items()
+        ]
         return ImportResult(
             **follower.counts,
             skipped=(*passed_over, *follower.skipped),
             details=tuple(follower.details),
             close_pairs=close_pairs,
         )
-
-    return access.write(options, work, "untouched" if dry_run else "due")
 
 
 def _read(options: Options, files: list[sources.File], skipped: dict[str, str]) -> Iterator[Source]:

@@ -1,11 +1,13 @@
 """Claims, what they rest on, and the conflicts between them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 Json = dict[str, Any]
 
+FORMAT = 1
+"""The format of what Zeref stores."""
 KINDS = ("decision", "constraint", "fact", "lesson", "question", "risk", "progress", "note")
 BINDING = KINDS[:4]
 """The kinds that pass the contradiction guard, and that only a person ends."""
@@ -16,6 +18,8 @@ STATUSES = ("current", "pending", "superseded", "retracted")
 LIVE = STATUSES[:2]
 SEVERITIES = ("low", "medium", "high", "critical")
 KEEPS = ("stored", "incoming", "both", "neither")
+ZEREF = "Zeref"
+"""The author of an imported claim that names none, and of each change that Zeref makes by itself."""
 
 
 @dataclass(frozen=True)
@@ -98,3 +102,43 @@ def target_of(ref: str) -> str:
     path, _, lines = ref.rpartition(":")
     numbered = lines.replace("-", "", 1).isdigit() and path not in ("", "commit", "claim", "raw") and "://" not in path
     return path if numbered else ref
+
+
+def evidence_from(records: Iterable[Json]) -> tuple[Evidence, ...]:
+    """Evidence from its form in the history. Whatever was pinned counts as fresh until it is checked."""
+    return tuple(Evidence(item["ref"], "fresh" if item.get("pin") else "cited", item.get("pin")) for item in records)
+
+
+def evidence_records(evidence: Iterable[Evidence]) -> list[Json]:
+    """Evidence in the form that the history holds. Two of these are equal only if their pins are too."""
+    records = []
+    for item in evidence:
+        record: Json = {"ref": item.ref}
+        if pin := pin_of(item):
+            record["pin"] = dict(pin)
+        records.append(record)
+    return records
+
+
+def new_reasons(known: str | None, given: str | None) -> list[str]:
+    """The reasons in `given` that `known` lacks. A claim's reasons are joined by "; ".
+
+    Only a whole reason counts as known: "required by law" is part of "not required by law", and says the opposite.
+    """
+
+    def comparable(reason: str) -> str:
+        return reason.casefold().rstrip(".")
+
+    had = {comparable(reason) for reason in (known or "").split("; ")}
+    return [reason for reason in (given or "").split("; ") if reason and comparable(reason) not in had]
+
+
+def is_more_public(privacy: str, other: str) -> bool:
+    return PRIVACIES.index(privacy) < PRIVACIES.index(other)
+
+
+def veiled(claim: Claim, *, include_local: bool) -> Claim:
+    """A local claim can be acted on by its id, but what it says is shown only where local claims may be seen."""
+    if claim.privacy != "local" or include_local:
+        return claim
+    return Claim(id=claim.id, kind=claim.kind, text="(local)", privacy="local", status=claim.status, hash=claim.hash)

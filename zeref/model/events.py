@@ -1,96 +1,250 @@
-"""The events of the history, as `docs/history-format.md` describes them."""
+"""The events of the history, one class for each type. `docs/history-format.md` says what each does.
 
-import re
-from collections.abc import Callable, Mapping
-from typing import Any
+A class's fields are the keys of its JSON object, in the order in which they are written. A field with no default is
+required. `zeref/history/records.py` turns events into JSON and back.
+"""
 
-from zeref.model.claims import GRADES, KEEPS, KINDS, PRIVACIES, SEVERITIES, Json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple, TypeVar, dataclass_transform
 
-FORMAT = 1
-FREE_TEXT = ("text", "why", "reason", "topic", "owner", "by", "session", "branch", "source")
-_ID = re.compile("[0-9a-f]{12}")
-
-# What each type must have, beside `type`. Any other field of `_FIELDS` is optional, and unknown ones are ignored.
-_REQUIRED = {
-    "claim": {"claim", "kind", "text", "topic", "grade", "privacy", "at"},
-    "amend": {"claim", "at"},
-    "confirm": {"claim", "evidence", "at"},
-    "classify": {"claim", "privacy", "at"},
-    "pin": {"claim", "pinned", "at"},
-    "supersede": {"claim", "successor", "at"},
-    "merge": {"claim", "successor", "at"},
-    "retract": {"claim", "at"},
-    "purge": {"claim"},
-    "close": {"claims", "score", "at"},
-    "compatible": {"claims", "at"},
-    "conflict": {"conflict", "stored", "incoming", "at"},
-    "ruling": {"conflict", "stored", "incoming", "keep", "by", "at"},
-}
+from zeref.model.claims import Evidence
 
 
-def _is_text(value: Any) -> bool:
-    return type(value) is str and value != ""
+class Event:
+    """One thing that happened to the memory."""
+
+    type: ClassVar[str]
+
+    def named_claims(self) -> list[str]:
+        """The ids of the claims that it bears on."""
+        raise NotImplementedError
 
 
-def _is_id(value: Any) -> bool:
-    return type(value) is str and _ID.fullmatch(value) is not None
+E = TypeVar("E", bound=type[Event])
+EVENT_TYPES: dict[str, type[Event]] = {}
 
 
-def _is_evidence(item: Any) -> bool:
-    return type(item) is dict and _is_text(item.get("ref")) and type(item.get("pin", {})) is dict
+@dataclass_transform(kw_only_default=True, eq_default=False)
+def _event(name: str) -> Callable[[E], E]:
+    """Make a frozen class for the events whose `type` is `name`."""
+
+    def register(event_class: E) -> E:
+        event_class.type = name
+        EVENT_TYPES[name] = event_class
+        # Generating `==` and `repr` for every class would slow the start of each write.
+        dataclass(frozen=True, kw_only=True, eq=False, repr=False)(event_class)
+        return event_class
+
+    return register
 
 
-def _list_of(is_item: Callable[[Any], bool]) -> Callable[[Any], bool]:
-    return lambda value: type(value) is list and all(map(is_item, value))
+class OfOneClaim(Event):
+    claim: str
+
+    def named_claims(self) -> list[str]:
+        return [self.claim]
 
 
-_FIELDS: Mapping[str, Callable[[Any], bool]] = {
-    **dict.fromkeys((*FREE_TEXT, "at", "expires"), _is_text),
-    **dict.fromkeys(("claim", "successor", "conflict", "incoming"), _is_id),
-    **dict.fromkeys(("pending", "pinned", "renewed"), lambda value: type(value) is bool),
-    "stored": _list_of(_is_id),
-    "claims": lambda value: _list_of(_is_id)(value) and len(set(value)) == len(value) == 2,
-    **dict.fromkeys(("overrules", "covers"), _list_of(_is_text)),
-    "evidence": _list_of(_is_evidence),
-    "page": lambda value: type(value) is int and 0 < value < 10**9,
-    "score": lambda value: type(value) in (int, float) and 0 <= value <= 1,
-    "kind": KINDS.__contains__,
-    "grade": GRADES.__contains__,
-    "privacy": PRIVACIES.__contains__,
-    "severity": SEVERITIES.__contains__,
-    "keep": KEEPS.__contains__,
-}
+class OfSuccession(Event):
+    claim: str
+    successor: str
+
+    def named_claims(self) -> list[str]:
+        return [self.claim, self.successor]
 
 
-def event(type_: str, **fields: object) -> Json:
-    return {"type": type_} | {name: value for name, value in fields.items() if value is not None}
+class OfPair(Event):
+    claims: Sequence[str]
+
+    def named_claims(self) -> list[str]:
+        return list(self.claims)
 
 
-def fault_in(candidate: Any) -> str | None:
-    """Why this is no valid event, or None."""
-    if type(candidate) is not dict or type(candidate.get("type")) is not str or candidate["type"] not in _REQUIRED:
-        return "is no known event"
-    if not _REQUIRED[candidate["type"]] <= candidate.keys():
-        return f"lacks {min(_REQUIRED[candidate['type']] - candidate.keys())}"
-    for name, value in candidate.items():
-        if name in _FIELDS and not _FIELDS[name](value):
-            return f"has a wrong {name}"
-    return None
+class OfConflict(Event):
+    conflict: str
+    stored: Sequence[str]
+    incoming: str
+
+    def named_claims(self) -> list[str]:
+        return [*self.stored, self.incoming]
 
 
-def named_claims(item: Json) -> list[str]:
-    """The ids of the claims that an event bears on."""
-    if item["type"] in ("conflict", "ruling"):
-        return [*item["stored"], item["incoming"]]
-    if item["type"] in ("close", "compatible"):
-        return list(item["claims"])
-    return [item["claim"], item["successor"]] if "successor" in item else [item["claim"]]
+@_event("claim")
+class Recorded(OfOneClaim):
+    """A new claim."""
+
+    claim: str
+    kind: str
+    text: str
+    why: str | None = None
+    owner: str | None = None
+    severity: str | None = None
+    expires: str | None = None
+    grade: str
+    privacy: str
+    by: str | None = None
+    session: str | None = None
+    branch: str | None = None
+    topic: str
+    page: int | None = None
+    """The number of the topic page that shows it."""
+    evidence: tuple[Evidence, ...] | None = None
+    at: str
+    source: str | None = None
+    """The key by which an import follows its file."""
+    typed: str | None = None
+    """The digest of the line on a page that it came from."""
+    pending: bool | None = None
 
 
-def without(item: Json, claim_id: str) -> Json:
-    """An event as it stands once a claim is purged: no word of that claim, nor a reason that might quote it."""
-    if claim_id not in named_claims(item):
-        return item
-    if item["type"] in ("claim", "amend", "confirm"):
-        return event("purge", claim=claim_id)
-    return {name: value for name, value in item.items() if name != "reason"}
+@_event("amend")
+class Amended(OfOneClaim):
+    """A stored claim gains a reason, evidence or details."""
+
+    claim: str
+    why: str | None = None
+    evidence: tuple[Evidence, ...] | None = None
+    grade: str | None = None
+    by: str | None = None
+    owner: str | None = None
+    severity: str | None = None
+    expires: str | None = None
+    privacy: str | None = None
+    """The class that the claim had at the time. It does not set the class."""
+    at: str
+
+
+@_event("confirm")
+class Confirmed(OfOneClaim):
+    """A claim still holds, and rests on this evidence from now on."""
+
+    claim: str
+    evidence: tuple[Evidence, ...]
+    grade: str | None = None
+    renewed: bool | None = None
+    """Whether its expiry is lifted."""
+    by: str | None = None
+    at: str
+
+
+@_event("classify")
+class Classified(OfOneClaim):
+    """A shared claim becomes `public` or `private`."""
+
+    claim: str
+    privacy: str
+    covers: Sequence[str] | None = None
+    """The positions of the amendments that its author saw."""
+    by: str | None = None
+    at: str
+
+
+@_event("pin")
+class Pinned(OfOneClaim):
+    """A claim is held in `hot.md`, or let go."""
+
+    claim: str
+    pinned: bool
+    by: str | None = None
+    at: str
+
+
+@_event("supersede")
+class Superseded(OfSuccession):
+    """A claim ends, and another takes its place."""
+
+    claim: str
+    successor: str
+    at: str
+    by: str | None = None
+    reason: str | None = None
+
+
+@_event("merge")
+class Merged(OfSuccession):
+    """A claim ends because its successor, its twin, says the same."""
+
+    claim: str
+    successor: str
+    at: str
+
+
+@_event("retract")
+class Retracted(OfOneClaim):
+    """A claim ends, and nothing takes its place."""
+
+    claim: str
+    at: str
+    by: str | None = None
+    reason: str | None = None
+
+
+@_event("purge")
+class Purged(OfOneClaim):
+    """With `at`, the order to erase a claim. Without it, the mark that stands where one of its events stood."""
+
+    claim: str
+    topic: str | None = None
+    page: int | None = None
+    imported: str | None = None
+    """The digest of the source that it came from, so that no import brings it back."""
+    typed: str | None = None
+    by: str | None = None
+    at: str | None = None
+
+
+@_event("close")
+class FoundClose(OfPair):
+    """Two claims are close, and wait to be compared."""
+
+    claims: Sequence[str]
+    score: float
+    at: str
+
+
+@_event("compatible")
+class FoundCompatible(OfPair):
+    """Two claims have been compared, and both can hold."""
+
+    claims: Sequence[str]
+    by: str | None = None
+    at: str
+
+
+@_event("conflict")
+class ConflictOpened(OfConflict):
+    """Claims cannot both hold. A later event with the same id restates the conflict."""
+
+    conflict: str
+    stored: Sequence[str]
+    incoming: str
+    by: str | None = None
+    reason: str | None = None
+    at: str
+
+
+@_event("ruling")
+class Ruled(OfConflict):
+    """A conflict is decided."""
+
+    conflict: str
+    stored: Sequence[str]
+    incoming: str
+    keep: str
+    overrules: Sequence[str] | None = None
+    """The positions of the earlier rulings that it replaces."""
+    by: str
+    reason: str | None = None
+    at: str
+
+
+class Placed(NamedTuple):
+    """An event, and where it stands in the history."""
+
+    position: str
+    """Its place in the fold, which is the same on every clone."""
+    local: bool
+    file: int
+    """The state's number for the file that holds it."""
+    event: Event

@@ -1,126 +1,238 @@
 """State as a pure fold of events.
 
 A claim's state follows from the events that name it and from nothing else. So files may arrive and leave
-in any order, and only the claims that they name are folded again.
+in any order, and only the claims that they name are folded again. Here, a claim's `history` is those events, in order.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from zeref.model.claims import LIVE, Json
-from zeref.model.events import named_claims
+from zeref.model.claims import LIVE, Evidence, new_reasons
+from zeref.model.events import (
+    Amended,
+    Classified,
+    Confirmed,
+    ConflictOpened,
+    Event,
+    FoundCompatible,
+    Merged,
+    Pinned,
+    Placed,
+    Purged,
+    Recorded,
+    Retracted,
+    Ruled,
+    Superseded,
+)
 
 DISAGREEMENT = "Two branches ruled differently on this conflict."
+History = Sequence[Placed]
 
 
-class Entry(NamedTuple):
-    """An event, and where it stands in the history."""
+@dataclass
+class FoldedClaim:
+    """A claim as its events leave it."""
 
+    fields: Recorded
+    """The event that recorded it, with every later change applied."""
     position: str
-    local: bool
     file: int
-    event: Json
+    status: str
+    since: str | None = None
+    """When it became current."""
+    until: str | None = None
+    """When it ended."""
+    superseded_by: str | None = None
+    pinned: bool = False
 
 
-def fold_claim(claim_id: str, entries: Sequence[Entry]) -> Json | None:
-    """A claim's record as it stands now; None if it is unknown or purged. Local events never change a shared claim."""
-    for local in (False, True):
-        if claim := _fold(claim_id, [entry for entry in entries if entry.local == local]):
-            return claim | {"privacy": "local"} if local else claim
-    return None
+class FoldedConflict(NamedTuple):
+    id: str
+    stored: Sequence[str]
+    incoming: str
+    reason: str
+    ruled: bool
+    """True while its standing rulings agree."""
+    local: bool
+    position: str
 
 
-def fold_conflict(conflict_id: str, entries: Sequence[Entry]) -> Json | None:
-    """A conflict, from the events of its incoming claim. It is `ruled` while the standing rulings agree."""
-    own = [entry for entry in entries if entry.event.get("conflict") == conflict_id]
-    raised = [entry for entry in own if entry.event["type"] == "conflict"]
-    if not raised:
+class Ending(NamedTuple):
+    at: str
+    successor: str | None
+
+
+def fold_claim(claim_id: str, history: History) -> FoldedClaim | None:
+    """None if the claim is unknown or purged. Local events never change a shared claim."""
+    if shared := _fold(claim_id, [placed for placed in history if not placed.local]):
+        return shared
+    if local := _fold(claim_id, [placed for placed in history if placed.local]):
+        local.fields = replace(local.fields, privacy="local")
+    return local
+
+
+def fold_conflict(conflict_id: str, history: History) -> FoldedConflict | None:
+    """A conflict, from the history of its incoming claim."""
+    openings = [
+        (placed, placed.event)
+        for placed in history
+        if isinstance(placed.event, ConflictOpened) and placed.event.conflict == conflict_id
+    ]
+    if not openings:
         return None
-    keeps = {entry.event["keep"] for entry in standing_rulings(conflict_id, own)}
-    reason = DISAGREEMENT if len(keeps) > 1 else raised[-1].event.get("reason", "The other side was purged.")
-    first = raised[0]
-    return raised[-1].event | {"reason": reason, "ruled": len(keeps) == 1, "local": first.local, "position": first[0]}
+    first, _ = openings[0]
+    _, latest = openings[-1]
+    keeps = {ruling.keep for ruling in standing_rulings(conflict_id, history).values()}
+    reason = latest.reason or "The other side was purged."
+    return FoldedConflict(
+        id=conflict_id,
+        stored=latest.stored,
+        incoming=latest.incoming,
+        reason=DISAGREEMENT if len(keeps) > 1 else reason,
+        ruled=len(keeps) == 1,
+        local=first.local,
+        position=first.position,
+    )
 
 
-def is_open(conflict: Json, status: Callable[[str], str | None]) -> bool:
-    """Whether a folded conflict still waits for a person, given the status of each claim."""
-    incoming = status(conflict["incoming"])
-    contested = incoming == "current" and any(status(side) in LIVE for side in conflict["stored"])
-    return not conflict["ruled"] and (contested or incoming == "pending")
+def is_open(conflict: FoldedConflict, status_of: Callable[[str], str | None]) -> bool:
+    """Whether a conflict still waits for a person."""
+    if conflict.ruled:
+        return False
+    incoming = status_of(conflict.incoming)
+    if incoming == "pending":
+        return True
+    return incoming == "current" and any(status_of(side) in LIVE for side in conflict.stored)
 
 
-def standing_rulings(conflict_id: str, entries: Sequence[Entry]) -> list[Entry]:
-    rulings = [entry for entry in entries if entry.event["type"] == "ruling" and entry.event["conflict"] == conflict_id]
-    overruled = {position for entry in rulings for position in entry.event.get("overrules", ())}
-    return [entry for entry in rulings if entry.position not in overruled]
+def standing_rulings(conflict_id: str, history: History) -> dict[str, Ruled]:
+    """The rulings on a conflict that no other has overruled, by position."""
+    rulings = {
+        placed.position: placed.event
+        for placed in history
+        if isinstance(placed.event, Ruled) and placed.event.conflict == conflict_id
+    }
+    overruled = {position for ruling in rulings.values() for position in ruling.overrules or ()}
+    return {position: ruling for position, ruling in rulings.items() if position not in overruled}
 
 
-def endings(claim_id: str, entries: Sequence[Entry]) -> list[tuple[str, str | None]]:
-    """When the claim was ended, and by which successor if any. Two branches may each have ended it."""
-    found: list[tuple[str, str | None]] = []
-    for entry in entries:
-        item = entry.event
-        if item["type"] in ("supersede", "merge", "retract") and item["claim"] == claim_id:
-            found.append((item["at"], item.get("successor")))
-        elif _in_force(entry, entries) and item["keep"] != "both":
-            winners = {"stored": item["stored"], "incoming": [item["incoming"]], "neither": []}[item["keep"]]
+def endings(claim_id: str, history: History) -> list[Ending]:
+    """Each time that the claim was ended. Two branches may each have ended it."""
+    found = []
+    for placed in history:
+        event = placed.event
+        if isinstance(event, Superseded | Merged) and event.claim == claim_id:
+            found.append(Ending(event.at, event.successor))
+        elif isinstance(event, Retracted):
+            found.append(Ending(event.at, None))
+        elif isinstance(event, Ruled) and _is_in_force(placed.position, event, history):
+            winners = _winners(event)
             if claim_id not in winners:
-                found.append((item["at"], next(iter(winners), None)))
+                found.append(Ending(event.at, winners[0] if winners else None))
     return found
 
 
-def compared_with(claim_id: str, entries: Sequence[Entry]) -> set[str]:
+def compared_with(claim_id: str, history: History) -> set[str]:
     """The claims that this one was found compatible with, or has met in a conflict."""
-    verdicts = (entry.event for entry in entries if entry.event["type"] in ("compatible", "conflict"))
-    return {other for item in verdicts for other in named_claims(item)} - {claim_id}
+    others: set[str] = set()
+    for placed in history:
+        if isinstance(placed.event, FoundCompatible | ConflictOpened):
+            others.update(placed.event.named_claims())
+    return others - {claim_id}
 
 
-def _fold(claim_id: str, entries: Sequence[Entry]) -> Json | None:
-    first = next((entry for entry in entries if entry.event["type"] == "claim"), None)
-    if first is None:
-        return None
-    claim = first.event | {"position": first.position, "file": first.file}
-    claim |= {"status": "pending"} if claim.get("pending") else {"status": "current", "since": claim["at"]}
-    if len(entries) == 1:
+def merged_into(claim_id: str, events: Iterable[Event]) -> list[str]:
+    """The twins in which this claim lives on."""
+    return [event.successor for event in events if isinstance(event, Merged) and event.claim == claim_id]
+
+
+def merged_from(claim_id: str, events: Iterable[Event]) -> list[str]:
+    """The twins that live on in this claim."""
+    return [event.claim for event in events if isinstance(event, Merged) and event.successor == claim_id]
+
+
+def _fold(claim_id: str, history: History) -> FoldedClaim | None:
+    claim = _as_first_recorded(history)
+    if claim is None or len(history) == 1:
         return claim
-    for entry in entries:
-        if entry.event["type"] == "purge":
+    for placed in history:
+        if isinstance(placed.event, Purged):
             return None
-        _apply(claim, entry, entries)
-    covered = {position for entry in entries for position in entry.event.get("covers", ())}
-    if any(e.event["type"] == "amend" and e.event.get("privacy") == "private" for e in entries if e[0] not in covered):
-        claim["privacy"] = "private"  # Whoever made it public, on another branch, had not seen this addition.
-    if ends := endings(claim_id, entries):
-        successor = next((successor for _, successor in ends if successor), None)
-        claim |= {"status": "superseded" if successor else "retracted", "superseded_by": successor, "until": ends[0][0]}
+        _apply(claim, placed, history)
+    if _has_unseen_private_amendment(history):
+        claim.fields = replace(claim.fields, privacy="private")
+    if ends := endings(claim_id, history):
+        claim.superseded_by = next((end.successor for end in ends if end.successor), None)
+        claim.status = "superseded" if claim.superseded_by else "retracted"
+        claim.until = ends[0].at
     return claim
 
 
-def _apply(claim: Json, entry: Entry, entries: Sequence[Entry]) -> None:
-    item = entry.event
-    match item["type"]:
-        case "amend" | "claim":  # Two clones may each record one claim.
-            if new := [part for part in item.get("why", "").split("; ") if part not in claim.get("why", "")]:
-                claim["why"] = "; ".join(filter(None, [claim.get("why"), *new]))
-            if item["type"] == "amend":
-                claim |= {name: item[name] for name in ("owner", "severity", "expires", "grade") if name in item}
-            by_ref = {one["ref"]: one for one in (*claim.get("evidence", ()), *item.get("evidence", ()))}
-            claim["evidence"] = list(by_ref.values())
-        case "confirm":
-            claim |= {"evidence": item["evidence"], "grade": item.get("grade", claim["grade"])}
-            if item.get("renewed"):
-                claim["expires"] = None
-        case "classify":
-            claim["privacy"] = item["privacy"]
-        case "pin":
-            claim["pinned"] = item["pinned"]
-        case "ruling" if claim["status"] == "pending" and _in_force(entry, entries):
-            if item["keep"] in ("incoming", "both"):
-                claim |= {"status": "current", "since": item["at"]}
+def _as_first_recorded(history: History) -> FoldedClaim | None:
+    for position, _, file, event in history:
+        if not isinstance(event, Recorded):
+            continue
+        if event.pending:
+            return FoldedClaim(event, position, file, "pending")
+        return FoldedClaim(event, position, file, "current", since=event.at)
+    return None
 
 
-def _in_force(entry: Entry, entries: Sequence[Entry]) -> bool:
-    if entry.event["type"] != "ruling":
-        return False
-    standing = standing_rulings(entry.event["conflict"], entries)
-    return entry in standing and len({other.event["keep"] for other in standing}) == 1
+def _apply(claim: FoldedClaim, placed: Placed, history: History) -> None:
+    fields = claim.fields
+    match placed.event:
+        case Recorded() as again:  # Two clones may each record one claim.
+            claim.fields = _with_more(fields, again.why, again.evidence)
+        case Amended() as amended:
+            claim.fields = replace(
+                _with_more(fields, amended.why, amended.evidence),
+                owner=amended.owner or fields.owner,
+                severity=amended.severity or fields.severity,
+                expires=amended.expires or fields.expires,
+                grade=amended.grade or fields.grade,
+            )
+        case Confirmed() as confirmed:
+            claim.fields = replace(
+                fields,
+                evidence=confirmed.evidence,
+                grade=confirmed.grade or fields.grade,
+                expires=None if confirmed.renewed else fields.expires,
+            )
+        case Classified() as classified:
+            claim.fields = replace(fields, privacy=classified.privacy)
+        case Pinned() as pinned:
+            claim.pinned = pinned.pinned
+        case Ruled() as ruling:
+            lets_it_in = claim.status == "pending" and ruling.keep in ("incoming", "both")
+            if lets_it_in and _is_in_force(placed.position, ruling, history):
+                claim.status = "current"
+                claim.since = ruling.at
+
+
+def _with_more(fields: Recorded, why: str | None, evidence: Sequence[Evidence] | None) -> Recorded:
+    reasons = [fields.why] if fields.why else []
+    reasons += new_reasons(fields.why, why)
+    by_ref = {item.ref: item for item in (*(fields.evidence or ()), *(evidence or ()))}
+    return replace(fields, why="; ".join(reasons) or None, evidence=tuple(by_ref.values()))
+
+
+def _has_unseen_private_amendment(history: History) -> bool:
+    """Whoever made the claim public may not have seen what another branch added while it was private."""
+    unseen = {
+        placed.position for placed in history if isinstance(placed.event, Amended) and placed.event.privacy == "private"
+    }
+    for placed in history:
+        if isinstance(placed.event, Classified):
+            unseen.difference_update(placed.event.covers or ())
+    return bool(unseen)
+
+
+def _winners(ruling: Ruled) -> list[str]:
+    kept = {"stored": ruling.stored, "incoming": [ruling.incoming], "both": ruling.named_claims(), "neither": []}
+    return list(kept[ruling.keep])
+
+
+def _is_in_force(position: str, ruling: Ruled, history: History) -> bool:
+    standing = standing_rulings(ruling.conflict, history)
+    return position in standing and all(other.keep == ruling.keep for other in standing.values())

@@ -3,9 +3,8 @@
 import re
 import unicodedata
 import zlib
-from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Protocol
 
 from zeref.model.claims import BINDING
 
@@ -23,14 +22,29 @@ def slug(topic: str) -> str:
     return f"{name or 'topic'}-{zlib.crc32(folded.encode(errors='replace')):08x}"
 
 
-def wording(claim: Mapping[str, Any]) -> str:
+class Statement(Protocol):
+    """What a proposal, a stored claim and the event that recorded it have in common."""
+
+    @property
+    def kind(self) -> str: ...
+    @property
+    def text(self) -> str: ...
+    @property
+    def by(self) -> str | None: ...
+    @property
+    def session(self) -> str | None: ...
+    @property
+    def branch(self) -> str | None: ...
+
+
+def wording(claim: Statement) -> str:
     """Equal for two claims that are the same one: by their text if binding, else also by author and session."""
-    text = " ".join(unicodedata.normalize("NFC", claim["text"]).casefold().split()).rstrip(".。")
-    text += "".join(f"\0{one}" for one in literals(claim["text"]) if one != one.casefold())
-    if claim["kind"] in BINDING:
+    text = " ".join(unicodedata.normalize("NFC", claim.text).casefold().split()).rstrip(".。")
+    text += "".join(f"\0{one}" for one in literals(claim.text) if one != one.casefold())
+    if claim.kind in BINDING:
         return text
-    branch = claim.get("branch") if claim["kind"] == "progress" else None
-    return f"{claim['kind']}\0{claim.get('by')}\0{claim.get('session')}\0{branch}\0{text}"
+    branch = claim.branch if claim.kind == "progress" else None
+    return f"{claim.kind}\0{claim.by}\0{claim.session}\0{branch}\0{text}"
 
 
 def literals(text: str) -> list[str]:
@@ -38,7 +52,7 @@ def literals(text: str) -> list[str]:
     return re.findall(r"`[^`]+`|(?<!\S)-[A-Za-z]\b", text) if "`" in text or " -" in text else []
 
 
-def wording_key(claim: Mapping[str, Any]) -> int:
+def wording_key(claim: Statement) -> int:
     return zlib.crc32(wording(claim).encode())
 
 

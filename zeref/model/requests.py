@@ -1,16 +1,18 @@
 """What callers ask for, checked once for every entry point."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import date
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from zeref.model.claims import GRADES, KINDS, PRIVACIES, SEVERITIES
 from zeref.model.errors import InputError
 from zeref.model.results import COVERAGES
 from zeref.model.times import instant
 
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 _CHOICES = {"kind": KINDS, "grade": GRADES, "privacy": PRIVACIES, "severity": SEVERITIES, "minimum_coverage": COVERAGES}
 _LISTS = ("evidence", "compatible")
 _FLAGS = ("compare",)
@@ -70,6 +72,19 @@ def parse_query(fields: Mapping[str, object]) -> Query:
     if _mapping(fields, "query").get("query") is None and not fields.get("file"):
         raise InputError('There is no "query".', 'Say what to look for, {"query": "..."}, or name a "file".')
     return Query(**_checked(fields, Query._fields))  # type: ignore[arg-type]
+
+
+def each_line(step: Callable[[Item], Result], batch: Sequence[Item]) -> list[Result]:
+    """Take a step for each line of a batch. In a batch of several, an error names its line."""
+    results = []
+    for number, line in enumerate(batch, 1):
+        try:
+            results.append(step(line))
+        except InputError as error:
+            if len(batch) == 1:
+                raise
+            raise InputError(f"Line {number}: {error.message}", error.hint) from None
+    return results
 
 
 def choice(name: str, value: str, allowed: Collection[str]) -> str:

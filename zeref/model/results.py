@@ -20,6 +20,18 @@ class Refusal(NamedTuple):
     """The cause and the remedy. It never quotes a credential."""
 
 
+class Candidate(NamedTuple):
+    """A stored claim that a new one should be compared with."""
+
+    claim: Claim
+    score: float = 0
+    """From 0 to 1."""
+    close: bool = False
+    """Worth a look by the writer, who has the claim in mind."""
+    near: bool = False
+    """Worth a look later, when that costs more."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class WriteResult:
     """What became of one proposed claim."""

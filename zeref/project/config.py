@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from zeref import __version__
-from zeref.model.claims import Json
+from zeref.model.claims import FORMAT, Json
 from zeref.model.errors import InputError, ZerefError
-from zeref.model.events import FORMAT
 from zeref.model.requests import choice
 from zeref.project.files import rewrite, write_atomic
 from zeref.text.encoding import decode

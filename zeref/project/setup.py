@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from zeref.model.claims import FORMAT
 from zeref.model.errors import ZerefError
-from zeref.model.events import FORMAT
 from zeref.model.requests import choice
 from zeref.project import block, git
 from zeref.project import config as settings

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 
-from zeref.store.search_index import CONCEPT, Entry, Index, Lead
+from zeref.store.search_index import CONCEPT, Index, IndexedClaim, Lead
 from zeref.text.analysis import MINOR, fold, stem, terms, token_set, tokens
 from zeref.text.lexicon import Lexicon, data_lines, words
 
@@ -83,7 +83,7 @@ class Wording:
             held |= {term: share for term, share in self._meanings[token].items() if share > held.get(term, 0)}
         return held
 
-    def force(self, entry: Entry) -> Shares:
+    def force(self, entry: IndexedClaim) -> Shares:
         """The same as BM25 sees it: more for a repeated word, less in a long claim."""
         said = entry.tokens.split()
         penalty = _TURN_LENGTH_PENALTY if entry.session else _LENGTH_PENALTY

@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 
 from zeref.recall.expansion import FAINT, LONGEST_TEXT, MOST_WORDS, Shares, Wording, forms
 from zeref.recall.period import named_period
-from zeref.store.search_index import AUTHOR, HEADING, Entry, Index, Lead, names
+from zeref.store.search_index import AUTHOR, HEADING, Index, IndexedClaim, Lead, names
 from zeref.text.analysis import fold, stem, terms, tokens
 from zeref.text.lexicon import Lexicon, data_lines
 
@@ -43,12 +43,12 @@ class Question:
         self.kinds = {kind: dict.fromkeys(sorted(said), 1.0) for kind, said in named}
         """The kinds of claim that it asks for, each with the terms that ask."""
 
-    def force(self, entry: Entry) -> Shares:
+    def force(self, entry: IndexedClaim) -> Shares:
         """In a conversation, an author's name is mostly how the other side addresses them, so it does not count."""
         force = self.wording.force(entry) | self.kinds.get(entry.kind, {})
         return {term: share for term, share in force.items() if term not in self.authors} if entry.session else force
 
-    def held(self, entry: Entry) -> Shares:
+    def held(self, entry: IndexedClaim) -> Shares:
         return self.wording.held(entry.tokens.split()) | self.kinds.get(entry.kind, {})
 
     def subject(self) -> str:
@@ -57,7 +57,7 @@ class Question:
         said = (("my" if "'s" in fold(word) else "I") if self.authors.keys() & terms(word) else word for word in kept)
         return " ".join(said) or self.text
 
-    def written_by(self, entry: Entry) -> list[str]:
+    def written_by(self, entry: IndexedClaim) -> list[str]:
         return [term for term, token in self.authors.items() if f" {token} " in entry.tokens]
 
     def leads(self) -> list[Lead]:
@@ -68,14 +68,14 @@ class Question:
         leads += [Lead(token, _AUTHOR_WORTH, held, False) for token, held in self._writers.items()]
         return sorted(leads, key=lambda lead: (-lead.worth, lead.token))
 
-    def heading_fit(self, entry: Entry) -> float:
+    def heading_fit(self, entry: IndexedClaim) -> float:
         """1 when the query is a section's heading: the heading has all of the query, and little else."""
         heading = [token[1:] for token in entry.tokens.split() if token[0] == HEADING]
         held = self.wording.held(heading)
         firm = {term: 1.0 for term, share in held.items() if share >= FIRM}
         return self.wording.worth(firm) / (sum(self.wording.weights.values()) or 1) * min(len(firm) / len(heading), 1)
 
-    def covered(self, entry: Entry) -> float:
+    def covered(self, entry: IndexedClaim) -> float:
         """The share of what the query tells that a claim holds. Its author and its date count as its words."""
         dated = self._dating if self.period and self.period.nearness(entry.at) >= 0.5 else []
         held = self.held(entry) | dict.fromkeys([*self.written_by(entry), *dated], 1)

@@ -1,6 +1,5 @@
 """From a query to claims in order: gather a bounded pool, score it, follow its links, and choose."""
 
-import json
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,7 +9,7 @@ from zeref.recall.expansion import Shares
 from zeref.recall.query import DIRECT, FIRM, PARTIAL, Question
 from zeref.recall.scoring import Meaning, Scorer
 from zeref.store.queries import State
-from zeref.store.search_index import EVERY, Entry, Index, Scope, topic_token
+from zeref.store.search_index import EVERY, IndexedClaim, Scope, topic_token
 from zeref.text.analysis import terms
 from zeref.text.lexicon import Lexicon
 
@@ -22,6 +21,7 @@ POOL = 100
 _SIDE_POOL = 60  # And how many come by their date, or their kind.
 _FOLLOWED = 20  # The best hits bring the turns around them, and the best few the claims that they are linked to.
 _LINKED, _LINK_SHARE = 3, 0.5
+_MOST_LINKS = 5
 _LONGEST_CHAIN = 50
 _LIKE_IN_MEANING = 0.3
 _WEAK_SHARE, _WEAK_GAP = 0.35, 7  # A claim that says none of the words is a match only this near to the best score.
@@ -48,12 +48,12 @@ class Ranker:
     """One query's way through the index."""
 
     def __init__(self, state: State, lexicon: Lexicon, embedder: "Embedder | None", query: Query) -> None:
-        self.state, self.query, self.index = state, query, Index(state)
+        self.state, self.query, self.index = state, query, state.search_index()
         self.question = Question(query.query, self.index, lexicon)
         self.scope = Scope([query.kind] if query.kind else KINDS, query.topic, end=query.as_of)
         worded = bool(self.question.wording.weights)
         self.likeness = embedder.likeness(state, self.question.subject()) if embedder and worded else None
-        self.pool: dict[int, Entry] = {}
+        self.pool: dict[int, IndexedClaim] = {}
         self.forces: dict[int, Shares] = {}
         self.meanings: dict[int, Meaning] = {}
 
@@ -106,17 +106,17 @@ class Ranker:
     def _about(self, path: str, nearby: Sequence[str]) -> dict[int, float]:
         """The claims that cite a path or something under it, that name it, or that cite a path next to it."""
         limit = max(POOL, self.query.limit)
-        citing = f"SELECT n FROM claims WHERE n IN (SELECT claim FROM cites WHERE {{}}) AND {self.state.visible} "
-        citing += f"ORDER BY status != 'current', position DESC LIMIT {limit}"
-        about = dict.fromkeys(
-            self.state.column(citing.format("target IN (SELECT value FROM json_each(?))"), json.dumps(nearby)), _NEARBY
-        )
+        about = dict.fromkeys(self.state.links.citing_any(nearby, limit), _NEARBY)
         name = path.rpartition("/")[2]
-        for spelling in {path, name} if "." in name else {path} if "/" in path else ():
+        spellings = set()
+        if "." in name:
+            spellings = {path, name}
+        elif "/" in path:
+            spellings = {path}
+        for spelling in spellings:
             for whole in terms(spelling.replace(" ", "/"))[-1:]:
                 about |= dict.fromkeys(self.index.newest(whole, self.scope, limit), _MENTIONS)
-        under = citing.format("target = ?1 OR target BETWEEN ?1 || '/' AND ?1 || '/' || char(0x10ffff)")
-        return about | dict.fromkeys(self.state.column(under, path), _CITES)
+        return about | dict.fromkeys(self.state.links.citing_under(path, limit), _CITES)
 
     def _load(self, numbers: Iterable[int]) -> list[int]:
         """Add claims to the pool, and return those of them that are in it."""
@@ -135,7 +135,7 @@ class Ranker:
         heirs = set()
         ended = self._ordered({n: score for n, score in scores.items() if not self.pool[n].current})
         for n in ended[:_FOLLOWED]:
-            for heir in self._load(self.state.column(_HEIRS, self.pool[n].id, _LONGEST_CHAIN)):
+            for heir in self._load(self.state.links.heirs(self.pool[n].id, _LONGEST_CHAIN)):
                 scores[heir] = max(scores.get(heir, 0), scores[n])
                 heirs |= {heir} if self._says_a_word(n) else set()
         return heirs
@@ -144,7 +144,7 @@ class Ranker:
         """The best hits pass part of their score to what they rest on, and to what rests on them."""
         best = self._ordered({n: score for n, score in scores.items() if self.pool[n].current})[:_LINKED]
         for n in best:
-            for other in self._load(self.state.column(_LINKS.format(self.state.visible), n, self.pool[n].id)):
+            for other in self._load(self.state.links.linked_by_evidence(self.pool[n].id, _MOST_LINKS)):
                 scores[other] = max(scores.get(other, 0), scores[n] * _LINK_SHARE)
 
     def _spread(self, ordered: list[int]) -> list[int]:
@@ -179,7 +179,7 @@ class Ranker:
         """Best first, and of equals the later in the history, which is the same on every clone."""
         return sorted(scores, key=lambda n: (scores[n], self.pool[n].position), reverse=True)
 
-    def _is_wanted(self, entry: Entry) -> bool:
+    def _is_wanted(self, entry: IndexedClaim) -> bool:
         on_topic = not self.scope.topic or f" {topic_token(self.scope.topic)} " in f" {entry.tokens}"
         return bool(entry.current) and entry.kind in self.scope.kinds and on_topic
 
@@ -190,19 +190,3 @@ class Ranker:
 
     def _says_a_word(self, n: int) -> bool:
         return max(self.question.held(self.pool[n]).values(), default=0) >= FIRM
-
-
-_HEIRS = """
-    WITH RECURSIVE line (id) AS (
-        SELECT ?1 UNION SELECT superseded_by FROM line JOIN claims USING (id) WHERE superseded_by NOT NULL LIMIT ?2)
-    SELECT n FROM line JOIN claims USING (id)
-    UNION SELECT n FROM sides AS own JOIN conflicts ON conflicts.id = own.conflict
-        JOIN sides AS other USING (conflict) JOIN claims ON claims.id = other.claim
-        WHERE own.claim = ?1 AND open"""
-_LINKS = """
-    SELECT n FROM claims WHERE {} AND n IN (
-        SELECT claim FROM cites WHERE target = 'claim:' || ?2
-        UNION SELECT cited.n FROM claims AS own, json_each(own.evidence) AS item
-            JOIN claims AS cited ON cited.id = substr(item.value ->> 'ref', 7)
-            WHERE own.n = ?1 AND item.value ->> 'ref' LIKE 'claim:%')
-    ORDER BY position DESC LIMIT 5"""

@@ -5,10 +5,12 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from zeref.model.claims import BINDING, Claim, target_of
+from zeref.model.claims import BINDING, Claim, Evidence, target_of
+from zeref.model.requests import Proposal
+from zeref.model.results import Candidate
 from zeref.recall.expansion import MOST_WORDS, Wording, forms
 from zeref.store.queries import State
-from zeref.store.search_index import Index, Scope, topic_token
+from zeref.store.search_index import Scope, topic_token
 from zeref.text.lexicon import Lexicon
 
 if TYPE_CHECKING:
@@ -34,37 +36,32 @@ _CLOSE_IN_MEANING, _NEAR_IN_MEANING = 0.21, 0.4
 _ALSO_CLOSE = 0.7  # Once a writer is asked about one claim, a weaker one beside it costs no further step.
 
 
-class Related(NamedTuple):
-    claim: Claim
-    score: float
-    """From 0 to 1."""
-    close: bool
-    """Worth a look by the writer, who has the claim in mind."""
-    near: bool
-    """Worth a look later, when that costs more."""
+class Subject(NamedTuple):
+    """What is known of the claim whose relatives are wanted."""
+
+    text: str
+    kind: str
+    topic: str | None
+    refs: Sequence[str]
+
+
+def subject_of(claim: Claim | Proposal, evidence: Sequence[Evidence]) -> Subject:
+    return Subject(claim.text, claim.kind, claim.topic, [item.ref for item in evidence])
 
 
 def find_related(
-    state: State,
-    lexicon: Lexicon,
-    embedder: "Embedder | None",
-    text: str,
-    kind: str,
-    topic: str | None,
-    refs: Sequence[str],
-    limit: int,
-) -> list[Related]:
-    """Current binding claims that share words, concepts, a topic, evidence or meaning with `text`, closest first."""
-    index = Index(state)
+    state: State, lexicon: Lexicon, embedder: "Embedder | None", subject: Subject, limit: int
+) -> list[Candidate]:
+    """Current binding claims that share words, concepts, a topic, evidence or meaning with it, closest first."""
+    text, kind, topic, refs = subject
+    index = state.search_index()
     wording = Wording(text, index, lexicon, _TRUST)
     numbers = index.candidates(wording.leads(), Scope(BINDING), max(_POOL, limit))[0]
     topic = topic or lexicon.topic(text)
     topical = topic_token(topic) if topic and topic != "general" else None
     if topical:
         numbers += index.newest(topical, Scope(BINDING), _SIDE_POOL)
-    eligible = f"kind IN {BINDING} AND +status = 'current' AND {state.visible}"
-    sql = f"SELECT n FROM cites CROSS JOIN claims ON n = claim WHERE target = ? AND {eligible} LIMIT {_SIDE_POOL + 1}"
-    citers = (state.column(sql, target) for target in set(map(target_of, refs)))
+    citers = (state.links.binding_citing(target, _SIDE_POOL + 1) for target in set(map(target_of, refs)))
     citing = {n for some in citers if len(some) <= _SIDE_POOL for n in some}  # A file that many cite says little.
     likeness = embedder and embedder.likeness(state, text, binding=True)
     if likeness:
@@ -87,4 +84,4 @@ def find_related(
     claims = state.numbered(n for _, n in best)
     close, near = (_CLOSE_IN_MEANING, _NEAR_IN_MEANING) if likeness else (_CLOSE, _NEAR)
     close *= _ALSO_CLOSE if best and max(best)[0] >= close else 1
-    return [Related(claims[n], min(score, 1), score >= close, score >= near) for score, n in best if n in claims]
+    return [Candidate(claims[n], min(score, 1), score >= close, score >= near) for score, n in best if n in claims]

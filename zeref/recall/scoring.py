@@ -13,7 +13,7 @@ from typing import NamedTuple
 from zeref.model.claims import BINDING
 from zeref.recall.expansion import Shares
 from zeref.recall.query import Question
-from zeref.store.search_index import HEADING, Entry
+from zeref.store.search_index import HEADING, IndexedClaim
 from zeref.text.analysis import terms
 
 WORDS = {"own": 1, "passage": 5.2, "asked": 2.4, "phrases": 1, "minor": 1.2}
@@ -46,7 +46,7 @@ class Scorer:
     def __init__(
         self,
         question: Question,
-        pool: Mapping[int, Entry],
+        pool: Mapping[int, IndexedClaim],
         forces: Mapping[int, Shares],
         meanings: Mapping[int, Meaning],
     ) -> None:
@@ -68,7 +68,7 @@ class Scorer:
         share = _SECTION if "heading" in self.signals[n] else 1
         return share * sum(self.weights[name] * value for name, value in self.signals[n].items())
 
-    def _alone(self, entry: Entry, own: float) -> dict[str, float]:
+    def _alone(self, entry: IndexedClaim, own: float) -> dict[str, float]:
         question, minor, spaced = self.question, self.question.wording.minor, " " + entry.tokens
         signals = {"own": math.sqrt(own), "passage": own, "phrases": sum(map(spaced.__contains__, question.pairs))}
         signals["minor"] = sum(f" {token} " in spaced for token in minor) / (len(minor) + 1)
@@ -86,7 +86,7 @@ class Scorer:
             signals["date"] = question.period.nearness(entry.at)
         return signals
 
-    def _note_repeats(self, spoken: list[Entry]) -> None:
+    def _note_repeats(self, spoken: list[IndexedClaim]) -> None:
         """A thing is told in full at first, and then only alluded to. But a restatement, or an update, is as good."""
         tellers: dict[str, int] = {}
         for place, turn in enumerate(spoken):
@@ -99,7 +99,7 @@ class Scorer:
             self.signals[turn.n]["repeats"] = repeats
             tellers |= said
 
-    def _converse(self, turns: list[Entry], usual: float) -> None:
+    def _converse(self, turns: list[IndexedClaim], usual: float) -> None:
         """An answer often has few of a question's words: they are in the turns around it, above all the one before."""
         held = sorted({term for turn in turns for term in self.forces[turn.n]})
         weights = {term: self.question.wording.weights[term] / self.scale for term in held}

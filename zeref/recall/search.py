@@ -1,29 +1,54 @@
-"""The two things that a memory is asked: what answers this query, and what is this claim about."""
+"""The two things that a memory is asked: what answers this query, and which claims is this one about."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
+from zeref.model.errors import ZerefError
 from zeref.model.requests import Query
-from zeref.recall.ranking import Ranker, Ranking
-from zeref.recall.related import Related, find_related
+from zeref.project.config import Config
+from zeref.project.options import Options
 from zeref.store.queries import State
-from zeref.text.lexicon import Lexicon
 
 if TYPE_CHECKING:
+    from zeref.model.results import Candidate
+    from zeref.recall.ranking import Ranking
+    from zeref.recall.related import Subject
     from zeref.recall.semantic.vectors import Embedder
-
-__all__ = ["Ranking", "Related", "Searcher"]
+    from zeref.text.lexicon import Lexicon
 
 
 class Searcher:
-    """It only reads the state, and keeps nothing between calls."""
+    """It only reads. The word lists and the model are loaded when they are first needed."""
 
-    def __init__(self, state: State, lexicon: Lexicon, embedder: "Embedder | None" = None) -> None:
-        self.state, self.lexicon, self.embedder = state, lexicon, embedder
+    def __init__(self, options: Options, config: Config) -> None:
+        self._options = options
+        self._config = config
 
-    def rank(self, query: Query, nearby: Sequence[str] = ()) -> Ranking:
+    @cached_property
+    def lexicon(self) -> "Lexicon":
+        from zeref.text import lexicon
+
+        return lexicon.load(self._config.lexicon)
+
+    @cached_property
+    def embedder(self) -> "Embedder | None":
+        """None unless the `semantic` extra is on, and works."""
+        from zeref.recall.semantic import switch
+
+        try:
+            return switch.load(self._options.place)
+        except ZerefError as error:
+            self._options.notify(str(error))
+            return None
+
+    def rank(self, state: State, query: Query, nearby: Sequence[str] = (), *, semantic: bool = True) -> "Ranking":
         """`nearby` are the paths next to `query.file` in the project's graph."""
-        return Ranker(self.state, self.lexicon, self.embedder, query).rank(nearby)
+        from zeref.recall.ranking import Ranker
 
-    def related(self, text: str, kind: str, topic: str | None, refs: Sequence[str], limit: int) -> list[Related]:
-        return find_related(self.state, self.lexicon, self.embedder, text, kind, topic, refs, limit)
+        return Ranker(state, self.lexicon, self.embedder if semantic else None, query).rank(nearby)
+
+    def related(self, state: State, subject: "Subject", limit: int, *, semantic: bool) -> list["Candidate"]:
+        from zeref.recall.related import find_related
+
+        return find_related(state, self.lexicon, self.embedder if semantic else None, subject, limit)

@@ -1,49 +1,65 @@
-"""The SQLite file: opening it, telling whether it can be trusted, and starting it afresh."""
+"""The SQLite file: opening it, telling whether it is damaged, and starting it afresh."""
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from zeref.store.schema import APPLICATION_ID, SCHEMA
+from zeref.store.sql import get_meta, value
 
 NAME = "zeref.db"
+IN_MEMORY = ":memory:"
 
 
 def connect(path: Path | str) -> sqlite3.Connection:
-    """An empty path gives a private database that is gone when it is closed."""
-    return sqlite3.connect(path, timeout=30, isolation_level=None)
-
-
-def is_built(db: sqlite3.Connection, fingerprint: int) -> bool:
-    """Whether this is a complete state, derived by this release under these settings."""
-    try:
-        return bool(db.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID) and (
-            get(db, "fingerprint") == fingerprint
-        )
-    except sqlite3.DatabaseError as error:
-        if is_corrupt(error):
-            return False
-        raise
+    db = sqlite3.connect(path, timeout=30, isolation_level=None)
+    if path == IN_MEMORY:
+        db.execute("PRAGMA temp_store = MEMORY")  # A read-only sandbox has no folder for temporary files.
+    return db
 
 
 def is_corrupt(error: sqlite3.Error) -> bool:
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or str(error).startswith(
-        ("no such", "Could not dec")
-    )
+    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        return True
+    return str(error).startswith(("no such", "Could not dec"))
 
 
-def reset(db: sqlite3.Connection, index_schema: str = "") -> None:
-    """Empty the state down to its last byte, in place, so that processes that have it open stay safe."""
-    with closing(connect(":memory:")) as empty:
-        empty.executescript(f"PRAGMA application_id = {APPLICATION_ID};{SCHEMA}{index_schema}")
-        if db.execute("PRAGMA page_size").fetchone() != empty.execute("PRAGMA page_size").fetchone():
+def is_unreadable(folder: Path) -> bool:
+    """A state that is missing, locked or half built is only behind, and does not count."""
+    if not (folder / NAME).exists():
+        return False
+    try:
+        with closing(sqlite3.connect(folder / NAME, timeout=0)) as db, suppress(sqlite3.OperationalError):
+            get_meta(db, "fingerprint")
+    except sqlite3.DatabaseError:
+        return True
+    return False
+
+
+def can_search() -> bool:
+    """Whether this SQLite has what the search index needs."""
+    with closing(connect(IN_MEMORY)) as db:
+        options = {option for (option,) in db.execute("PRAGMA compile_options")}
+    return sqlite3.sqlite_version_info >= (3, 40) and "ENABLE_FTS5" in options
+
+
+def reset(db: sqlite3.Connection, *, shared_memory: bool = True) -> None:
+    """Empty the state down to its last byte, in place, so that processes that have it open stay safe.
+
+    A write-ahead log lets readers go on during a write. It needs `shared_memory`, which a network drive lacks.
+    """
+    with closing(connect(IN_MEMORY)) as empty:
+        empty.executescript(f"PRAGMA application_id = {APPLICATION_ID};{SCHEMA}")
+        if value(db, "PRAGMA page_size") != value(empty, "PRAGMA page_size"):
             db.execute("PRAGMA journal_mode = DELETE")  # Another program's file: a backup cannot resize a WAL.
         empty.backup(db)
-    db.execute("PRAGMA journal_mode = WAL")
-    db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    if shared_memory:
+        db.execute("PRAGMA journal_mode = WAL")
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    else:
+        db.execute("PRAGMA journal_mode = DELETE")
 
 
 def discard(folder: Path) -> None:
@@ -52,7 +68,7 @@ def discard(folder: Path) -> None:
 
 
 @contextmanager
-def transaction(db: sqlite3.Connection) -> Iterator[None]:
+def atomically(db: sqlite3.Connection) -> Iterator[None]:
     db.execute("PRAGMA synchronous = NORMAL")  # A power cut may lose the last commits, which the history has.
     db.execute("BEGIN IMMEDIATE")
     try:
@@ -61,12 +77,3 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
     except BaseException:
         db.rollback()
         raise
-
-
-def get(db: sqlite3.Connection, key: str) -> Any:
-    row = db.execute("SELECT value FROM meta WHERE key = ?", [key]).fetchone()
-    return row[0] if row else None
-
-
-def put(db: sqlite3.Connection, key: str, value: object) -> None:
-    db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", [key, value])

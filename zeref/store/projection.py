@@ -1,218 +1,236 @@
-"""Keeping the tables that reads use equal to the fold of the events."""
+"""Keeping the tables of claims equal to the fold of the events."""
 
-import json
 import sqlite3
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
-from zeref.history.files import dump
-from zeref.model.claims import BINDING, Claim, Json, target_of
-from zeref.model.fold import Entry, compared_with, fold_claim, fold_conflict, is_open
+from zeref.history.records import dump
+from zeref.model.claims import BINDING, evidence_records, target_of
+from zeref.model.events import Event, Purged, Recorded
+from zeref.model.fold import FoldedClaim, History, fold_claim
 from zeref.model.ids import slug, wording_key
-from zeref.store.queries import State, evidence_from
+from zeref.store import search_index
+from zeref.store.conflict_projection import ConflictProjection
+from zeref.store.pending import KIND_PAGE, TOPIC_LIST, TOPIC_PAGE, Outdated, Pending
+from zeref.store.queries import State
+from zeref.store.sql import EACH, listed, next_number, value
+from zeref.text import lexicon
 
-Rows = Sequence[tuple[int, Claim]]
-Reindex = Callable[[Rows, Rows], None]
-"""Takes the claims that leave the search index, and those that enter it."""
 
-_COPIED = (
-    *("kind", "text", "why", "topic", "owner", "severity", "expires", "grade", "privacy", "at", "session", "branch"),
-    *("status", "superseded_by", "file", "position", "since", "until", "source"),
-)
-_COLUMNS = (*_COPIED, "n", "id", "evidence", "author", "pinned", "slug", "page", "wording")
-_SEARCHED = ("text", "why", "evidence", "privacy")
-_IDS = "(SELECT value FROM json_each(?))"
+class _Row(NamedTuple):
+    """A row of `claims`."""
+
+    n: int
+    id: str
+    kind: str
+    text: str
+    why: str | None
+    topic: str
+    owner: str | None
+    severity: str | None
+    expires: str | None
+    evidence: str | None
+    grade: str
+    privacy: str
+    author: str | None
+    at: str
+    session: str | None
+    branch: str | None
+    status: str
+    superseded_by: str | None
+    pinned: bool
+    file: int
+    position: str
+    since: str | None
+    until: str | None
+    slug: str
+    page: int
+    source: str | None
+    wording: int
+
+    @property
+    def local(self) -> bool:
+        return self.privacy == "local"
+
+    @property
+    def searched(self) -> tuple[object, ...]:
+        """The parts that the search index is made from, and that an event can change."""
+        return (self.text, self.why, self.owner, self.topic, self.evidence, self.privacy)
+
+
+class _Change(NamedTuple):
+    before: _Row | None
+    after: _Row | None
+    fields: Recorded | None
+    """What `after` was made from."""
+
+
+_COLUMNS = ", ".join(_Row._fields)
 
 
 class Projection:
-    def __init__(self, db: sqlite3.Connection, reindex: Reindex) -> None:
-        self.db = db
-        self._all = State(db, include_local=True)
-        self._reindex = reindex
-        self._topics: set[str] = set()
+    def __init__(self, db: sqlite3.Connection, lexicon_settings: Mapping[str, Sequence[Sequence[str]]]) -> None:
+        self._db = db
+        self._lexicon_settings = lexicon_settings
+        self._state = State(db, include_local=True)
+        self._pending = Pending(db)
+        self._conflicts = ConflictProjection(db, self._state.events)
+        self._changed_topics: set[str] = set()
 
-    def entries(self, ids: Collection[str], parsed: Mapping[int, Json] = {}) -> dict[str, list[Entry]]:
-        """The events that name each claim, in order. An event that two files hold counts once."""
-        sql = (
-            f"SELECT claim, position, local, file, n, body FROM mentions JOIN events ON n = event WHERE claim IN {_IDS}"
-        )
-        found: dict[str, dict[str, Entry]] = {claim_id: {} for claim_id in ids}
-        for claim_id, position, local, file, n, body in self.db.execute(sql, [json.dumps(list(ids))]):
-            entry = Entry(position, bool(local), file, parsed.get(n) or json.loads(body))
-            if position not in found[claim_id] or entry.event["type"] == "purge":
-                found[claim_id][position] = entry
-        return {claim_id: [own[position] for position in sorted(own)] for claim_id, own in found.items()}
+    def refold(self, ids: Collection[str], at_hand: Mapping[int, Event] | None = None) -> None:
+        """Bring every table up to date for some claims. `at_hand` spares parsing some events, by their numbers."""
+        histories = self._state.events.histories(ids, at_hand)
+        cursor = self._db.execute(f"SELECT {_COLUMNS} FROM claims WHERE id IN {EACH}", [listed(ids)])
+        old_rows = {row.id: row for row in map(_Row._make, cursor)}
+        self._apply(self._changes(histories, old_rows))
+        for claim_id, history in histories.items():
+            is_only_recorded = len(history) == 1 and isinstance(history[0].event, Recorded)
+            if claim_id in old_rows or not is_only_recorded:
+                self._note_purge(claim_id, history)
+                self._conflicts.refold(claim_id, history)
 
-    def refold(self, ids: Collection[str], parsed: Mapping[int, Json] = {}) -> None:
-        """Bring every table up to date for some claims. `parsed` spares reading events that are at hand."""
-        entries = self.entries(ids, parsed)
-        cursor = self.db.execute(f"SELECT {', '.join(_COLUMNS)} FROM claims WHERE id IN {_IDS}", [json.dumps([*ids])])
-        old = {row["id"]: row for row in (dict(zip(_COLUMNS, values, strict=True)) for values in cursor)}
-        n = self._all.value("SELECT max(n) FROM claims") or 0
-        changes: list[tuple[Json | None, Json | None]] = []
-        for claim_id, own in entries.items():
-            before, record = old.get(claim_id), fold_claim(claim_id, own)
-            n += bool(record and not before)
-            after = _row(record, before["n"] if before else n) if record else None
-            if after != before:
-                changes.append((before, after))
-        self._store(changes)
-        linked = {
-            claim_id: own
-            for claim_id, own in entries.items()
-            if claim_id in old or len(own) != 1 or own[0].event["type"] != "claim"
-        }
-        for claim_id, own in linked.items():
-            self._tombstone(claim_id, own)
-            self._conflicts(claim_id, own)
-            self._pairs(claim_id, own)
-
-    def settle(self) -> None:
-        """Finish what is cheaper done once per transaction: each changed topic's name and pages."""
+    def update_topics(self) -> None:
+        """Find each changed topic's name and pages. It is cheaper to do this once for each transaction."""
         current = "FROM claims WHERE slug = ? AND status = 'current' AND privacy != 'local'"
-        for name in self._topics:
-            first = self._all.value(f"SELECT page {current} ORDER BY page LIMIT 1", name)
-            last = self._all.value(f"SELECT page {current} ORDER BY page DESC LIMIT 1", name)
-            title = self._all.value(f"SELECT min(topic) {current} AND page = ?", name, first)
-            if self.db.execute("SELECT name, first FROM topics WHERE slug = ?", [name]).fetchone() != (title, first):
-                self._unrendered([("topics", "", 0)])
-            self.db.execute(
-                "UPDATE topics SET name = ?, first = ?, last = ? WHERE slug = ?", [title, first, last, name]
-            )
-        self._topics.clear()
+        for topic_slug in self._changed_topics:
+            first = value(self._db, f"SELECT page {current} ORDER BY page LIMIT 1", topic_slug)
+            last = value(self._db, f"SELECT page {current} ORDER BY page DESC LIMIT 1", topic_slug)
+            name = value(self._db, f"SELECT min(topic) {current} AND page = ?", topic_slug, first)
+            before = self._db.execute("SELECT name, first FROM topics WHERE slug = ?", [topic_slug]).fetchone()
+            if before != (name, first):
+                self._pending.add_outdated([Outdated(TOPIC_LIST)])
+            sql = "UPDATE topics SET name = ?, first = ?, last = ? WHERE slug = ?"
+            self._db.execute(sql, [name, first, last, topic_slug])
+        self._changed_topics.clear()
 
-    def _store(self, changes: Sequence[tuple[Json | None, Json | None]]) -> None:
-        gone, new = [row for row, _ in changes if row], [row for _, row in changes if row]
-        self.db.executemany("DELETE FROM claims WHERE n = ?", [(row["n"],) for row in gone])
-        marks = ", ".join("?" * len(_COLUMNS))
-        self.db.executemany(
-            f"INSERT INTO claims ({', '.join(_COLUMNS)}) VALUES ({marks})", [[*r.values()] for r in new]
-        )
-        reworded = [(a, b) for a, b in changes if not (a and b and all(a[name] == b[name] for name in _SEARCHED))]
-        leaving, entering = ([(row["n"], _claim(row)) for row in side if row] for side in _unzip(reworded))
-        self.db.executemany("DELETE FROM cites WHERE target = ? AND claim = ?", _cites(leaving))
-        self.db.executemany("INSERT OR IGNORE INTO cites VALUES (?, ?)", _cites(entering))
-        if reworded:
-            self._reindex(leaving, entering)
-        self._count(gone, new)
-        self._unrendered(place for row in (*gone, *new) for place in _shown_on(row))
-        self._owe_reviews(changes)
+    def _changes(self, histories: Mapping[str, History], old_rows: Mapping[str, _Row]) -> list[_Change]:
+        free_number = next_number(self._db, "claims")
+        changes = []
+        for claim_id, history in histories.items():
+            before, folded = old_rows.get(claim_id), fold_claim(claim_id, history)
+            if folded is None:
+                change = _Change(before, None, None)
+            elif before is None:
+                change = _Change(None, _row(folded, free_number), folded.fields)
+                free_number += 1
+            else:
+                change = _Change(before, _row(folded, before.n), folded.fields)
+            if change.before != change.after:
+                changes.append(change)
+        return changes
 
-    def _count(self, gone: Sequence[Json], new: Sequence[Json]) -> None:
-        counts: dict[str, Counter[tuple[Any, ...]]] = defaultdict(Counter)
+    def _apply(self, changes: Sequence[_Change]) -> None:
+        if not changes:
+            return
+        gone = [change.before for change in changes if change.before]
+        new = [change.after for change in changes if change.after]
+        self._db.executemany("DELETE FROM claims WHERE n = ?", [(row.n,) for row in gone])
+        marks = ", ".join("?" * len(_Row._fields))
+        self._db.executemany(f"INSERT INTO claims ({_COLUMNS}) VALUES ({marks})", new)
+        self._reindex([change for change in changes if _changes_the_index(change)])
+        self._recount(gone, new)
+        shown = [row for row in (*gone, *new) if not row.local]
+        self._changed_topics.update(row.slug for row in shown)
+        self._pending.add_outdated(Outdated(TOPIC_PAGE, row.slug, row.page) for row in shown)
+        self._pending.add_outdated(Outdated(KIND_PAGE, kind) for kind in {row.kind for row in shown})
+        self._owe_comparisons(changes)
+
+    def _reindex(self, changes: Sequence[_Change]) -> None:
+        if leaving := [change.before for change in changes if change.before]:
+            cited = "SELECT value ->> 'ref' FROM json_each(?)"
+            for row in leaving:
+                targets = [(target_of(ref), row.n) for (ref,) in self._db.execute(cited, [row.evidence])]
+                self._db.executemany("DELETE FROM cites WHERE target = ? AND claim = ?", targets)
+            search_index.remove(self._db, [row.n for row in leaving])
+        if entering := [(change.after.n, change.fields) for change in changes if change.after and change.fields]:
+            targets = [(target_of(item.ref), n) for n, fields in entering for item in fields.evidence or ()]
+            self._db.executemany("INSERT OR IGNORE INTO cites VALUES (?, ?)", targets)
+            search_index.add(self._db, entering, lexicon.load(self._lexicon_settings))
+
+    def _recount(self, gone: Sequence[_Row], new: Sequence[_Row]) -> None:
+        tally, page_sizes, topic_sizes = (Counter[tuple[object, ...]]() for _ in range(3))
         for step, rows in ((-1, gone), (1, new)):
             for row in rows:
-                counts["tally"][row["kind"], row["status"], row["privacy"]] += step
-                if row["privacy"] != "local":
-                    counts["seats"][row["slug"], row["page"]] += step
-                    counts["topics (slug, count)"][(row["slug"],)] += step * (row["status"] == "current")
-                    self._topics.add(row["slug"])
-        for table, steps in counts.items():
-            self._add(table, steps)
+                tally[row.kind, row.status, row.privacy] += step
+                if not row.local:
+                    page_sizes[row.slug, row.page] += step
+                    topic_sizes[(row.slug,)] += step if row.status == "current" else 0
+        self._add_counts("tally", tally)
+        self._add_counts("page_sizes", page_sizes)
+        self._add_counts("topics (slug, count)", topic_sizes)
 
-    def _add(self, table: str, steps: Mapping[tuple[Any, ...], int]) -> None:
+    def _add_counts(self, table: str, steps: Mapping[tuple[object, ...], int]) -> None:
+        if not steps:
+            return
         marks = "?, " * len(next(iter(steps)))
         sql = f"INSERT INTO {table} VALUES ({marks}?) ON CONFLICT DO UPDATE SET count = count + excluded.count"
-        self.db.executemany(sql, [(*key, step) for key, step in steps.items()])
+        self._db.executemany(sql, [(*key, step) for key, step in steps.items()])
 
-    def _owe_reviews(self, changes: Sequence[tuple[Json | None, Json | None]]) -> None:
-        """A claim that comes back, or wins a ruling, has not met the newer ones; shared ones never meet local ones."""
-        risen = [
-            (before, after)
-            for before, after in changes
-            if after and after["kind"] in BINDING and after["status"] == "current"
-            if not before
-            or (before["status"], before["privacy"] == "local") != ("current", after["privacy"] == "local")
-        ]
-        owed = [(after["id"], False) for before, after in risen if before and after["privacy"] != "local"]
-        if risen and self._all.count(BINDING, privacies=["local"]):
-            owed += [(after["id"], True) for _, after in risen]
-        self.db.executemany("INSERT OR IGNORE INTO unreviewed VALUES (?, ?)", owed)
+    def _owe_comparisons(self, changes: Sequence[_Change]) -> None:
+        """A claim that comes back or wins a ruling has not met the newer claims. No write meets the local ones."""
+        now_in_force, back_in_force = [], []
+        for before, after, _ in changes:
+            if not after or after.kind not in BINDING or after.status != "current":
+                continue
+            if before and before.status == "current" and before.local == after.local:
+                continue
+            now_in_force.append(after.id)
+            if before and not after.local:
+                back_in_force.append(after.id)
+        self._pending.add_uncompared(back_in_force, local=False)
+        if now_in_force and self._state.count(BINDING, privacies=["local"]):
+            self._pending.add_uncompared(now_in_force, local=True)
 
-    def _tombstone(self, claim_id: str, entries: Sequence[Entry]) -> None:
-        """A purged claim keeps its seat, so that no page is deleted under a branch that has changed it."""
-        records = [e.event for e in entries if e.event["type"] == "purge" and "at" in e.event and not e.local]
-        after = (slug(records[0].get("topic", "general")), records[0].get("page", 1)) if records else None
-        before = self.db.execute("SELECT slug, page FROM purged WHERE claim = ?", [claim_id]).fetchone()
+    def _note_purge(self, claim_id: str, history: History) -> None:
+        """A purged claim still counts on its page. Deleting the page would conflict with a branch that changed it."""
+        events = [placed.event for placed in history if not placed.local]
+        order = next((event for event in events if isinstance(event, Purged) and event.at), None)
+        after = (slug(order.topic or "general"), order.page or 1) if order else None
+        before = self._db.execute("SELECT slug, page FROM purged WHERE claim = ?", [claim_id]).fetchone()
         if before == after:
             return
-        self.db.execute("DELETE FROM purged WHERE claim = ?", [claim_id])
+        self._db.execute("DELETE FROM purged WHERE claim = ?", [claim_id])
         if after:
-            self.db.execute("INSERT INTO purged VALUES (?, ?, ?)", [claim_id, *after])
-        for seat, step in ((before, -1), (after, 1)):
-            if seat:
-                self._add("seats", {seat: step})
-                self._unrendered([("page", seat[0], seat[1])])
-
-    def _conflicts(self, claim_id: str, entries: Sequence[Entry]) -> None:
-        known = "SELECT id, incoming FROM sides JOIN conflicts ON id = conflict WHERE claim = ?"
-        named = {e.event["conflict"]: e.event["incoming"] for e in entries if e.event["type"] == "conflict"}
-        for conflict_id, incoming in (dict(self.db.execute(known, [claim_id])) | named).items():
-            touched = self._all.column("DELETE FROM sides WHERE conflict = ? RETURNING claim", conflict_id)
-            self.db.execute("DELETE FROM conflicts WHERE id = ?", [conflict_id])
-            if conflict := fold_conflict(conflict_id, self.entries([incoming])[incoming]):
-                touched += self._insert_conflict(conflict_id, conflict)
-            sql = f"SELECT kind, privacy, slug, page FROM claims WHERE id IN {_IDS}"
-            for values in self.db.execute(sql, [json.dumps(touched)]).fetchall():
-                self._unrendered(_shown_on(dict(zip(("kind", "privacy", "slug", "page"), values, strict=True))))
-            self._unrendered([("conflicts", "", 0)])
-
-    def _insert_conflict(self, conflict_id: str, conflict: Json) -> list[str]:
-        stored, incoming, local = conflict["stored"], conflict["incoming"], conflict["local"]
-        status = {side: self._status(side, local=local) for side in (*stored, incoming)}
-        waits = is_open(conflict, status.get)
-        row = [conflict_id, " ".join(stored), incoming, conflict["reason"], waits, local, conflict["position"]]
-        self.db.execute("INSERT INTO conflicts VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-        self.db.executemany("INSERT INTO sides VALUES (?, ?)", [(side, conflict_id) for side in status])
-        return list(status)
-
-    def _pairs(self, claim_id: str, entries: Sequence[Entry]) -> None:
-        settled = compared_with(claim_id, entries)
-        sql = "DELETE FROM pairs WHERE a = ?1 OR b = ?1 RETURNING *"
-        pairs = [row for row in self.db.execute(sql, [claim_id]).fetchall() if not row[-1]]
-        pairs += [
-            (*sorted(e.event["claims"]), e.event["score"], e.local, 1) for e in entries if e.event["type"] == "close"
-        ]
-        for pair in pairs:
-            if settled.isdisjoint(pair[:2]) and all(self._status(one, local=pair[3]) == "current" for one in pair[:2]):
-                self.db.execute("INSERT OR REPLACE INTO pairs VALUES (?, ?, ?, ?, ?)", pair)
-
-    def _status(self, claim_id: str, *, local: bool) -> Any:
-        return self._all.value("SELECT status FROM claims WHERE id = ? AND (? OR privacy != 'local')", claim_id, local)
-
-    def _unrendered(self, places: Iterable[tuple[str, str, int]]) -> None:
-        self.db.executemany("INSERT OR IGNORE INTO unrendered VALUES (?, ?, ?)", set(places))
+            self._db.execute("INSERT INTO purged VALUES (?, ?, ?)", [claim_id, *after])
+        for page, step in ((before, -1), (after, 1)):
+            if page:
+                self._add_counts("page_sizes", {page: step})
+                self._pending.add_outdated([Outdated(TOPIC_PAGE, page[0], page[1])])
 
 
-def _row(record: Json, n: int) -> Json:
-    row = dict(zip(_COPIED, map(record.get, _COPIED), strict=True))
-    return row | {
-        "n": n,
-        "id": record["claim"],
-        "evidence": dump(record["evidence"]) if record.get("evidence") else None,
-        "author": record.get("by"),
-        "pinned": record.get("pinned", False),
-        "slug": slug(record["topic"]),
-        "page": record.get("page", 1),
-        "wording": wording_key(record),
-    }
+def _changes_the_index(change: _Change) -> bool:
+    return not (change.before and change.after and change.before.searched == change.after.searched)
 
 
-def _claim(row: Json) -> Claim:
-    """A row as the search index needs it."""
-    evidence = evidence_from(json.loads(row["evidence"])) if row["evidence"] else ()
-    fields = {name: row[name] for name in ("id", "kind", "text", "why", "topic", "privacy", "at", "session", "status")}
-    return Claim(**fields, owner=row["owner"], by=row["author"], evidence=evidence)
-
-
-def _shown_on(row: Json) -> list[tuple[str, str, int]]:
-    return [] if row["privacy"] == "local" else [("page", row["slug"], row["page"]), ("kind", row["kind"], 0)]
-
-
-def _cites(rows: Rows) -> list[tuple[str, int]]:
-    return [(target_of(item.ref), n) for n, claim in rows for item in claim.evidence]
-
-
-def _unzip(pairs: Sequence[tuple[Json | None, Json | None]]) -> list[list[Json | None]]:
-    return [[before for before, _ in pairs], [after for _, after in pairs]]
+def _row(folded: FoldedClaim, n: int) -> _Row:
+    fields = folded.fields
+    return _Row(
+        n=n,
+        id=fields.claim,
+        kind=fields.kind,
+        text=fields.text,
+        why=fields.why,
+        topic=fields.topic,
+        owner=fields.owner,
+        severity=fields.severity,
+        expires=fields.expires,
+        evidence=dump(evidence_records(fields.evidence)) if fields.evidence else None,
+        grade=fields.grade,
+        privacy=fields.privacy,
+        author=fields.by,
+        at=fields.at,
+        session=fields.session,
+        branch=fields.branch,
+        status=folded.status,
+        superseded_by=folded.superseded_by,
+        pinned=folded.pinned,
+        file=folded.file,
+        position=folded.position,
+        since=folded.since,
+        until=folded.until,
+        slug=slug(fields.topic),
+        page=fields.page or 1,
+        source=fields.source,
+        wording=wording_key(fields),
+    )

@@ -1,144 +1,286 @@
-"""Reading the state. `local` claims, and conflicts with them, are out of sight unless asked for."""
+"""Queries on claims and conflicts. `local` claims, and conflicts with them, are out of sight unless asked for."""
 
 import json
 import sqlite3
 from collections.abc import Iterable, Sequence
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from zeref.model.claims import PRIVACIES, Claim, Conflict, Evidence, Json
+from zeref.model.claims import LIVE, PRIVACIES, Claim, Conflict, evidence_from
 from zeref.model.errors import InputError
+from zeref.model.ids import Statement, slug, wording, wording_key
+from zeref.store.pair_queries import Pairs
+from zeref.store.sql import EACH, column, listed, value, visible_claims, visible_rows
+from zeref.store.view_queries import Topics
+
+if TYPE_CHECKING:
+    from zeref.store.event_queries import Events
+    from zeref.store.link_queries import Links
+    from zeref.store.search_index import Index
 
 _COLUMNS = (
     *("id", "kind", "text", "why", "topic", "owner", "severity", "expires", "evidence", "grade", "privacy"),
     *("author", "at", "session", "branch", "status", "superseded_by", "pinned"),
 )
-_FIELDS = (*("by" if column == "author" else column for column in _COLUMNS), "disputed", "hash")
+_FIELDS = (*("by" if name == "author" else name for name in _COLUMNS), "disputed", "hash")
+_CAN_GO_STALE = "(evidence IS NOT NULL OR expires IS NOT NULL)"
+_ALL = -1
+
+
+class ImportedClaim(NamedTuple):
+    id: str
+    source: str
+    status: str
+    superseded_by: str | None
+
+
+class ConflictRow(NamedTuple):
+    """A conflict that may be closed."""
+
+    incoming: str
+    reason: str
+    open: bool
+    local: bool
 
 
 class State:
-    def __init__(self, db: sqlite3.Connection, *, include_local: bool = False) -> None:
-        self.db = db
+    """Other groups of queries hang from it as attributes, and hide the same claims."""
+
+    def __init__(self, db: sqlite3.Connection, *, include_local: bool) -> None:
+        self._db = db
         self.include_local = include_local
         self.privacies = PRIVACIES if include_local else PRIVACIES[:2]
-        self.visible = "1" if include_local else "privacy != 'local'"
-        """An SQL condition on `claims`."""
-        self.in_scope = "1" if include_local else "NOT local"
-        """An SQL condition on `events`, `conflicts` and `pairs`."""
+        self.topics = Topics(db)
+        self.pairs = Pairs(db, include_local=include_local)
+        self._visible = visible_claims(include_local)
+        self._visible_conflicts = visible_rows(include_local)
         self._select = f"""
-            SELECT {", ".join(f"claims.{column}" for column in _COLUMNS)},
+            SELECT {", ".join(f"claims.{name}" for name in _COLUMNS)},
                 EXISTS (SELECT 1 FROM sides JOIN conflicts ON conflicts.id = conflict
-                        WHERE claim = claims.id AND open AND {self.in_scope}),
+                        WHERE claim = claims.id AND open AND {self._visible_conflicts}),
                 (SELECT hash FROM files WHERE files.n = file), claims.n
-            FROM claims WHERE {self.visible} AND """
+            FROM claims WHERE {self._visible} AND """
 
-    def value(self, sql: str, *parameters: object) -> Any:
-        """The first column of the first row, or None."""
-        row = self.db.execute(sql, parameters).fetchone()
-        return row[0] if row else None
+    @cached_property
+    def events(self) -> "Events":
+        from zeref.store.event_queries import Events
 
-    def column(self, sql: str, *parameters: object) -> list[Any]:
-        return [row[0] for row in self.db.execute(sql, parameters)]
+        return Events(self._db, include_local=self.include_local)
 
-    def where(self, condition: str, *parameters: object) -> list[Claim]:
-        """The claims that meet an SQL condition, which may end in ORDER BY and LIMIT."""
-        return [_claim(row) for row in self.db.execute(self._select + condition, parameters)]
+    @cached_property
+    def links(self) -> "Links":
+        from zeref.store.link_queries import Links
 
-    def numbered(self, numbers: Iterable[int]) -> dict[int, Claim]:
-        """Claims by row number, which is how the search index knows them."""
-        rows = self.db.execute(self._select + "n IN (SELECT value FROM json_each(?))", [json.dumps(list(numbers))])
-        return {row[-1]: _claim(row) for row in rows}
+        return Links(self._db, include_local=self.include_local)
+
+    def search_index(self) -> "Index":
+        """Its counts are those of this moment, so ask again after a write."""
+        from zeref.store.search_index import Index
+
+        return Index(self._db, include_local=self.include_local)
+
+    # One claim.
 
     def get(self, claim_id: str) -> Claim | None:
-        return next(iter(self.where("id = ?", claim_id)), None)
+        return next(iter(self._claims("id = ?", claim_id)), None)
 
     def find(self, prefix: str) -> Claim:
         """The claim whose id starts with `prefix`."""
-        ids = self.column(f"SELECT id FROM claims WHERE {self.visible} AND id BETWEEN ? AND ? LIMIT 5", *_span(prefix))
-        if not ids and self._conflicts("id BETWEEN ? AND ? LIMIT 1", *_span(prefix)):
+        span = _span(prefix)
+        claims = self._claims("id BETWEEN ? AND ? LIMIT 5", *span)
+        if not claims and self._conflicts("id BETWEEN ? AND ? LIMIT 1", *span):
             raise InputError("That is the id of a conflict, not of a claim.", "`zeref conflicts` shows its sides.")
-        return self.where("id = ?", _only(ids, prefix, "claim", "zeref list"))[0]
+        _require_one([claim.id for claim in claims], prefix, "claim", "zeref list")
+        return claims[0]
 
-    def newest(self, kinds: Sequence[str], limit: int, privacies: Sequence[str] | None = None) -> list[Claim]:
-        """The latest current claims of some kinds, newest first."""
-        sql = (
-            "SELECT position, n FROM claims WHERE status = 'current' AND kind = ? AND privacy = ? "
-            "ORDER BY position DESC LIMIT ?"
-        )
-        classes = [(kind, privacy, limit) for kind in kinds for privacy in privacies or self.privacies]
-        rows = sorted((row for one in classes for row in self.db.execute(sql, one)), reverse=True)[:limit]
-        claims = self.numbered(n for _, n in rows)
-        return [claims[n] for _, n in rows]
+    def survivor(self, claim: Claim) -> Claim:
+        """The claim itself, or the twin that it was merged into. Each of their authors knows it by their own id."""
+        visited = set()
+        while claim.superseded_by and claim.id not in visited:
+            from zeref.model.fold import merged_into
 
-    def count(self, kinds: Sequence[str], status: str = "current", privacies: Sequence[str] | None = None) -> int:
-        rows = self.db.execute("SELECT kind, privacy, count FROM tally WHERE status = ?", [status])
-        return sum(count for kind, privacy, count in rows if kind in kinds and privacy in (privacies or self.privacies))
+            visited.add(claim.id)
+            twins = map(self.get, merged_into(claim.id, self.events.of(claim.id)))
+            claim = next(filter(None, twins), claim)
+        return claim
 
-    def citing(self, target: str, limit: int = -1) -> list[Claim]:
-        """Current claims with this path or other reference among their evidence, newest first."""
-        cited = "n IN (SELECT claim FROM cites WHERE target = ?) AND +status = 'current'"
-        return self.where(f"{cited} ORDER BY position DESC LIMIT ?", target, limit)
+    def source_of(self, claim_id: str) -> str | None:
+        """The key by which an import follows this claim, if one recorded it."""
+        source: str | None = value(self._db, "SELECT source FROM claims WHERE id = ?", claim_id)
+        return source
+
+    def page_of(self, claim_id: str) -> int:
+        return int(value(self._db, "SELECT page FROM claims WHERE id = ?", claim_id))
+
+    def hash_of(self, claim_id: str) -> str:
+        return str(value(self._db, "SELECT hash FROM claims JOIN files ON files.n = file WHERE id = ?", claim_id))
+
+    def is_purged(self, claim_id: str) -> bool:
+        """Whether a claim was purged from the shared history."""
+        return bool(value(self._db, "SELECT 1 FROM purged WHERE claim = ?", claim_id))
 
     def is_section(self, claim: Claim) -> bool:
         """Whether a claim is a part of an imported document: long, and to be read when asked for, not unasked."""
-        source = self.value("SELECT source FROM claims WHERE id = ?", claim.id) if claim.kind == "note" else None
-        return bool(source and claim.evidence) and not claim.pinned
+        if claim.kind != "note" or claim.pinned or not claim.evidence:
+            return False
+        return bool(self.source_of(claim.id))
 
-    def conflicts(self, limit: int = -1) -> list[Conflict]:
+    # Several claims.
+
+    def count(self, kinds: Sequence[str], status: str = "current", privacies: Sequence[str] | None = None) -> int:
+        privacies = privacies or self.privacies
+        rows = self._db.execute("SELECT kind, privacy, count FROM tally WHERE status = ?", [status])
+        return sum(count for kind, privacy, count in rows if kind in kinds and privacy in privacies)
+
+    def numbered(self, numbers: Iterable[int]) -> dict[int, Claim]:
+        """Claims by row number, which is how the search index knows them."""
+        rows = self._db.execute(f"{self._select} n IN {EACH}", [listed(numbers)])
+        return {row[-1]: _claim(row) for row in rows}
+
+    def numbers(self, status: str, kind: str | None, topic: str | None, *, only_perishable: bool) -> list[int]:
+        """The row numbers of the claims that match, oldest first. A perishable claim has evidence or an expiry."""
+        wanted = {"status = ?": status, "kind = ?": kind, "slug = ?": topic and slug(topic)}
+        given = {condition: parameter for condition, parameter in wanted.items() if parameter}
+        conditions = [self._visible, *given]
+        if only_perishable:
+            conditions.append(_CAN_GO_STALE)
+        sql = f"SELECT n FROM claims WHERE {' AND '.join(conditions)} ORDER BY position"
+        return column(self._db, sql, *given.values())
+
+    def in_order(self, ids: Iterable[str]) -> list[Claim]:
+        """Oldest first, in the order of the fold."""
+        return self._claims(f"id IN {EACH} ORDER BY position", listed(ids))
+
+    def every_claim(self) -> list[Claim]:
+        """Of every status, oldest first."""
+        return self._claims("1 ORDER BY position")
+
+    def newest(self, kinds: Sequence[str], limit: int, privacies: Sequence[str] | None = None) -> list[Claim]:
+        """The latest current claims of some kinds, newest first."""
+        sql = """SELECT position, n FROM claims WHERE status = 'current' AND kind = ? AND privacy = ?
+                 ORDER BY position DESC LIMIT ?"""
+        rows = []
+        for kind in kinds:
+            for privacy in privacies or self.privacies:
+                rows += self._db.execute(sql, [kind, privacy, limit]).fetchall()
+        numbers = [n for _, n in sorted(rows, reverse=True)[:limit]]
+        claims = self.numbered(numbers)
+        return [claims[n] for n in numbers]
+
+    def newest_pinned(self, limit: int, privacies: Sequence[str]) -> list[Claim]:
+        condition = f"pinned AND status = 'current' AND +privacy IN {EACH}"
+        return self._newest_by_index("claims_pinned", condition, listed(privacies), limit)
+
+    def newest_risks(self, severity: str | None, limit: int, privacies: Sequence[str]) -> list[Claim]:
+        condition = f"kind = 'risk' AND status = 'current' AND +privacy IN {EACH} AND severity IS ?"
+        return self._newest_by_index("claims_by_severity", condition, listed(privacies), severity, limit)
+
+    def newest_perishable(self, limit: int) -> list[Claim]:
+        """The latest current claims that have evidence or an expiry, newest first."""
+        return self._newest_by_index("claims_perishable", f"status = 'current' AND {_CAN_GO_STALE}", limit)
+
+    def progress_on(self, branch: str | None, privacies: Sequence[str] | None = None) -> list[Claim]:
+        """The current progress claims of a branch, newest first."""
+        condition = f"status = 'current' AND kind = 'progress' AND branch IS ? AND +privacy IN {EACH}"
+        return self._claims(f"{condition} ORDER BY position DESC", branch, listed(privacies or self.privacies))
+
+    def on_page(self, topic_slug: str, page: int, *, ended: bool) -> list[Claim]:
+        """The current claims of a topic page or, with `ended`, those of its archive. Oldest first."""
+        statuses = "status IN ('superseded', 'retracted')" if ended else "status = 'current'"
+        return self._claims(f"slug = ? AND {statuses} AND page = ? ORDER BY position", topic_slug, page)
+
+    def citing(self, target: str, limit: int = _ALL) -> list[Claim]:
+        """Current claims with this path or other reference among their evidence, newest first."""
+        cited = "n IN (SELECT claim FROM cites WHERE target = ?) AND +status = 'current'"
+        return self._claims(f"{cited} ORDER BY position DESC LIMIT ?", target, limit)
+
+    def same_wording(self, claim: Statement) -> list[Claim]:
+        """The claims, of any status, that are this very one: current ones first, then by age."""
+        found = self._claims("wording = ? ORDER BY status != 'current', position", wording_key(claim))
+        return [other for other in found if wording(other) == wording(claim)]
+
+    def replaced_by(self, claim_id: str) -> list[Claim]:
+        return self._claims("superseded_by = ? ORDER BY position", claim_id)
+
+    def imported(self) -> list[ImportedClaim]:
+        """Every claim that an import recorded, oldest first."""
+        sql = f"""SELECT id, source, status, superseded_by FROM claims
+                  WHERE source IS NOT NULL AND {self._visible} ORDER BY position"""
+        return [ImportedClaim(*row) for row in self._db.execute(sql)]
+
+    def citing_from_elsewhere(self, source_key: str) -> list[Claim]:
+        """The claims that cite an imported file and were not recorded from it. Ended ones come first."""
+        cited = "n IN (SELECT claim FROM cites WHERE target = ?1) AND instr(ifnull(source, ''), ?1 || '#') != 1"
+        return self._claims(f"{cited} ORDER BY status IN {LIVE}, position", source_key)
+
+    # Conflicts.
+
+    def conflicts(self, limit: int = _ALL) -> list[Conflict]:
         """Open conflicts, oldest first."""
         return self._conflicts("1 ORDER BY position, id LIMIT ?", limit)
 
     def count_conflicts(self) -> int:
-        return int(self.value(f"SELECT count(*) FROM conflicts WHERE open AND {self.in_scope}"))
-
-    def conflicts_between(self, first: str, second: str) -> list[str]:
-        """The ids of those, open or not, that have both claims as sides."""
-        sql = "SELECT conflict FROM sides WHERE claim = ?"
-        return self.column(f"{sql} INTERSECT {sql}", first, second)
+        return int(value(self._db, f"SELECT count(*) FROM conflicts WHERE open AND {self._visible_conflicts}"))
 
     def conflicts_of(self, claim_id: str) -> list[Conflict]:
+        """The open conflicts that have this claim as a side."""
         return self._conflicts("id IN (SELECT conflict FROM sides WHERE claim = ?) ORDER BY +position, id", claim_id)
 
     def find_conflict(self, prefix: str) -> Conflict:
         found = self._conflicts("id BETWEEN ? AND ? LIMIT 5", *_span(prefix))
-        _only([conflict.id for conflict in found], prefix, "open conflict", "zeref conflicts")
+        _require_one([conflict.id for conflict in found], prefix, "open conflict", "zeref conflicts")
         return found[0]
 
-    def events_of(self, claim_id: str) -> list[Json]:
-        """Every event that names a claim, in the order of the fold."""
-        sql = f"""SELECT body FROM mentions JOIN events ON n = event WHERE claim = ? AND {self.in_scope}
-                  GROUP BY position ORDER BY position"""
-        return [json.loads(body) for body in self.column(sql, claim_id)]
+    def conflict_row(self, conflict_id: str) -> ConflictRow | None:
+        sql = f"SELECT incoming, reason, open, local FROM conflicts WHERE id = ? AND {self._visible_conflicts}"
+        row = self._db.execute(sql, [conflict_id]).fetchone()
+        return ConflictRow(row[0], row[1], bool(row[2]), bool(row[3])) if row else None
+
+    def conflicts_between(self, first: str, second: str) -> list[str]:
+        """The ids of those, open or not, that have both claims as sides."""
+        sql = "SELECT conflict FROM sides WHERE claim = ?"
+        return column(self._db, f"{sql} INTERSECT {sql}", first, second)
+
+    def was_in_a_conflict(self, claim_id: str) -> bool:
+        return bool(value(self._db, "SELECT 1 FROM sides WHERE claim = ?", claim_id))
+
+    def _claims(self, condition: str, *parameters: object) -> list[Claim]:
+        """`condition` may end in ORDER BY and LIMIT."""
+        return [_claim(row) for row in self._db.execute(self._select + condition, parameters)]
+
+    def _newest_by_index(self, index: str, condition: str, *parameters: object) -> list[Claim]:
+        """The last parameter is the limit."""
+        numbers = f"SELECT n FROM claims INDEXED BY {index} WHERE {condition} ORDER BY position DESC LIMIT ?"
+        return self._claims(f"n IN ({numbers}) ORDER BY position DESC", *parameters)
 
     def _conflicts(self, condition: str, *parameters: object) -> list[Conflict]:
-        sql = f"SELECT id, stored, incoming, reason FROM conflicts WHERE open AND {self.in_scope} AND {condition}"
-        return [
-            Conflict(id=name, stored=tuple(filter(None, map(self.get, stored.split()))), incoming=claim, reason=reason)
-            for name, stored, incoming, reason in self.db.execute(sql, parameters).fetchall()
-            if (claim := self.get(incoming))
-        ]
-
-
-def evidence_from(records: Iterable[Json]) -> tuple[Evidence, ...]:
-    """Evidence as the history records it. Whatever was pinned counts as fresh until it is checked."""
-    return tuple(Evidence(item["ref"], "fresh" if item.get("pin") else "cited", item.get("pin")) for item in records)
+        sql = f"""SELECT id, stored, incoming, reason FROM conflicts
+                  WHERE open AND {self._visible_conflicts} AND {condition}"""
+        found = []
+        for conflict_id, stored_ids, incoming_id, reason in self._db.execute(sql, parameters).fetchall():
+            stored = tuple(filter(None, map(self.get, stored_ids.split())))
+            if incoming := self.get(incoming_id):
+                found.append(Conflict(id=conflict_id, stored=stored, incoming=incoming, reason=reason))
+        return found
 
 
 def _claim(row: Sequence[Any]) -> Claim:
     fields = dict(zip(_FIELDS, row, strict=False))
     fields["evidence"] = evidence_from(json.loads(fields["evidence"])) if fields["evidence"] else ()
-    fields["pinned"], fields["disputed"] = bool(fields["pinned"]), bool(fields["disputed"])
+    fields["pinned"] = bool(fields["pinned"])
+    fields["disputed"] = bool(fields["disputed"])
     return Claim(**fields)
 
 
 def _span(prefix: str) -> tuple[str, str]:
+    """The bounds between which every id with this prefix sorts. No id holds a "g"."""
     start = prefix.strip().strip("`").lower()
     return (start, start + "g") if start and start.isascii() else ("g", "g")
 
 
-def _only(ids: list[str], prefix: str, noun: str, command: str) -> str:
+def _require_one(ids: list[str], prefix: str, noun: str, command: str) -> None:
     if not ids:
         named = f"the id {prefix}" if prefix.isalnum() and len(prefix) <= 12 else "that id"
         raise InputError(f"No {noun} has {named}.", f"`{command}` shows the ids.")
     if len(ids) > 1:
         raise InputError(f"More than one {noun} has an id that starts so: {', '.join(ids)}.", "Give more of the id.")
-    return ids[0]

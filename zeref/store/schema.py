@@ -1,6 +1,6 @@
 """The tables of the SQLite state. All of it is derived: change anything here, and raise VERSION."""
 
-VERSION = 8
+VERSION = 9
 APPLICATION_ID = int.from_bytes(b"Zref")
 
 SCHEMA = """
@@ -51,7 +51,7 @@ CREATE TABLE tally (
 CREATE TABLE topics (slug TEXT PRIMARY KEY, count INTEGER, name TEXT, first INTEGER, last INTEGER) WITHOUT ROWID;
 CREATE INDEX topics_by_size ON topics (count DESC, slug);
 -- How many shared claims, of any status or purged, a topic's page has held.
-CREATE TABLE seats (slug TEXT, page INTEGER, count INTEGER, PRIMARY KEY (slug, page)) WITHOUT ROWID;
+CREATE TABLE page_sizes (slug TEXT, page INTEGER, count INTEGER, PRIMARY KEY (slug, page)) WITHOUT ROWID;
 CREATE TABLE purged (claim TEXT PRIMARY KEY, slug TEXT, page INTEGER) WITHOUT ROWID;
 
 CREATE TABLE conflicts (
@@ -67,8 +67,18 @@ CREATE INDEX pairs_unrecorded ON pairs (a) WHERE NOT recorded;
 CREATE INDEX pairs_local ON pairs (a) WHERE local;
 
 -- Work that is owed, kept here so that a crash does not forget it.
-CREATE TABLE unreviewed (claim TEXT, local INTEGER, PRIMARY KEY (local, claim)) WITHOUT ROWID;
-CREATE TABLE unrendered (what TEXT, name TEXT, page INTEGER, PRIMARY KEY (what, name, page)) WITHOUT ROWID;
+CREATE TABLE tasks (name TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE uncompared (claim TEXT, local INTEGER, PRIMARY KEY (local, claim)) WITHOUT ROWID;
+CREATE TABLE exposed (claim TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE outdated (part TEXT, name TEXT, page INTEGER, PRIMARY KEY (part, name, page)) WITHOUT ROWID;
+
 -- Each view as Zeref last left it.
-CREATE TABLE pages (path TEXT PRIMARY KEY, stamp TEXT, digest INTEGER) WITHOUT ROWID;
+CREATE TABLE views (path TEXT PRIMARY KEY, stamp TEXT, digest INTEGER) WITHOUT ROWID;
+
+-- The search index.
+CREATE TABLE search_claims (n INTEGER PRIMARY KEY, key INTEGER, length INTEGER, tokens TEXT);
+CREATE TABLE search_counts (token TEXT PRIMARY KEY, shared INTEGER, local INTEGER) WITHOUT ROWID;
+CREATE VIRTUAL TABLE search USING fts5(
+    tokens, content='', detail=none, columnsize=0, tokenize="ascii tokenchars '_=@%^.+#'"
+);
 """

@@ -10,27 +10,22 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from zeref.model.claims import BINDING, KINDS, Claim, target_of
+from zeref.model.claims import BINDING, KINDS, target_of
 from zeref.model.ids import slug
-from zeref.store.queries import State
+from zeref.store.sql import EACH, listed, value, visible_claims
 from zeref.text.analysis import MINOR, fold, terms, tokens
 from zeref.text.lexicon import Lexicon, words
+
+if TYPE_CHECKING:
+    from zeref.model.events import Recorded
 
 CONCEPT, AUTHOR, TOPIC, HEADING = "=", "@", "%", "^"
 """What begins a token that is not a word of the claim."""
 EVERY = "#"
 """A token that every claim holds."""
 _LENGTH = "*"
-
-SCHEMA = """\
-CREATE TABLE search_claims (n INTEGER PRIMARY KEY, key INTEGER, length INTEGER, tokens TEXT);
-CREATE TABLE search_counts (token TEXT PRIMARY KEY, shared INTEGER, local INTEGER) WITHOUT ROWID;
-CREATE VIRTUAL TABLE search USING fts5(
-    tokens, content='', detail=none, columnsize=0, tokenize="ascii tokenchars '_=@%^.+#'"
-);
-"""
 
 POSTINGS = 3000
 """How many matches of the rarest tokens one look-up reads."""
@@ -42,7 +37,7 @@ _LONGEST_CONJUNCTION = 5
 _TIME_SHIFT, _ROW_SHIFT, _ROW_MASK, _LAST_SECOND = 30, 4, (1 << 26) - 1, (1 << 33) - 1
 
 
-class Entry(NamedTuple):
+class IndexedClaim(NamedTuple):
     """What ranking needs to know of a claim."""
 
     n: int
@@ -84,7 +79,7 @@ class Scope(NamedTuple):
     end: str | None = None
 
 
-def add(db: sqlite3.Connection, rows: Sequence[tuple[int, Claim]], lexicon: Lexicon) -> None:
+def add(db: sqlite3.Connection, rows: Sequence[tuple[int, "Recorded"]], lexicon: Lexicon) -> None:
     """Index claims by row number. One that changes its words, or becomes or stops being local, is removed first."""
     records = sorted((_key(n, claim), n, *_analysed(claim, lexicon)) for n, claim in rows)
     db.executemany("INSERT INTO search_claims (key, n, length, tokens) VALUES (?, ?, ?, ?)", records)
@@ -92,15 +87,12 @@ def add(db: sqlite3.Connection, rows: Sequence[tuple[int, Claim]], lexicon: Lexi
     _count(db, records, 1)
 
 
-def remove(db: sqlite3.Connection, rows: Sequence[tuple[int, Claim]], lexicon: Lexicon) -> None:
+def remove(db: sqlite3.Connection, numbers: Sequence[int]) -> None:
     """Take out what was indexed under these row numbers, whatever the claims and the lexicon say now."""
-    chosen, numbers = (
-        "FROM search_claims WHERE n IN (SELECT value FROM json_each(?))",
-        [json.dumps([n for n, _ in rows])],
-    )
-    records = db.execute(f"SELECT key, n, length, tokens {chosen}", numbers).fetchall()
-    db.execute(f"INSERT INTO search (search, rowid, tokens) SELECT 'delete', key, tokens {chosen}", numbers)
-    db.execute(f"DELETE {chosen}", numbers)
+    chosen, parameters = f"FROM search_claims WHERE n IN {EACH}", [listed(numbers)]
+    records = db.execute(f"SELECT key, n, length, tokens {chosen}", parameters).fetchall()
+    db.execute(f"INSERT INTO search (search, rowid, tokens) SELECT 'delete', key, tokens {chosen}", parameters)
+    db.execute(f"DELETE {chosen}", parameters)
     _count(db, records, -1)
 
 
@@ -114,9 +106,9 @@ def names(text: str) -> list[str]:
     return words(fold(text).casefold())
 
 
-def _analysed(claim: Claim, lexicon: Lexicon) -> tuple[int, str]:
+def _analysed(claim: "Recorded", lexicon: Lexicon) -> tuple[int, str]:
     said = f"{claim.text}\n{claim.why or ''}"
-    found = tokens(" ".join([said, claim.owner or "", *(target_of(item.ref) for item in claim.evidence)]))
+    found = tokens(" ".join([said, claim.owner or "", *(target_of(item.ref) for item in claim.evidence or ())]))
     telling = [token for token in found if token[0] != MINOR]
     marks = [
         *(token for token in found if token[0] == MINOR),
@@ -135,7 +127,7 @@ def _heading(text: str) -> str:
     return path.replace(" › ", " > ").rpartition(" > ")[2] if ended and len(path) < _LONGEST_PATH else ""
 
 
-def _key(n: int, claim: Claim) -> int:
+def _key(n: int, claim: "Recorded") -> int:
     return (
         _second(claim.at) << _TIME_SHIFT | n << _ROW_SHIFT | KINDS.index(claim.kind) << 1 | (claim.privacy == "local")
     )
@@ -166,9 +158,11 @@ def _count(db: sqlite3.Connection, records: Iterable[tuple[int, int, int, str]],
 class Index:
     """One reading of the index. A `local` claim that the state hides is in none of its answers."""
 
-    def __init__(self, state: State) -> None:
-        self.state = state
-        self._count = "shared + local" if state.include_local else "shared"
+    def __init__(self, db: sqlite3.Connection, *, include_local: bool) -> None:
+        self._db = db
+        self._include_local = include_local
+        self._visible = visible_claims(include_local)
+        self._count = "shared + local" if include_local else "shared"
         totals = self.counts([EVERY, _LENGTH])
         self.size = totals.get(EVERY, 0)
         self.mean_length = totals.get(_LENGTH, 1) / max(self.size, 1)
@@ -176,13 +170,13 @@ class Index:
     def counts(self, wanted: Iterable[str]) -> dict[str, int]:
         """How many claims hold each token, for those that any holds."""
         sql = f"SELECT token, {self._count} AS held FROM json_each(?) JOIN search_counts ON token = value WHERE held"
-        return dict(self.state.db.execute(sql, [json.dumps(list(wanted))]))
+        return dict(self._db.execute(sql, [listed(wanted)]))
 
     def starting(self, prefix: str, limit: int) -> dict[str, int]:
         """The counts of the first tokens that begin with `prefix`."""
         sql = f"""SELECT token, {self._count} AS held FROM search_counts
                   WHERE token BETWEEN ?1 AND ?1 || char(0x10ffff) AND held ORDER BY token LIMIT ?2"""
-        return dict(self.state.db.execute(sql, [prefix, limit]))
+        return dict(self._db.execute(sql, [prefix, limit]))
 
     def candidates(self, leads: Sequence[Lead], scope: Scope, limit: int) -> tuple[list[int], int]:
         """The row numbers of the `limit` most promising claims, and about how many more follow some lead.
@@ -213,10 +207,10 @@ class Index:
         matches = max([len(promise), *(lead.held for lead in common if scope == Scope())])
         return [key >> _ROW_SHIFT & _ROW_MASK for key in best], matches - len(best)
 
-    def entries(self, numbers: Iterable[int], as_of: str | None = None) -> dict[int, Entry]:
+    def entries(self, numbers: Iterable[int], as_of: str | None = None) -> dict[int, IndexedClaim]:
         """The visible claims among `numbers`, as they stood at some time or stand now."""
         beside = f"""CASE WHEN session IS NOT NULL AND kind NOT IN {BINDING} THEN (
-            SELECT n FROM claims WHERE session = own.session AND position {{}} own.position AND {self.state.visible}
+            SELECT n FROM claims WHERE session = own.session AND position {{}} own.position AND {self._visible}
             ORDER BY position {{}} LIMIT 1) END"""
         sql = f"""
             SELECT n, id, position, at, kind,
@@ -224,8 +218,8 @@ class Index:
                 iif(kind IN {BINDING}, NULL, session), {beside.format("<", "DESC")}, {beside.format(">", "ASC")},
                 substr(text, 1, {_LONGEST_SAID}), length, tokens
             FROM claims AS own JOIN search_claims USING (n)
-            WHERE n IN (SELECT value FROM json_each(?1)) AND {self.state.visible} AND (?2 IS NULL OR at <= ?2)"""
-        return {row[0]: Entry._make(row) for row in self.state.db.execute(sql, [json.dumps(list(numbers)), as_of])}
+            WHERE n IN (SELECT value FROM json_each(?1)) AND {self._visible} AND (?2 IS NULL OR at <= ?2)"""
+        return {row[0]: IndexedClaim._make(row) for row in self._db.execute(sql, [listed(numbers), as_of])}
 
     def newest(self, token: str, scope: Scope, limit: int) -> list[int]:
         """The row numbers of the latest claims that hold a token."""
@@ -238,10 +232,11 @@ class Index:
     def _matches(self, group: Sequence[str], scope: Scope, limit: int) -> list[int]:
         """The keys of the newest claims that hold all of some tokens. A token has no quotation mark in it."""
         wanted = [*group, topic_token(scope.topic)] if scope.topic else group
-        classes = sum((0b11 if self.state.include_local else 0b01) << 2 * KINDS.index(kind) for kind in scope.kinds)
+        classes = sum((0b11 if self._include_local else 0b01) << 2 * KINDS.index(kind) for kind in scope.kinds)
         first = _second(scope.start) if scope.start else 0
         last = _second(scope.end) if scope.end else _LAST_SECOND
-        keys = self.state.value(
+        keys = value(
+            self._db,
             """SELECT json_group_array(rowid) FROM (
                    SELECT rowid FROM search(?) WHERE rowid BETWEEN ? AND ? AND ? >> (rowid & 15) & 1
                    ORDER BY rowid DESC LIMIT ?)""",

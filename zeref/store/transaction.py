@@ -1,93 +1,112 @@
 """One write in the making. Its events reach the state at once, so that each later one is judged against them."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from zeref.history import files as history
+from zeref.history import files
 from zeref.history.files import Header
-from zeref.history.locations import Root
-from zeref.model.claims import Json
+from zeref.history.locations import FileName, Root
+from zeref.history.records import dump, to_record
+from zeref.model.events import Event, Placed, Purged
 from zeref.project.files import untracked_folder
-from zeref.store.database import transaction
-from zeref.store.loader import Ledger
+from zeref.store.loader import EventLine, NumberedFile
+from zeref.store.store import Store
 
 
-class _Part(NamedTuple):
-    file: int
+class _NewFile(NamedTuple):
+    number: int
     header: Header
-    events: list[Json]
+    local: bool
+    events: list[Event]
+
+    @property
+    def purges(self) -> bool:
+        return any(isinstance(event, Purged) for event in self.events)
 
 
-class Draft:
+class Transaction:
     """Becomes one history file, or two when some of its events are local."""
 
-    def __init__(self, ledger: Ledger, header: Header | None) -> None:
-        self._ledger = ledger
+    def __init__(self, store: Store, header: Header | None) -> None:
+        self._store = store
         self._header = header
-        self._parts: dict[bool, _Part] = {}
-        self.saved: list[Path] = []
+        self._files: dict[bool, _NewFile] = {}
+        self._saved: list[Path] = []
 
     def has_events(self, *, local: bool) -> bool:
-        return local in self._parts
+        return local in self._files
 
-    def add(self, *events: Json, local: bool = False) -> None:
+    def append(self, events: Sequence[Event], *, local: bool) -> None:
         if not events:
             return
-        if local not in self._parts:
-            roots = self._ledger.roots
-            tracked = roots.writable(local=local) == [roots.tracked]
-            header = self._header or self._ledger.next_header(os.urandom(6).hex(), tracked=tracked)
-            self._parts[local] = _Part(self._ledger.next_number("files") + len(self._parts), header, [])
-        file, header, written = self._parts[local]
-        numbered = enumerate(events, len(written))
-        self._ledger.add_events([(file, header.position(n), local, item, history.dump(item)) for n, item in numbered])
-        written += events
+        if local not in self._files:
+            number = self._store.files.highest_number() + 1 + len(self._files)
+            self._files[local] = _NewFile(number, self._header or self._next_header(local=local), local, [])
+        file = self._files[local]
+        lines = []
+        for index, event in enumerate(events, len(file.events)):
+            placed = Placed(file.header.position(index), local, file.number, event)
+            lines.append(EventLine(placed, dump(to_record(event))))
+        self._store.loader.add_events(lines)
+        file.events.extend(events)
 
     @contextmanager
     def tentatively(self) -> Iterator[None]:
-        """Forget, afterwards, whatever is added meanwhile."""
-        before = {local: part._replace(events=[*part.events]) for local, part in self._parts.items()}
-        self._ledger.db.execute("SAVEPOINT tentative")
-        yield
-        self._ledger.db.execute("ROLLBACK TO tentative")
-        self._ledger.db.execute("RELEASE tentative")
-        self._parts = before
+        """Forget, afterwards, whatever is appended meanwhile."""
+        before = {local: file._replace(events=list(file.events)) for local, file in self._files.items()}
+        with self._store.tentatively():
+            yield
+        self._files = before
 
-    def seal(self, *, on_disk: bool) -> None:
-        # Local first: a claim on its way out of git is safe there before git's copy is purged.
-        for local, (file, header, events) in sorted(self._parts.items(), reverse=True):
-            data = history.encode(header, events)
-            name, roots = history.digest(data), self._ledger.roots.writable(local=local)
-            root = self._save(roots, name, data) if on_disk else roots[0]
-            self._ledger.add_files([(file, f"{root.name}/{name[:2]}", name, header)])
-        self._ledger.projection.settle()
+    def save(self) -> None:
+        # A claim that moves between the two histories must be safe in one before it is purged from the other.
+        for file in sorted(self._files.values(), key=lambda file: (file.purges, not file.local)):
+            data = files.encode(file.header, [to_record(event) for event in file.events])
+            name, roots = files.digest(data), self._store.roots.writable(local=file.local)
+            root = self._save_in_first_writable(roots, name, data) if self._store.on_disk else roots[0]
+            saved = NumberedFile(file.number, FileName(f"{root.name}/{name[:2]}", name), file.header)
+            self._store.loader.add_files([saved])
+        self._store.loader.finish()
 
-    def _save(self, roots: list[Root], name: str, data: bytes) -> Root:
+    def delete_saved(self) -> None:
+        """The last file goes first, so that a purge never stands without the copy that it relies on."""
+        with suppress(OSError):
+            for path in reversed(self._saved):
+                path.unlink()
+
+    def _next_header(self, *, local: bool) -> Header:
+        """Tracked history never names, or takes its clock from, any other."""
+        tracked = self._store.roots.writable(local=local) == [self._store.roots.tracked]
+        parents = self._store.files.heads(tracked=tracked)
+        seen = parents if tracked else [*parents, *self._store.files.heads(tracked=True)]
+        clock = max((head.clock for head in seen), default=0) + 1
+        return Header(clock, os.urandom(6).hex(), sorted({head.identity for head in parents}))
+
+    def _save_in_first_writable(self, roots: Sequence[Root], name: str, data: bytes) -> Root:
+        root, *others = roots
         try:
-            if roots[0].name.startswith("folder"):
-                untracked_folder(roots[0].path)
-            history.save(roots[0].path, data)
+            if root.needs_ignoring:
+                untracked_folder(root.path)
+            files.save(root.path, data)
         except OSError:
-            if roots[1:]:
-                return self._save(roots[1:], name, data)
+            if others:
+                return self._save_in_first_writable(others, name, data)
             raise
-        self.saved.append(history.path_of(roots[0].path, name))
-        return roots[0]
+        self._saved.append(files.path_of(root.path, name))
+        return root
 
 
 @contextmanager
-def drafting(ledger: Ledger, header: Header | None = None, *, on_disk: bool = True) -> Iterator[Draft]:
+def transaction(store: Store, header: Header | None = None) -> Iterator[Transaction]:
     """A write that is whole or absent. The file's rename is its commit: after a crash, the state catches up with it."""
-    draft = Draft(ledger, header)
+    started = Transaction(store, header)
     try:
-        with transaction(ledger.db):
-            yield draft
-            draft.seal(on_disk=on_disk)
+        with store.atomically():
+            yield started
+            started.save()
     except Exception:
-        for path in draft.saved:  # The caller hears that it failed, so it must not turn up later.
-            with suppress(OSError):
-                path.unlink()
+        started.delete_saved()  # The caller hears that it failed, so it must not turn up later.
         raise

@@ -4,52 +4,50 @@ import errno
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
-from typing import Literal, TypeVar
+from enum import Enum, auto
+from typing import TypeVar
 
 from zeref.model.errors import BusyError, ZerefError
 from zeref.project import config as settings
 from zeref.project import git
 from zeref.project.config import Config
+from zeref.project.options import Options
 from zeref.store import database
 from zeref.store.lock import PATIENCE, locked
-from zeref.sync import freshness
-from zeref.sync.session import Options, Session
+from zeref.sync import loading, steps
+from zeref.sync.session import Session
 
 T = TypeVar("T")
 Work = Callable[[Session], T]
 _READERS_PATIENCE = 1.0
 
 
+class CatchUp(Enum):
+    """How much an operation catches up."""
+
+    HISTORY_ONLY = auto()
+    """No step runs, so no tracked file changes unless the operation itself writes."""
+    WHAT_IS_DUE = auto()
+    EVERY_PAGE = auto()
+    """Every view is looked at for hand edits, not only those that seem touched."""
+
+
+class _StorageError(ZerefError):
+    pass
+
+
 def read(options: Options, work: Work[T]) -> T:
     """A reader takes the lock only to catch up. Where nothing can be written, it folds the history in memory."""
-
-    def attempt(config: Config) -> T:
-        with _snapshot(options, config) as session:
-            built = freshness.is_built(session)
-            if built and not freshness.needs_upkeep(session):
-                freshness.report_faults(session)
-                return work(session)
-        views = "untouched" if git.is_midway(options.place.root) else "due"
-        try:
-            _exclusively(options, config, lambda session: None, _READERS_PATIENCE if built else PATIENCE, views)
-        except BusyError:
-            if not built:
-                raise
-        with _snapshot(options, config) as session:
-            if freshness.is_built(session):
-                return work(session)
-        return _exclusively(options, config, work, views=views)
-
     try:
-        return _guarded(options, attempt)
+        return _rebuilding_if_corrupt(options, lambda config: _read(options, config, work))
     except _StorageError as error:
         options.notify(f"{error.message} Reading the history directly, which is slower.")
         return in_memory(options, work)
 
 
-def write(options: Options, work: Work[T], views: Literal["due", "all", "untouched"] = "due") -> T:
-    """Guards and write share one critical section. A dry run leaves the views, the inbox and the history untouched."""
-    return _guarded(options, lambda config: _exclusively(options, config, work, views=views))
+def write(options: Options, work: Work[T], catch_up: CatchUp = CatchUp.WHAT_IS_DUE) -> T:
+    """Guards and write share one critical section."""
+    return _rebuilding_if_corrupt(options, lambda config: _under_lock(options, config, work, catch_up))
 
 
 def glance(options: Options, work: Work[T]) -> T:
@@ -58,23 +56,25 @@ def glance(options: Options, work: Work[T]) -> T:
         raise BusyError("The state has not been built yet.", "Any other `zeref` command builds it.")
     config = settings.load(options.place.folder)
     with _snapshot(options, config) as session:
-        if found := freshness.small_change(session):
-            from zeref.sync.steps import catch_up
-
-            session.db.rollback()
+        if loading.small_changes(session.store, config):
+            session.store.end_reading()
             with locked(options.place.state, patience=0):
-                if found := freshness.small_change(session):
-                    catch_up(session, found)
+                if changes := loading.small_changes(session.store, config):
+                    loading.take_in(session.store, changes, options, lambda: session.scanner)
         return work(session)
+
+
+def require_readable_state(options: Options) -> None:
+    """For a hook that found the state behind, and must tell that from a failure."""
+    if database.is_unreadable(options.place.state):
+        raise ZerefError("The SQLite state was corrupt.", "Any other `zeref` command rebuilds it.")
 
 
 def in_memory(options: Options, work: Work[T]) -> T:
     """Work on a state folded afresh from the files, which trusts no cache and writes nothing."""
-    from zeref.sync.steps import build
-
-    with closing(database.connect("")) as db, _explained(options):
+    with closing(database.connect(database.IN_MEMORY)) as db, _explained(options):
         session = Session(options, settings.load(options.place.folder), db, on_disk=False)
-        build(session)
+        steps.build(session)
         return work(session)
 
 
@@ -97,27 +97,45 @@ def discard_state(options: Options) -> None:
             database.discard(options.place.state)
 
 
-def _exclusively(options: Options, config: Config, work: Work[T], patience: float = PATIENCE, views: str = "due") -> T:
-    from zeref.sync import steps as upkeep
+def _read(options: Options, config: Config, work: Work[T]) -> T:
+    with _snapshot(options, config) as session:
+        if not steps.is_anything_due(session):
+            loading.report_faults(session.store, options.notify)
+            return work(session)
+        is_built = loading.is_built(session.store, config)
+    catch_up = CatchUp.HISTORY_ONLY if git.is_midway(options.place.root) else CatchUp.WHAT_IS_DUE
+    try:
+        _under_lock(options, config, lambda session: None, catch_up, _READERS_PATIENCE if is_built else PATIENCE)
+    except BusyError:
+        if not is_built:
+            raise
+    with _snapshot(options, config) as session:
+        if loading.is_built(session.store, config):
+            return work(session)
+    return _under_lock(options, config, work, catch_up)  # Another process has begun a rebuild meanwhile.
 
+
+def _under_lock(options: Options, config: Config, work: Work[T], catch_up: CatchUp, patience: float = PATIENCE) -> T:
     with locked(options.place.state, patience), closing(_connect(options)) as db:
         session = Session(options, config, db)
-        fresh = upkeep.load(session)
-        if views == "untouched":
+        steps.load(session)
+        if catch_up is CatchUp.HISTORY_ONLY:
             return work(session)
-        upkeep.settle(session, fresh=fresh, sweep=views == "all")
-        freshness.report_faults(session)
-        before = db.total_changes
+        if catch_up is CatchUp.EVERY_PAGE:
+            session.publisher.look_at_every_page()
+        steps.run_due_steps(session)
+        loading.report_faults(session.store, options.notify)
+        revision = session.store.revision
         result = work(session)
         try:
-            if db.total_changes != before:
-                upkeep.settle(session)
+            if session.store.revision != revision:
+                steps.run_due_steps(session)
         except (OSError, sqlite3.Error) as error:  # The write stands, and the next command finishes the rest.
             options.notify(f"Written, but the views are not up to date yet. {_storage_error(options, error)}")
         return result
 
 
-def _guarded(options: Options, attempt: Callable[[Config], T]) -> T:
+def _rebuilding_if_corrupt(options: Options, attempt: Callable[[Config], T]) -> T:
     with _explained(options):
         config = settings.load(options.place.folder)
         try:
@@ -132,17 +150,14 @@ def _guarded(options: Options, attempt: Callable[[Config], T]) -> T:
 @contextmanager
 def _snapshot(options: Options, config: Config) -> Iterator[Session]:
     with closing(_connect(options)) as db:
-        db.execute("BEGIN")
-        yield Session(options, config, db)
+        session = Session(options, config, db)
+        session.store.begin_reading()
+        yield session
 
 
 def _connect(options: Options) -> sqlite3.Connection:
     options.place.state.mkdir(exist_ok=True)
     return database.connect(options.place.state / database.NAME)
-
-
-class _StorageError(ZerefError):
-    pass
 
 
 @contextmanager

@@ -1,22 +1,25 @@
 """What people write in the views: a tick is a ruling, a line is a proposal, and nothing vanishes."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
+from zeref.evidence.staleness import Staleness
 from zeref.model.claims import LIVE, Json
 from zeref.model.errors import RefusedError
+from zeref.model.events import Purged
 from zeref.model.ids import derived
+from zeref.model.requests import Proposal
 from zeref.model.results import WriteResult
 from zeref.project import git
-from zeref.store import database
-from zeref.sync import inbox
-from zeref.sync.session import Session
+from zeref.store.pending import Task
+from zeref.store.store import Store
+from zeref.sync.inbox import Inbox, Writing, offer
 from zeref.text.encoding import decode
 from zeref.views.parse import Edit, read_marks
 from zeref.views.render import conflicts
 from zeref.views.render.conflicts import Ballot
-from zeref.write import claims as rulings
-from zeref.write.proposals import same_wording
-from zeref.write.writer import Writer, writing
+from zeref.write.recording import Origin
+from zeref.write.writer import Writer
 
 MAX_PAGE_BYTES = 4_000_000
 MAX_EDITS = 200
@@ -25,94 +28,113 @@ _NEITHER = (
 )
 
 
-def take(session: Session, pages: Mapping[str, bytes]) -> dict[str, Ballot]:
-    """Returns the ballots that decided nothing, which stay on the page."""
-    undecided: dict[str, Ballot] = {}
-    outcomes: list[tuple[str, str, WriteResult]] = []
-    with writing(session) as writer:
-        for path, data in pages.items():
-            text = decode(data) or data.decode(errors="replace")
-            marks = read_marks(path, text[:MAX_PAGE_BYTES], session.shared)
-            if len(text) > MAX_PAGE_BYTES or len(marks.edits) > MAX_EDITS:
-                outcomes.append((path, text, _refusal("That is a document, not an edit. Use `zeref import`.")))
-                continue
-            for edit in marks.edits:
-                if result := _offer(writer, path, edit):
-                    outcomes.append((path, _as_note(edit), result))
-            for conflict_id, ballot in marks.ballots.items():
-                if not session.shared.value("SELECT open FROM conflicts WHERE id = ? AND NOT local", conflict_id):
-                    marked = " ".join([*(f"keep {keep}" for keep in sorted(ballot.keeps)), ballot.reason])
-                    marks.other.append(f"Conflict {conflict_id} is not open. Marked on it: {marked}")
-                elif not _rule(writer, conflict_id, ballot):
-                    undecided[conflict_id] = ballot._replace(reason=session.scanner.mask(ballot.reason))
-            if marks.other:
-                outcomes.append((path, "\n\n".join(marks.other), _refusal(_NEITHER)))
-    for path, text, result in outcomes:
-        if result.claim:
-            inbox.report(session, path, result)
-        else:
-            inbox.keep(session, path, text, result)
-    return undecided
+class _Outcome(NamedTuple):
+    path: str
+    text: str
+    """What to keep in the inbox if it was not taken."""
+    result: WriteResult
 
 
-def _rule(writer: Writer, conflict_id: str, ballot: Ballot) -> bool:
-    notify = writer.session.notify
-    if len(ballot.keeps) != 1:
-        if ballot.keeps:
-            notify(f"Conflict {conflict_id} has {len(ballot.keeps)} ticks in {conflicts.PATH}. Leave one, and save.")
-        return False
-    (keep,) = ballot.keeps
-    try:
-        rulings.resolve(writer, conflict_id, keep, _ticked_by(writer), ballot.reason)
-    except RefusedError as error:
-        notify(f"The tick on conflict {conflict_id} was not applied: {error}")
-        return False
-    notify(f"Ruled on conflict {conflict_id}, as ticked: keep {keep}.")
-    return True
+class HandEdits:
+    def __init__(self, store: Store, staleness: Staleness, inbox: Inbox) -> None:
+        self._store = store
+        self._state = store.shared
+        self._staleness = staleness
+        self._inbox = inbox
+        self._folder = inbox.place.folder
+        self._notify = inbox.notify
+        self._outcomes: list[_Outcome] = []
+        self._undecided: dict[str, Ballot] = {}
 
+    def take(self, pages: Mapping[str, bytes], writing: Writing) -> dict[str, Ballot]:
+        """One write for all the pages. Returns the ballots that decided nothing."""
+        with writing() as writer:
+            for path, data in pages.items():
+                self._take_page(writer, path, decode(data) or data.decode(errors="replace"))
+        for path, text, result in self._outcomes:
+            if result.claim:
+                self._inbox.report(path, result)
+            else:
+                self._inbox.keep(path, text, result)
+        return self._undecided
 
-def _ticked_by(writer: Writer) -> str:
-    """A tick that has been committed is its committer's, whoever runs the next command."""
-    folder, committer = writer.session.place.folder, None
-    if git.run(folder, "status", "--porcelain", "--", conflicts.PATH) == b"":
-        committer = git.run(folder, "log", "-1", "--format=%an", r"-G\[[^ ]\] keep", "--", conflicts.PATH)
-    return (committer or b"").decode(errors="replace").strip() or writer.author or conflicts.PATH
+    def _take_page(self, writer: Writer, path: str, text: str) -> None:
+        marks = read_marks(path, text[:MAX_PAGE_BYTES], self._state)
+        if len(text) > MAX_PAGE_BYTES or len(marks.edits) > MAX_EDITS:
+            refusal = _refusal("That is a document, not an edit. Use `zeref import`.")
+            self._outcomes.append(_Outcome(path, text, refusal))
+            return
+        for edit in marks.edits:
+            if result := self._offer(writer, path, edit):
+                self._outcomes.append(_Outcome(path, _as_note(edit), result))
+        for conflict_id, ballot in marks.ballots.items():
+            conflict = self._state.conflict_row(conflict_id)
+            if not (conflict and conflict.open):
+                marked = " ".join([*(f"keep {keep}" for keep in sorted(ballot.keeps)), ballot.reason])
+                marks.other.append(f"Conflict {conflict_id} is not open. Marked on it: {marked}")
+            elif not self._rule(writer, conflict_id, ballot):
+                self._undecided[conflict_id] = ballot._replace(reason=self._inbox.scanner.mask(ballot.reason))
+        if marks.other:
+            self._outcomes.append(_Outcome(path, "\n\n".join(marks.other), _refusal(_NEITHER)))
 
+    def _rule(self, writer: Writer, conflict_id: str, ballot: Ballot) -> bool:
+        ticks = len(ballot.keeps)
+        if ticks > 1:
+            self._notify(f"Conflict {conflict_id} has {ticks} ticks in {conflicts.PATH}. Leave one, and save.")
+        if ticks != 1:
+            return False
+        (keep,) = ballot.keeps
+        try:
+            writer.resolve(
+                conflict_id, keep, self._committer_of_tick() or writer.author or conflicts.PATH, ballot.reason
+            )
+        except RefusedError as error:
+            self._notify(f"The tick on conflict {conflict_id} was not applied: {error}")
+            return False
+        self._notify(f"Ruled on conflict {conflict_id}, as ticked: keep {keep}.")
+        return True
 
-def _offer(writer: Writer, path: str, edit: Edit) -> WriteResult | None:
-    """A line has no seal until it is taken in. If it was committed before that, a merge or a rebase can restore it."""
-    session, typed = writer.session, derived(f"{edit.text}\n{edit.why}", *([edit.changes.id] if edit.changes else []))
-    known = session.shared.column("SELECT type FROM events WHERE NOT local AND instr(body, ?)", typed)
-    if "purge" in known:
-        session.notify(f"Dropped a line of {path} that was purged before. `zeref remember` would store it anew.")
-        return None
-    same = same_wording(session.shared, {"kind": edit.kind, "text": edit.text})
-    has_ended = bool(same) and not edit.changes and all(claim.status not in LIVE for claim in same)
-    committed = (known or has_ended) and _is_committed(session, path, edit)
-    if has_ended and (committed or database.get(session.db, "sweep")):
-        return _refusal("This claim has ended, and git may have brought its line back.")
-    if committed:
-        session.notify(f"Dropped a line of {path} that was taken in before, and that git had brought back.")
-        return None
-    return inbox.offer(writer, _fields(session, edit), typed=typed)
+    def _committer_of_tick(self) -> str:
+        """A tick that has been committed is its committer's, whoever runs the next command."""
+        if git.run(self._folder, "status", "--porcelain", "--", conflicts.PATH) != b"":
+            return ""
+        name = git.run(self._folder, "log", "-1", "--format=%an", r"-G\[[^ ]\] keep", "--", conflicts.PATH)
+        return (name or b"").decode(errors="replace").strip()
 
+    def _offer(self, writer: Writer, path: str, edit: Edit) -> WriteResult | None:
+        """A line has no seal until it is taken in. If it was committed before that, git can bring it back."""
+        changed_ids = [edit.changes.id] if edit.changes else []
+        typed = derived(f"{edit.text}\n{edit.why}", *changed_ids)
+        taken_before = self._state.events.holding_digest(typed)
+        if any(isinstance(event, Purged) for event in taken_before):
+            self._notify(f"Dropped a line of {path} that was purged before. `zeref remember` would store it anew.")
+            return None
+        copies = self._state.same_wording(Proposal(edit.text, edit.kind))
+        has_ended = bool(copies) and not edit.changes and all(claim.status not in LIVE for claim in copies)
+        is_committed = bool(taken_before or has_ended) and self._is_committed(path, edit)
+        if has_ended and (is_committed or self._store.pending.has(Task.SWEEP_VIEWS)):
+            return _refusal("This claim has ended, and git may have brought its line back.")
+        if is_committed:
+            self._notify(f"Dropped a line of {path} that was taken in before, and that git had brought back.")
+            return None
+        return offer(writer, self._fields(edit), Origin(typed=typed))
 
-def _is_committed(session: Session, path: str, edit: Edit) -> bool:
-    page = decode(git.run(session.place.folder, "show", f"HEAD:./{path}") or b"") or ""
-    return any(one[:2] == edit[:2] for one in read_marks(path, page[:MAX_PAGE_BYTES], session.shared).edits)
+    def _is_committed(self, path: str, edit: Edit) -> bool:
+        page = decode(git.run(self._folder, "show", f"HEAD:./{path}") or b"") or ""
+        committed = read_marks(path, page[:MAX_PAGE_BYTES], self._state).edits
+        return any((one.text, one.why) == (edit.text, edit.why) for one in committed)
 
-
-def _fields(session: Session, edit: Edit) -> Json:
-    fields: Json = {"text": edit.text, "why": edit.why, "kind": edit.kind, "topic": edit.topic}
-    if (old := edit.changes) is None:
-        return fields | {"grade": "inferred" if edit.kind == "fact" else None}
-    fields |= {name: getattr(old, name) for name in ("owner", "severity", "expires", "privacy")}
-    fields |= {
-        "evidence": [item.ref for item in session.check(old).evidence],
-        "grade": "inferred" if old.grade == "inferred" else None,
-    }
-    only_adds_a_reason = edit.text == old.text and not old.why and old.binding
-    return fields | {"supersedes": None if only_adds_a_reason else old.id}
+    def _fields(self, edit: Edit) -> Json:
+        fields: Json = {"text": edit.text, "why": edit.why, "kind": edit.kind, "topic": edit.topic}
+        old = edit.changes
+        if old is None:
+            return fields | {"grade": "inferred" if edit.kind == "fact" else None}
+        fields |= {name: getattr(old, name) for name in ("owner", "severity", "expires", "privacy")}
+        fields["evidence"] = [item.ref for item in self._staleness.check(old).evidence]
+        fields["grade"] = "inferred" if old.grade == "inferred" else None
+        only_adds_a_reason = edit.text == old.text and not old.why and old.binding
+        fields["supersedes"] = None if only_adds_a_reason else old.id
+        return fields
 
 
 def _as_note(edit: Edit) -> str:

@@ -1,189 +1,97 @@
-"""Claims that never met, such as those of two merged branches, meet here.
+"""Comparing the claims that have never met, such as those of two merged branches, or shared and local ones."""
 
-What is found is written as an event whose bytes follow from the state of the pair, so every clone writes the same file.
-"""
-
-from collections.abc import Iterator
-
-from zeref.guards import evidence as evidence_guard
-from zeref.guards.contradiction import judge
-from zeref.history.files import Header, dump
-from zeref.model.claims import BINDING, LIVE, PRIVACIES, Claim, Json
-from zeref.model.events import event, named_claims
-from zeref.model.fold import Entry, compared_with, endings, fold_conflict, standing_rulings
-from zeref.model.ids import derived
-from zeref.store.database import transaction
-from zeref.store.transaction import drafting
-from zeref.sync.session import Session
+from zeref.guards.compare import JUDGED, QUEUED, Clash, Duplicate, compare
+from zeref.model.claims import BINDING, LIVE, Claim
+from zeref.model.results import Candidate
+from zeref.project.options import Options
+from zeref.recall.related import subject_of
+from zeref.recall.search import Searcher
+from zeref.store.store import Store
+from zeref.sync.endings import Endings
+from zeref.sync.findings import Findings
 from zeref.views.render.lines import counted
-from zeref.write.proposals import JUDGED, QUEUED, recorded, same_wording
 
 
-def review(session: Session) -> None:
-    waiting = "SELECT count(*) FROM pairs WHERE NOT recorded"
-    pairs_before = session.shared.value(waiting)
+def compare_merged(store: Store, searcher: Searcher, options: Options) -> None:
+    pairs_before = len(store.shared.pairs.unrecorded())
     for local in (False, True):
-        reviewer = _Reviewer(session, local=local)
-        owed = "id IN (SELECT claim FROM unreviewed WHERE local = ?) ORDER BY position"
-        claims = reviewer.state.where(owed, local)
-        if local and len(claims) > session.everything.count(BINDING, privacies=["local"]):
-            claims = session.everything.newest(BINDING, len(claims), ["local"])  # The same pairs, from the short side.
-        for step in (reviewer.merge_twins, reviewer.find_conflicts):
+        findings = Findings(store, options.notify, local=local)
+        endings = Endings(findings, store.files, searcher.lexicon)
+        pairing = _Pairing(findings, endings, searcher)
+        claims = _uncompared(store, local=local)
+        for check in (endings.retract_twins, pairing.merge_twins, endings.review_halt, pairing.find_conflicts):
             for done, claim in enumerate(claims, 1):
-                if (fresh := reviewer.state.get(claim.id)) and fresh.status in LIVE:
-                    step(fresh)
-                session.options.progress("Comparing merged claims", done, len(claims))
-        with transaction(session.db):
-            session.db.execute("DELETE FROM unreviewed WHERE local = ?", [local])
-    if (found := session.shared.value(waiting) - pairs_before) > 0:
-        session.notify(f"{counted(found, 'close pair')} came together that nobody has compared. See `zeref compare`.")
+                if latest := findings.state.get(claim.id):  # An earlier finding may have changed it.
+                    check(latest)
+                options.progress("Comparing merged claims", done, len(claims))
+        with store.atomically():
+            store.pending.finish_comparing(local=local)
+    if (found := len(store.shared.pairs.unrecorded()) - pairs_before) > 0:
+        options.notify(f"{counted(found, 'close pair')} came together that nobody has compared. See `zeref compare`.")
 
 
-class _Reviewer:
-    """With `local`, only pairs that have a local claim are looked at, and only local history is written."""
+def _uncompared(store: Store, *, local: bool) -> list[Claim]:
+    claims = store.state(include_local=local).in_order(store.pending.uncompared(local=local))
+    if local and len(claims) > store.everything.count(BINDING, privacies=["local"]):
+        # Starting from the few local claims finds the same pairs sooner.
+        halted = [claim for claim in claims if claim.status == "pending"]
+        return [*halted, *store.everything.newest(BINDING, len(claims), ["local"])]
+    return claims
 
-    def __init__(self, session: Session, *, local: bool) -> None:
-        self.session, self.local = session, local
-        self.state = session.everything if local else session.shared
+
+class _Pairing:
+    def __init__(self, findings: Findings, endings: Endings, searcher: Searcher) -> None:
+        self._findings = findings
+        self._state = findings.state
+        self._endings = endings
+        self._searcher = searcher
 
     def merge_twins(self, claim: Claim) -> None:
-        twins = [one for one in same_wording(self.state, vars(claim)) if one.status in LIVE]
-        for twin in twins:
-            if self._is_new_pair(twin, claim) and self._merge(*self._in_order(twin, claim)) == claim.id:
-                return self.merge_twins(self.state.find(twin.id))
-        return None
+        """Merge the live claims that have this one's very words."""
+        if claim.status not in LIVE:
+            return
+        for twin in self._state.same_wording(claim):
+            if twin.status in LIVE and self._findings.is_new_pair(twin, claim):
+                kept = self._merge(*self._findings.in_order(twin, claim))
+                if kept and kept.id != claim.id:
+                    self.merge_twins(self._state.find(kept.id))
+                    return
 
     def find_conflicts(self, claim: Claim) -> None:
         if claim.status != "current" or claim.kind == "progress":
             return
-        self._inherit_conflicts(claim)
-        searcher = self.session.searcher(self.state, semantic=False)
-        refs = [item.ref for item in claim.evidence]
-        related = searcher.related(claim.text, claim.kind, claim.topic, refs, JUDGED + 1) if claim.binding else []
-        rivals, queued = dict(self._rivals(claim)), 0
-        scores = {one.claim.id: one.score for one in related if one.near}
-        for other in {one.id: one for one in (*rivals, *(one.claim for one in related))}.values():
-            if not self._is_new_pair(other, claim):
+        self._endings.inherit_conflicts(claim)
+        candidates, rivalries = {}, {}
+        for rival, reason in self._endings.rivals(claim):
+            candidates[rival.id] = Candidate(rival)
+            rivalries[rival.id] = reason
+        candidates |= {candidate.claim.id: candidate for candidate in self._related(claim)}
+        queued = 0
+        for other_id, candidate in candidates.items():
+            if not self._findings.is_new_pair(candidate.claim, claim):
                 continue
-            first, second = self._in_order(other, claim)
-            verdict = judge(first.text, second.text, self.session.lexicon)
-            if verdict and verdict.relation == "duplicate":
-                if self._merge(first, second) == claim.id:
+            first, second = self._findings.in_order(candidate.claim, claim)
+            verdict = compare(second, [Candidate(first)], self._searcher.lexicon)
+            if isinstance(verdict, Duplicate):
+                kept = self._merge(first, second)
+                if kept and kept.id != claim.id:
                     return
-            elif reason := (verdict and verdict.reason) or rivals.get(other):
-                self._raise(derived(first.id, second.id), [first.id], first, second, reason)
-            elif other.id in scores and not self.local and (queued := queued + 1) <= QUEUED:
-                self._queue(first, second, scores[other.id])
+            elif isinstance(verdict, Clash):
+                self._findings.open_conflict(first, second, verdict.reasons[first.id])
+            elif other_id in rivalries:
+                self._findings.open_conflict(first, second, rivalries[other_id])
+            elif candidate.near and queued < QUEUED and not self._findings.local:
+                self._findings.queue_pair(first, second, candidate.score)
+                queued += 1
 
-    def _rivals(self, claim: Claim) -> Iterator[tuple[Claim, str]]:
-        """The other replacements of whatever this claim has replaced."""
-        own = [entry.event for entry in self._entries(claim.id) if entry.event["type"] in ("supersede", "ruling")]
-        for old in sorted({other for item in own for other in named_claims(item)}):
-            successors = {successor for _, successor in endings(old, self._entries(old)) if successor}
-            for rival in map(self.state.get, sorted(successors)) if claim.id in successors else ():
-                if rival and rival.status == "current":
-                    yield rival, f"Two branches each replaced {old} in their own way."
+    def _related(self, claim: Claim) -> list[Candidate]:
+        """The claim finds itself too, so one more is asked for."""
+        if not claim.binding:
+            return []
+        return self._searcher.related(self._state, subject_of(claim, claim.evidence), JUDGED + 1, semantic=False)
 
-    def _inherit_conflicts(self, claim: Claim) -> None:
-        """Whatever stood against a claim that has been replaced now stands against the replacement."""
-        for old in self.state.where("superseded_by = ? ORDER BY position", claim.id):
-            for conflict in self.state.conflicts_of(old.id):
-                if self._is_new_pair(claim, conflict.incoming) and conflict.incoming.status == "pending":
-                    stored = [claim.id if side.id == old.id else side.id for side in conflict.stored]
-                    reason = f"It was halted by {old.id}, which the stored claim has since replaced."
-                    self._raise(conflict.id, list(dict.fromkeys(stored)), claim, conflict.incoming, reason)
-            for other in self._left_unruled(old, claim):
-                first, second = self._in_order(other, claim)
-                reason = f"{other.id} was in conflict with {old.id}, which {claim.id} has since replaced."
-                self._raise(derived(first.id, second.id), [first.id], first, second, reason)
-
-    def _left_unruled(self, old: Claim, heir: Claim) -> Iterator[Claim]:
-        """The current claims whose conflict with `old` closed only because it lost another, or was merged."""
-        own = self._entries(old.id)
-        if any(entry.event["type"] == "supersede" for entry in own):
-            return  # A person corrected its source, and the import put the new words through the guards.
-        for item in (entry.event for entry in own if entry.event["type"] == "conflict"):
-            conflict = fold_conflict(item["conflict"], self._entries(item["incoming"]))
-            sides = item["stored"] if item["incoming"] == old.id else [item["incoming"]]
-            for other in filter(None, map(self.state.get, sides)) if conflict and not conflict["ruled"] else ():
-                met = other.id in compared_with(heir.id, self._entries(heir.id))
-                if other.status == "current" and not met and self._is_in_scope(heir, other):
-                    verdict = judge(other.text, heir.text, self.session.lexicon)
-                    yield from () if verdict and verdict.relation == "duplicate" else [other]
-
-    def _is_in_scope(self, one: Claim, other: Claim) -> bool:
-        return one.id != other.id and self.local == ("local" in (one.privacy, other.privacy))
-
-    def _is_new_pair(self, one: Claim, other: Claim) -> bool:
-        if not self._is_in_scope(one, other):
-            return False
-        return other.id not in self._opponents(one) and one.id not in self._opponents(other)
-
-    def _opponents(self, claim: Claim) -> set[str]:
-        """Those that it, or a twin merged into it, has met in a conflict. A `compatible` verdict lifts no halt."""
-        own = self._entries(claim.id)
-        twins = {entry.event["claim"] for entry in own if entry.event["type"] == "merge"} - {claim.id}
-        selves, met = {claim.id, *twins}, set[str]()
-        for item in (entry.event for entries in (own, *map(self._entries, twins)) for entry in entries):
-            if item["type"] == "conflict":  # One branch may have ruled on it before another gave it a new side.
-                rulings = standing_rulings(item["conflict"], self._entries(item["incoming"]))
-                sides = {side for one in [entry.event for entry in rulings] or [item] for side in named_claims(one)}
-                met |= sides if sides & selves else set()
-        return met - {claim.id}
-
-    def _merge(self, first: Claim, second: Claim) -> str:
-        """The later claim gives way, with its reason and evidence. Returns its id."""
-        kept, twin = sorted((first, second), key=lambda claim: claim.status != "current")
-        if self.local and kept.privacy != twin.privacy:
-            return ""  # Local history serves every branch, and the shared twin may be on only one.
-        at = max(first.at, second.at)
-        events = [event("merge", claim=twin.id, successor=kept.id, at=at)]
-        evidence = [item for item in twin.evidence if item.ref not in {known.ref for known in kept.evidence}]
-        why = twin.why if twin.why != kept.why else None
-        if (why or evidence) and PRIVACIES.index(twin.privacy) <= PRIVACIES.index(kept.privacy):
-            grade = evidence_guard.grade([*kept.evidence, *evidence], kept.grade)
-            events.append(
-                event(
-                    "amend",
-                    claim=kept.id,
-                    why=why,
-                    evidence=recorded(evidence) or None,
-                    grade=grade,
-                    privacy=kept.privacy,
-                    at=at,
-                )
-            )
-        if twin.pinned and not self.local:
-            events.append(event("pin", claim=kept.id, pinned=True, at=at))
-        self._write(first, second, events)
-        if kept.status == "current":
-            self._inherit_conflicts(kept)
-        return twin.id
-
-    def _raise(self, conflict_id: str, stored: list[str], first: Claim, second: Claim, reason: str) -> None:
-        fields = {"conflict": conflict_id, "stored": stored, "incoming": second.id, "reason": reason}
-        self._write(first, second, [event("conflict", **fields, at=max(first.at, second.at))])
-        if self.local:
-            self.session.notify("A conflict involves a local claim. See `zeref conflicts --include-local`.")
-        else:
-            self.session.notify(f"Conflict {conflict_id} needs a person: {first.id} against {second.id}. {reason}")
-
-    def _queue(self, first: Claim, second: Claim, score: float) -> None:
-        if second.id not in compared_with(first.id, self._entries(first.id)):
-            row = [*sorted((first.id, second.id)), round(score, 3)]
-            self.session.db.execute("INSERT OR IGNORE INTO pairs VALUES (?, ?, ?, 0, 0)", row)
-
-    def _write(self, first: Claim, second: Claim, events: list[Json]) -> None:
-        sql = "SELECT clock, identity FROM claims JOIN files ON files.n = file WHERE id IN (?, ?)"
-        clocks, parents = zip(*self.session.db.execute(sql, [first.id, second.id]), strict=True)
-        header = Header(max(clocks) + 1, derived(first.id, second.id, dump(events)), sorted(set(parents)))
-        with drafting(self.session.ledger, None if self.local else header, on_disk=self.session.on_disk) as draft:
-            draft.add(*events, local=self.local)
-
-    def _in_order(self, one: Claim, other: Claim) -> tuple[Claim, Claim]:
-        first = self.state.value("SELECT id FROM claims WHERE id IN (?, ?) ORDER BY position", one.id, other.id)
-        return (one, other) if first == one.id else (other, one)
-
-    def _entries(self, claim_id: str) -> list[Entry]:
-        entries = self.session.ledger.projection.entries([claim_id])[claim_id]
-        return [entry for entry in entries if self.local or not entry.local]
+    def _merge(self, first: Claim, second: Claim) -> Claim | None:
+        kept = self._findings.merge(first, second)
+        if kept and kept.status == "current":
+            self._endings.inherit_conflicts(kept)
+        return kept

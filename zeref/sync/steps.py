@@ -1,146 +1,123 @@
-"""What happens under the lock before and after any work: catch up, purge, review, take in, and render."""
+"""Catching up: everything that runs before and after a command, as one list of steps.
 
-from functools import partial
+A reader asks each step whether it is due, which is cheap and needs no lock. Steps run only under the lock. What is
+owed is noted in the state, so a crash only postpones it. A step imports its work when it runs.
+"""
 
-from zeref.history.changes import Survey, survey
-from zeref.model.claims import Json
-from zeref.model.errors import ZerefError
-from zeref.model.events import FREE_TEXT
-from zeref.project import git
-from zeref.project.files import untracked_folder
-from zeref.store import database
-from zeref.sync import freshness
+from collections.abc import Callable
+from typing import NamedTuple
+
+from zeref.store.pending import Task
+from zeref.sync import inbox_files, loading, local_only
 from zeref.sync.session import Session
-from zeref.views.render import catalog
-from zeref.views.render.conflicts import Ballot
-
-_REBUILD_CACHE_KIB = 64_000
 
 
-def load(session: Session) -> bool:
-    """Make the state that of the history. True if it had to be built from nothing."""
-    if not freshness.is_built(session):
-        build(session)
-        return True
-    if (found := survey(session.db, session.roots)).stamps or found.arrived:
-        catch_up(session, found)
-    return False
+class Step(NamedTuple):
+    is_due: Callable[[Session], bool]
+    run: Callable[[Session], None]
+
+
+def is_anything_due(session: Session) -> bool:
+    return loading.is_behind(session.store, session.config) or any(step.is_due(session) for step in STEPS)
+
+
+def load(session: Session) -> None:
+    """This comes before the steps. A dry run, which must change no tracked file, does this alone."""
+    loading.load(session.store, session.config, session.options, lambda: session.scanner)
 
 
 def build(session: Session) -> None:
-    from zeref.store import search_index as index
-
-    _refuse_tracked_views(session)
-    for folder in (session.place.state, session.place.inbound.parent) if session.on_disk else ():
-        untracked_folder(folder)
-    database.reset(session.db, index.SCHEMA)
-    session.db.execute(f"PRAGMA cache_size = -{_REBUILD_CACHE_KIB}")
-    catch_up(session, survey(session.db, session.roots))
-    with database.transaction(session.db):
-        for key, value in (("sweep", True), ("new settings", True), ("fingerprint", freshness.fingerprint(session))):
-            database.put(session.db, key, value)
+    loading.build(session.store, session.config, session.options, lambda: session.scanner)
 
 
-def catch_up(session: Session, found: Survey) -> None:
-    with database.transaction(session.db):
-        progress = partial(session.options.progress, "Reading the history")
-        session.ledger.catch_up(found, partial(_masked, session), progress)
+def run_due_steps(session: Session) -> None:
+    for step in STEPS:
+        if step.is_due(session):
+            step.run(session)
 
 
-def settle(session: Session, *, fresh: bool = False, sweep: bool = False) -> None:
-    """Do all that is owed. Each step notes in the state that it is done, so a crash only postpones the rest."""
-    if database.get(session.db, "purged"):
-        from zeref.write import purge as purging
+def _erase_purged(session: Session) -> None:
+    from zeref.sync import erasing
 
-        if purging.erase(session) or not fresh:
-            build(session)  # The search index and free pages keep words that have been deleted.
-        database.put(session.db, "purged", False)
-    if database.get(session.db, "new settings"):
-        from zeref.project.setup import keep_ignores
-
-        keep_ignores(session.place, session.config)
-        session.place.inbound.mkdir(parents=True, exist_ok=True)
-        database.put(session.db, "new settings", False)
-    if exposed := database.get(session.db, "exposed"):
-        if ids := [claim_id for claim_id in dict.fromkeys(exposed.split()) if session.everything.get(claim_id)]:
-            remedy = "Revoke it, then run `zeref purge ID`."
-            session.notify(f"The history of {', '.join(ids[:5])} holds a credential, masked in every read. {remedy}")
-        database.put(session.db, "exposed", "")
-    review(session)
-    if paths := freshness.inbox_files(session):
-        from zeref.sync import inbox
-
-        inbox.take_files(session, paths)
-    _refresh_views(session, asked=sweep)
+    with session.writing() as writer:
+        writer.purge_twins_of_purged()
+    has_replaced_files = erasing.erase(session.store, session.options, session.scanner)
+    if has_replaced_files or session.store.pending.has(Task.FORGET_WORDS):
+        build(session)
+    session.store.pending.finish(Task.ERASE_PURGED)
 
 
-def review(session: Session) -> None:
-    if session.shared.value("SELECT 1 FROM unreviewed"):
-        from zeref.sync import merges as reviewing
+def _apply_settings(session: Session) -> None:
+    from zeref.project.setup import keep_ignores
 
-        reviewing.review(session)
+    keep_ignores(session.place, session.config)
+    session.place.inbound.mkdir(parents=True, exist_ok=True)
+    session.store.pending.finish(Task.APPLY_SETTINGS)
 
 
-def _refresh_views(session: Session, *, asked: bool) -> None:
+def _warn_of_credentials(session: Session) -> None:
+    if claims := session.store.everything.in_order(session.store.pending.exposed()):
+        ids = ", ".join(claim.id for claim in claims[:5])
+        remedy = "Revoke it, then run `zeref purge ID`."
+        session.options.notify(f"The history of {ids} holds a credential, masked in every read. {remedy}")
+    session.store.pending.finish_warning()
+
+
+def _carry_out_of_local_only(session: Session) -> None:
+    with session.writing() as writer:
+        local_only.carry_out(session.store, writer)
+
+
+def _compare_merged(session: Session) -> None:
+    from zeref.sync import merges
+
+    merges.compare_merged(session.store, session.searcher, session.options)
+
+
+def _take_inbox(session: Session) -> None:
+    session.inbox.take_files(inbox_files.waiting(session.place), session.writing)
+
+
+def _take_hand_edits(session: Session) -> None:
     """No page is overwritten before what a person wrote on it is taken in, which may itself change other pages."""
-    publisher, read = session.publisher, dict[str, bytes]()
-    sweep = asked or publisher.must_sweep()
-    ballots: dict[str, Ballot] = {}
-    while True:
-        review(session)
-        due = publisher.due(sweep=sweep)
-        foreign = {path: data for path in sorted(due) if (data := publisher.foreign(path)) and read.get(path) != data}
-        read |= foreign
-        stashed = {path for path, data in read.items() if not asked and _is_stashed(session, path, data)}
-        edited = {
-            path: data
-            for path, data in foreign.items()
-            if path not in stashed and not _only_debris(session, path, data)
-        }
-        if not edited:
-            break
-        from zeref.sync import hand_edits
+    while pages := session.publisher.newly_edited(session.options.notify):
+        from zeref.sync.hand_edits import HandEdits
 
-        ballots = hand_edits.take(session, edited) or ballots
-    if due or sweep:
-        publisher.publish(due - stashed, ballots)
+        undecided = HandEdits(session.store, session.staleness, session.inbox).take(pages, session.writing)
+        session.publisher.keep_undecided(undecided)
+        if COMPARE_MERGED.is_due(session):
+            COMPARE_MERGED.run(session)
 
 
-def _is_stashed(session: Session, path: str, data: bytes) -> bool:
-    """A plain stash takes a page and leaves its history. Writing the page again would make `stash pop` fail."""
-    show = partial(git.run, session.place.folder, "show")
-    if not git.has_stash(session.place.root) or show(f"stash^:./{path}") != data:
-        return False
-    return show(f"stash:./{path}") == session.publisher.render(path)
+ERASE_PURGED = Step(lambda session: session.store.pending.has(Task.ERASE_PURGED), _erase_purged)
+APPLY_SETTINGS = Step(lambda session: session.store.pending.has(Task.APPLY_SETTINGS), _apply_settings)
+WARN_OF_CREDENTIALS = Step(lambda session: bool(session.store.pending.exposed()), _warn_of_credentials)
+HIDE_VIEWS = Step(
+    lambda session: local_only.must_hide_views(session.place, session.config),
+    lambda session: local_only.hide_views(session.place),
+)
+CARRY_OUT_OF_LOCAL_ONLY = Step(
+    lambda session: local_only.was_left_on_this_branch(session.place, session.config), _carry_out_of_local_only
+)
+COMPARE_MERGED = Step(lambda session: session.store.pending.has_uncompared(), _compare_merged)
+TAKE_INBOX = Step(lambda session: bool(inbox_files.waiting(session.place)), _take_inbox)
+TAKE_HAND_EDITS = Step(lambda session: session.publisher.has_work(), _take_hand_edits)
+RENDER_VIEWS = Step(lambda session: session.publisher.has_work(), lambda session: session.publisher.publish())
+UNHIDE_VIEWS = Step(
+    lambda session: local_only.was_left(session.place, session.config),
+    lambda session: local_only.unhide_views(session.place),
+)
 
-
-def _only_debris(session: Session, path: str, data: bytes) -> bool:
-    """After a pull this is the usual case, and it needs no Markdown parser."""
-    from zeref.views import debris
-
-    current = set((session.publisher.render(path) or b"").split(b"\n"))
-    lines = [line.decode(errors="replace") for line in data.split(b"\n") if line not in current]
-    if not lines and not session.publisher.is_owed(path) and (gone := debris.claims_missing(current, data)):
-        session.notify(f"Put {gone[0]} back in {path}: deleting a line ends no claim. Use `zeref retract {gone[0]}`.")
-    return all(map(debris.is_generated, lines))
-
-
-def _masked(session: Session, item: Json) -> Json:
-    """Events that arrive by git have passed no guard on this clone."""
-    texts = {name: item[name] for name in FREE_TEXT if name in item}
-    evidence = item.get("evidence", ())
-    if not session.scanner.credentials("\n".join([*texts.values(), *(one["ref"] for one in evidence)])):
-        return item
-    masked = item | {name: session.scanner.mask(text) for name, text in texts.items()}
-    if evidence:
-        masked["evidence"] = [one | {"ref": session.scanner.mask(one["ref"])} for one in evidence]
-    return item if masked == item else masked
-
-
-def _refuse_tracked_views(session: Session) -> None:
-    """In `local-only` mode the views show claims that must not reach git."""
-    if session.on_disk and session.config.privacy == "local-only":
-        tracked = git.run(session.place.folder, "ls-files", "--", *catalog.TOP, "views", "archive") or b""
-        if names := sorted({line.partition("/")[0] for line in tracked.decode(errors="replace").splitlines()}):
-            paths = " ".join(f"{session.place.folder.name}/{name}" for name in names)
-            raise ZerefError("The mode is local-only, but git tracks the views.", f"Run: git rm -r --cached {paths}")
+STEPS = (
+    ERASE_PURGED,
+    APPLY_SETTINGS,
+    WARN_OF_CREDENTIALS,
+    HIDE_VIEWS,
+    CARRY_OUT_OF_LOCAL_ONLY,
+    COMPARE_MERGED,
+    TAKE_INBOX,
+    COMPARE_MERGED,  # What the inbox brought has not met the local claims.
+    TAKE_HAND_EDITS,
+    RENDER_VIEWS,
+    UNHIDE_VIEWS,
+)

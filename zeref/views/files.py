@@ -2,12 +2,15 @@
 
 import os
 import zlib
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
+from zeref.project import git
 from zeref.project.files import file_stamp, write_atomic
-from zeref.store import database
-from zeref.store.queries import State
+from zeref.project.options import Notify
+from zeref.store.pending import Task
+from zeref.store.store import Store
+from zeref.store.view_queries import RenderedView
 from zeref.views.render import catalog, conflicts, topics
 from zeref.views.render.conflicts import Ballot
 
@@ -18,80 +21,67 @@ _FOLDERS = ("views", "archive")
 
 
 class Publisher:
-    def __init__(self, folder: Path, state: State, budgets: Mapping[str, int]) -> None:
+    """Ask `newly_edited` until it gives nothing, and take in what it gives, before you `publish`."""
+
+    def __init__(self, folder: Path, store: Store, budgets: Mapping[str, int]) -> None:
         self._folder = folder
-        self._state = state
+        self._store = store
         self._budgets = budgets
+        self._every_page = False
+        self._seen: dict[str, bytes] = {}
+        """The pages that someone else has changed, as they were when they were read."""
+        self._undecided: Mapping[str, Ballot] = {}
+        # These two hold for one revision of the store.
+        self._revision = -1
         self._rendered: dict[str, bytes | None] = {}
-        self._rendered_at = -1
+        self._due: set[str] | None = None
 
-    def must_sweep(self) -> bool:
-        """Whether git, or an editor that replaces files, may have changed any page."""
-        db = self._state.db
-        return bool(database.get(db, "sweep")) or database.get(db, "view folders") != self._folder_stamps()
+    def look_at_every_page(self) -> None:
+        self._every_page = True
+        self._due = None
 
-    def due(self, *, sweep: bool) -> set[str]:
-        """The pages to render: those whose claims have changed, and those that someone else has touched."""
-        rows = self._state.db.execute(
-            "SELECT path, stamp, digest FROM pages ORDER BY path DESC LIMIT ?", [-1 if sweep else WATCHED]
-        )
-        stamps = {path: stamp for path, stamp, _ in rows}
-        touched = {path for path, stamp in stamps.items() if file_stamp(f"{self._folder}/{path}") != stamp}
-        # A tick changes no size, and on a coarse clock no timestamp, so these few are compared by content.
-        touched |= {path for path in catalog.TOP if not self._as_left(path, self.on_disk(path))}
-        if sweep:
-            expected = [] if stamps else catalog.every_path(self._state)
-            touched |= {*expected, *self.present()} - stamps.keys()
-        return touched | catalog.owed_paths(self._state)
+    def has_work(self) -> bool:
+        return self._must_sweep() or bool(self._due_paths())
 
-    def is_owed(self, path: str) -> bool:
-        """Whether a page may differ from the state for some other reason than a person's hand."""
-        return bool(database.get(self._state.db, "sweep")) or path in catalog.owed_paths(self._state)
+    def newly_edited(self, notify: Notify) -> dict[str, bytes]:
+        """The pages on which a person has written something, and that have not been given out before."""
+        edited = {}
+        for path in sorted(self._due_paths()):
+            data = self._foreign(path)
+            if not data or self._seen.get(path) == data:
+                continue
+            self._seen[path] = data
+            if not self._is_stashed(path) and not self._is_only_debris(path, data, notify):
+                edited[path] = data
+        return edited
+
+    def keep_undecided(self, ballots: Mapping[str, Ballot]) -> None:
+        """These marks decided nothing, so they stay on the page of conflicts."""
+        self._undecided = ballots or self._undecided
+
+    def publish(self) -> None:
+        paths = [path for path in sorted(self._due_paths()) if not self._is_stashed(path)]
+        written = [view for view in map(self._write, paths) if view]
+        with self._store.atomically():
+            self._store.views.replace(paths, written, self._folder_stamps())
+            self._store.pending.finish_rendering()
+        self._every_page, self._seen, self._undecided = False, {}, {}
+
+    def render(self, path: str, ballots: Mapping[str, Ballot] | None = None) -> bytes | None:
+        """None for a page that should not exist."""
+        if ballots:
+            return conflicts.page(self._store.shared, ballots).render().encode()
+        self._forget_if_outdated()
+        if path not in self._rendered:
+            page = catalog.page_at(self._store.shared, self._budgets, path)
+            self._rendered[path] = page and page.render().encode()
+        return self._rendered[path]
 
     def present(self) -> list[str]:
         """The files in the topic folders that are named like pages."""
         folders = [folder for folder in _FOLDERS if (self._folder / folder).is_dir()]
         paths = [f"{folder}/{name}" for folder in folders for name in os.listdir(self._folder / folder)]
         return [path for path in paths if topics.PATH.fullmatch(path) or path == topics.DIRECTORY]
-
-    def foreign(self, path: str) -> bytes | None:
-        """A page's content, if it is neither what Zeref left there nor what it would write now."""
-        data = self.on_disk(path)
-        return None if self._as_left(path, data) or data == self.render(path) or not self.is_ours(path, data) else data
-
-    def is_ours(self, path: str, data: bytes | None) -> bool:
-        """False for a file of someone's own that happens to lie among the topic pages."""
-        return self.render(path) is not None or any(title in (data or b"") for title in (b"# Topic: ", b"# Archive: "))
-
-    def render(self, path: str, ballots: Mapping[str, Ballot] = {}) -> bytes | None:
-        if self._rendered_at != self._state.db.total_changes:
-            self._rendered, self._rendered_at = {}, self._state.db.total_changes
-        if ballots:
-            return conflicts.page(self._state, ballots).render().encode()
-        if path not in self._rendered:
-            page = catalog.page_at(self._state, self._budgets, path)
-            self._rendered[path] = page and page.render().encode()
-        return self._rendered[path]
-
-    def publish(self, paths: Collection[str], ballots: Mapping[str, Ballot]) -> None:
-        db, left = self._state.db, []
-        for path in sorted(paths):
-            marked = ballots if path == conflicts.PATH else {}
-            data, before = self.render(path, marked), self.on_disk(path)
-            if data is None:
-                if self.is_ours(path, before):
-                    (self._folder / path).unlink()
-                continue
-            if data != before:
-                write_atomic(self._folder / path, data)
-            # A page with marks on it is never "as left", so that they are read again.
-            left.append((path, file_stamp(f"{self._folder}/{path}"), None if marked else zlib.crc32(data)))
-        with database.transaction(db):
-            db.executemany("DELETE FROM pages WHERE path = ?", [(path,) for path in paths])
-            db.executemany("INSERT INTO pages VALUES (?, ?, ?)", left)
-            db.execute("DELETE FROM unrendered")
-            database.put(db, "sweep", False)
-            database.put(db, "view folders", self._folder_stamps())
 
     def on_disk(self, path: str) -> bytes | None:
         """A link is not followed: one committed in place of a page must not pull another file into the memory."""
@@ -101,10 +91,81 @@ class Publisher:
         except FileNotFoundError:
             return None
 
-    def _as_left(self, path: str, data: bytes | None) -> bool:
-        return data is not None and zlib.crc32(data) == self._state.value(
-            "SELECT digest FROM pages WHERE path = ?", path
-        )
+    def is_ours(self, path: str, data: bytes | None) -> bool:
+        """False for a file of someone's own that happens to lie among the topic pages."""
+        return self.render(path) is not None or any(title in (data or b"") for title in (b"# Topic: ", b"# Archive: "))
+
+    def _must_sweep(self) -> bool:
+        """Whether any page may have changed, through git or an editor that replaces files."""
+        if self._every_page or self._store.pending.has(Task.SWEEP_VIEWS):
+            return True
+        return self._store.views.folder_stamps() != self._folder_stamps()
+
+    def _due_paths(self) -> set[str]:
+        """The pages to render: those whose claims have changed, and those that someone else has touched."""
+        self._forget_if_outdated()
+        if self._due is None:
+            self._due = self._touched_paths() | catalog.outdated_paths(self._store)
+        return self._due
+
+    def _touched_paths(self) -> set[str]:
+        sweep = self._must_sweep()
+        stamps = self._store.views.stamps(None if sweep else WATCHED)
+        touched = {path for path, stamp in stamps.items() if file_stamp(f"{self._folder}/{path}") != stamp}
+        # A tick changes no size, and on a coarse clock no timestamp, so these few are compared by content.
+        touched |= {path for path in catalog.TOP if not self._is_as_left(path, self.on_disk(path))}
+        if sweep:
+            expected = [] if stamps else catalog.every_path(self._store.shared)
+            touched |= {*expected, *self.present()} - stamps.keys()
+        return touched
+
+    def _forget_if_outdated(self) -> None:
+        if self._revision != self._store.revision:
+            self._revision, self._rendered, self._due = self._store.revision, {}, None
+
+    def _foreign(self, path: str) -> bytes | None:
+        """A page's content, if it is neither what Zeref left there nor what it would write now."""
+        data = self.on_disk(path)
+        if self._is_as_left(path, data) or data == self.render(path) or not self.is_ours(path, data):
+            return None
+        return data
+
+    def _is_stashed(self, path: str) -> bool:
+        """A plain stash takes a page and leaves its history. Writing the page again would make `stash pop` fail."""
+        if self._every_page or path not in self._seen or not git.has_stash(self._folder):
+            return False
+        if git.run(self._folder, "show", f"stash^:./{path}") != self._seen[path]:
+            return False
+        return git.run(self._folder, "show", f"stash:./{path}") == self.render(path)
+
+    def _is_only_debris(self, path: str, data: bytes, notify: Notify) -> bool:
+        """After a pull this is the usual case, and it needs no Markdown parser."""
+        from zeref.views import debris
+
+        expected = set((self.render(path) or b"").split(b"\n"))
+        unexpected = [line.decode(errors="replace") for line in data.split(b"\n") if line not in expected]
+        if not unexpected and not self._may_lag(path) and (gone := debris.claims_missing(expected, data)):
+            notify(f"Put {gone[0]} back in {path}: deleting a line ends no claim. Use `zeref retract {gone[0]}`.")
+        return all(map(debris.is_generated, unexpected))
+
+    def _may_lag(self, path: str) -> bool:
+        """Whether a page may differ from the state for some other reason than a person's hand."""
+        return self._store.pending.has(Task.SWEEP_VIEWS) or path in catalog.outdated_paths(self._store)
+
+    def _write(self, path: str) -> RenderedView | None:
+        ballots = self._undecided if path == conflicts.PATH else {}
+        data, before = self.render(path, ballots), self.on_disk(path)
+        if data is None:
+            if self.is_ours(path, before):
+                (self._folder / path).unlink()
+            return None
+        if data != before:
+            write_atomic(self._folder / path, data)
+        return RenderedView(path, file_stamp(f"{self._folder}/{path}"), None if ballots else zlib.crc32(data))
+
+    def _is_as_left(self, path: str, data: bytes | None) -> bool:
+        view = self._store.views.get(path)
+        return data is not None and view is not None and zlib.crc32(data) == view.digest
 
     def _folder_stamps(self) -> str:
         return str([file_stamp(f"{self._folder}/{folder}") for folder in _FOLDERS])

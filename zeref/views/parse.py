@@ -97,7 +97,7 @@ def _written(source: str) -> str:
 def _read_change(line: re.Match[str], edit: Edit, marks: Marks, state: State) -> None:
     """Only the text and the reason of a claim's line can be changed. Any other change is kept, and not guessed at."""
     body, claim = _unescaped(line[2]).replace(", DISPUTED)", ")").replace(" (DISPUTED)", ""), edit.changes
-    if claim is None and state.value("SELECT 1 FROM purged WHERE claim = ?", line[1]):
+    if claim is None and state.is_purged(line[1]):
         return
     for brief in (False, True) if claim else ():
         shown = claim and ", ".join(note for note in notes(claim, brief=brief) if note != "DISPUTED")
@@ -126,7 +126,7 @@ def _read_ballot(written: str, conflict_id: str | None, marks: Marks, state: Sta
         is_old = named and int(round_ or 0) < past.round
         if mark.strip()[0] not in _TICKS:
             marks.other.append(f"[{mark}] keep {keep}, on conflict {conflict_id}, is no tick. Write [x].")
-        elif is_old and keep.lower() in {one["keep"] for one in past.rulings}:
+        elif is_old and keep.lower() in {one.keep for one in past.rulings}:
             continue
         elif is_old and past.restatements:
             marks.other.append(f"keep {keep} was ticked before conflict {conflict_id} got a new side. Tick it again.")
@@ -142,8 +142,8 @@ def _read_ballot(written: str, conflict_id: str | None, marks: Marks, state: Sta
 
 
 def _is_known(words: str, conflict_id: str, state: State) -> bool:
-    said = [state.value("SELECT reason FROM conflicts WHERE id = ?", conflict_id)]
-    said += [ruling.get("reason") for ruling in conflicts.past(state, conflict_id).rulings]
+    conflict = state.conflict_row(conflict_id)
+    said = [conflict and conflict.reason, *(ruling.reason for ruling in conflicts.past(state, conflict_id).rulings)]
     return any(words in plain(reason) and 2 * len(words) > len(reason) for reason in said if reason)
 
 
@@ -161,4 +161,7 @@ def _unescaped(source: str) -> str:
 
 def _topic_of(path: str, state: State) -> str | None:
     match = topics.PATH.fullmatch(path)
-    return (state.value("SELECT name FROM topics WHERE slug = ?", match[2]) or match[2]) if match else None
+    if not match:
+        return None
+    topic = state.topics.get(match[2])
+    return topic.name if topic else match[2]

@@ -1,253 +1,216 @@
-"""A new claim meets the stored ones: is it a duplicate, a contradiction, close to some, or simply new?"""
+"""Planning what becomes of a claim that has passed the gate: it is a duplicate, halted, sent back or stored."""
 
-import os
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
-from zeref.guards import evidence as evidence_guard
-from zeref.guards.fact import MAX_REFS, MAX_WHY
+from zeref.guards.compare import JUDGED, QUEUED, SHOWN, Clash, Close, Duplicate, compare
 from zeref.guards.gate import Admitted
-from zeref.model.claims import BINDING, LIVE, PRIVACIES, Claim, Evidence, Json, pin_of
+from zeref.model.claims import BINDING, LIVE, Claim
 from zeref.model.errors import InputError
-from zeref.model.events import event
-from zeref.model.ids import derived, slug, wording, wording_key
-from zeref.model.results import WriteResult
+from zeref.model.events import ConflictOpened, FoundClose, FoundCompatible, Recorded, Retracted
+from zeref.model.ids import derived
+from zeref.model.results import Candidate
 from zeref.model.times import now
-from zeref.recall.search import Related
-from zeref.store.queries import State
-from zeref.store.transaction import Draft
-from zeref.sync.session import Session
-from zeref.views.render.topics import page_for_next
-
-JUDGED = 12
-"""How many of the closest claims the rules compare a new one with."""
-SHOWN = 5
-QUEUED = 3
-"""How many close pairs one claim may add to those that wait for `compare`."""
-_COMPARED = "The writer compared them, and found that both cannot hold."
+from zeref.store.store import Store
+from zeref.write import conflicts, duplicates, recording
+from zeref.write.changes import Change, Guards, ending, may_name
+from zeref.write.recording import Origin
 
 
-class Meeting:
-    """One admitted claim before the stored ones. A shared claim never meets a local one here: the review does that."""
+class Plan(NamedTuple):
+    outcome: str
+    claim_id: str | None = None
+    """The claim that is stored or halted, or of which this one is a duplicate."""
+    changes: Sequence[Change] = ()
+    reason: str | None = None
+    related: Sequence[Claim] = ()
 
-    def __init__(self, session: Session, draft: Draft, admitted: Admitted, origin: Json) -> None:
-        self.session, self.draft, self.origin = session, draft, origin
-        self.proposal, self.evidence, self.warning = admitted.proposal, admitted.evidence, admitted.warning
-        self.local = self.proposal.privacy == "local"
-        self.state = self.session.everything if self.local else self.session.shared
-        self.superseded = self._named(self.proposal.supersedes)
-        self.contradicted = self._named(self.proposal.contradicts)
-        self.compatible = {self.state.find(prefix).id for prefix in self.proposal.compatible}
-        self.set_aside = {claim.id for claim in (self.superseded, self.contradicted) if claim}
 
-    def settle(self) -> WriteResult:
-        same = same_wording(self.state, self.proposal._asdict())
-        if twin := next((claim for claim in same if claim.status in LIVE and claim.id not in self.set_aside), None):
-            return self._halted(twin) if self._disputes(twin) else self._duplicate(twin)
-        clashes: dict[str, str] = {}
-        for claim, relation, reason in self._verdicts():
-            if relation == "duplicate" and not (self.superseded or self.contradicted):
-                return self._duplicate(claim)
-            if relation == "conflict":
-                clashes[claim.id] = reason
-        clashes = self._declared() | clashes
-        if winner := next((claim.superseded_by for claim in same if self._lost_to(claim, clashes)), None):
-            reason = (
-                f"A person has already ruled against this, for {winner}. To reopen that, add --supersedes {winner}."
-            )
-            return self._result("refused", guard="contradiction", reason=reason)
+class Planner:
+    """Plans for one claim. A shared claim never meets a local one here: `sync/merges.py` compares those afterwards."""
+
+    def __init__(self, store: Store, guards: Guards, admitted: Admitted, origin: Origin, *, sees_local: bool) -> None:
+        self._store = store
+        self._guards = guards
+        self._admitted = admitted
+        self._origin = origin
+        self._sees_local = sees_local
+        self._proposal = proposal = admitted.proposal
+        self._local = proposal.privacy == "local"
+        self._state = store.state(include_local=self._local)
+        self._superseded = self._current(proposal.supersedes)
+        self._contradicted = self._current(proposal.contradicts)
+        self._compatible = {self._state.find(prefix).id for prefix in proposal.compatible}
+
+    def plan(self) -> Plan:
+        opposed = {claim.id for claim in (self._superseded, self._contradicted) if claim}
+        copies = self._state.same_wording(self._proposal)
+        if twin := next((claim for claim in copies if claim.status in LIVE and claim.id not in opposed), None):
+            return self._dispute(twin) or self._duplicate(twin)
+        lexicon = self._guards.searcher.lexicon
+        verdict = compare(self._proposal, self._candidates, lexicon, shown=self._shown, may_be_duplicate=not opposed)
+        if isinstance(verdict, Duplicate):
+            return self._duplicate(verdict.of)
+        clashes = self._declared_clashes()
+        if isinstance(verdict, Clash):
+            clashes.update(verdict.reasons)
         if clashes:
-            return self._halt(clashes)
-        close = [one.claim for one in self.related if one.close and self._visible(one.claim)]
-        if self.proposal.compare and self._owes_a_verdict(close):
-            return WriteResult(outcome="compare", reason=_ask(close), related=tuple(close))
-        claim = self.store()
-        self._link(claim)
-        return self._result("stored", claim=claim, reason=self.warning)
+            return self._refuse_if_ruled_out(copies, clashes) or self._halt(clashes)
+        if isinstance(verdict, Close) and self._proposal.compare and self._owes_a_verdict(verdict.claims):
+            return Plan("compare", reason=_ask(verdict.claims), related=verdict.claims)
+        return self._store_it()
 
-    def replaced(self, result: WriteResult) -> list[Claim]:
-        """What a stored claim ends without a person: a record that it supersedes, and its branch's last progress."""
-        if result.outcome != "stored" or not (claim := result.claim):
-            return []
-        ended = [self.superseded] if self.superseded else []
-        if claim.kind == "progress":
-            earlier = "status = 'current' AND kind = 'progress' AND branch IS ? AND (privacy = 'local') = ? AND id != ?"
-            ended += [one for one in self.state.where(earlier, claim.branch, self.local, claim.id) if not one.disputed]
-        return list({one.id: one for one in ended}.values())
+    def plan_as_ended(self) -> Plan:
+        """For an imported claim that its source says has ended. It meets no stored claim."""
+        recorded = self._recorded()
+        retracted = Retracted(claim=recorded.claim, at=recorded.at)
+        return Plan("stored", recorded.claim, [Change(recorded, self._local), Change(retracted, self._local)])
 
-    def store(self, halted_by: Sequence[str] = ()) -> Claim:
-        proposal, claim_id, topic = self.proposal, self._new_id(halted_by), self._topic()
-        copied = ("kind", "text", "why", "owner", "severity", "expires", "grade", "privacy", "by", "session", "branch")
-        record = event(
-            "claim",
-            claim=claim_id,
-            **{name: getattr(proposal, name) for name in copied},
-            topic=topic,
-            page=page_for_next(self.session.shared, slug(topic)),
-            evidence=recorded(self.evidence) or None,
-            at=proposal.at or now(),
-            **self.origin,
-            pending=True if halted_by else None,
-        )
-        self.draft.add(record, local=self.local)
-        return self.state.where("id = ?", claim_id)[0]
+    # The stored claims that it is compared with.
 
     @cached_property
-    def related(self) -> list[Related]:
-        return (
-            (self._closest(semantic=True) if self.session.embedder else self._by_words)[:SHOWN] if self._binding else []
-        )
-
-    @cached_property
-    def _by_words(self) -> list[Related]:
+    def _candidates(self) -> list[Candidate]:
         """Embeddings never halt anything, so the rules get the same candidates with and without them."""
-        return self._closest(semantic=False) if self._binding else []
+        return self._closest(semantic=False)
 
-    @property
-    def _binding(self) -> bool:
-        return self.proposal.kind in BINDING
+    @cached_property
+    def _closest_few(self) -> list[Candidate]:
+        if self._proposal.kind in BINDING and self._guards.searcher.embedder:
+            return self._closest(semantic=True)[:SHOWN]
+        return self._candidates[:SHOWN]
 
-    def _closest(self, *, semantic: bool) -> list[Related]:
-        searcher = self.session.searcher(self.state, semantic=semantic)
-        new, refs = self.proposal, [item.ref for item in self.evidence]
-        found = searcher.related(new.text, new.kind, new.topic, refs, JUDGED)
-        return [one for one in found if not (self.superseded and one.claim.id == self.superseded.id)]
+    @cached_property
+    def _shown(self) -> list[Candidate]:
+        """Those of the closest few that the writer may see."""
+        return [one for one in self._closest_few if self._sees_local or one.claim.privacy != "local"]
 
-    def _verdicts(self) -> Iterator[tuple[Claim, str, str]]:
-        for one in self._by_words:
-            from zeref.guards.contradiction import judge
+    def _closest(self, *, semantic: bool) -> list[Candidate]:
+        if self._proposal.kind not in BINDING:
+            return []
+        from zeref.recall.related import subject_of
 
-            if verdict := judge(one.claim.text, self.proposal.text, self.session.lexicon):
-                yield one.claim, verdict.relation, verdict.reason
+        subject = subject_of(self._proposal, self._admitted.evidence)
+        found = self._guards.searcher.related(self._state, subject, JUDGED, semantic=semantic)
+        return [one for one in found if not (self._superseded and one.claim.id == self._superseded.id)]
 
-    def _owes_a_verdict(self, close: Sequence[Claim]) -> bool:
-        """A writer who has compared is asked again only about a near claim, and not one of its own batch."""
-        if not self.compatible:
-            return bool(close)
-        near = {one.claim.id for one in self.related if one.near}
-        return any(claim.hash and claim.id in near - self.compatible for claim in close)
+    def _related(self) -> list[Claim]:
+        return [one.claim for one in self._shown]
 
-    def _declared(self) -> dict[str, str]:
-        """What the writer says of it. Only a person ends a binding claim, and no local claim ends a shared one."""
-        declared = {}
-        if self.contradicted:
-            declared[self.contradicted.id] = _COMPARED
-        if (old := self.superseded) and (old.binding or old.disputed or self.local != (old.privacy == "local")):
-            change = "replace the stored claim"
-            if old.text == self.proposal.text and self.proposal.why and old.why != self.proposal.why:
-                change = f'change its reason to "{self.proposal.why}"'
-            declared[old.id] = f"The writer asks to {change}, which only a person may do."
-        return declared
+    # What the writer has said about them.
 
-    def _disputes(self, twin: Claim) -> bool:
-        """A writer may see a clash only once its claim is stored. Sending it again then opens the conflict."""
-        if not (other := self.contradicted) or twin.status != "current":
-            return False
-        if not self.state.conflicts_between(other.id, twin.id):
-            self.draft.add(declared_conflict(other.id, twin.id), local="local" in (other.privacy, twin.privacy))
-        return bool(self.state.conflicts_of(twin.id))
-
-    def _lost_to(self, claim: Claim, clashes: dict[str, str]) -> bool:
-        ruled = claim.superseded_by in clashes and self.state.value("SELECT 1 FROM sides WHERE claim = ?", claim.id)
-        return bool(ruled and not self.superseded)
-
-    def _halt(self, clashes: dict[str, str]) -> WriteResult:
-        claim = self.store(halted_by=list(clashes))
-        fields = {"conflict": derived(*clashes, claim.id), "stored": list(clashes), "incoming": claim.id}
-        self.draft.add(event("conflict", **fields, reason=next(iter(clashes.values())), at=now()), local=self.local)
-        return self._halted(claim)
-
-    def _halted(self, claim: Claim) -> WriteResult:
-        conflict = self.state.conflicts_of(claim.id)[0]
-        if not all(map(self._visible, conflict.stored)):
-            reason = "It clashes with a local claim, which `zeref conflicts --include-local` shows."
-            conflict = replace(conflict, stored=tuple(filter(self._visible, conflict.stored)), reason=reason)
-        fields = {"guard": "contradiction", "reason": conflict.reason}
-        return self._result("conflict", conflict.incoming, conflict=conflict, **fields)
-
-    def _duplicate(self, twin: Claim) -> WriteResult:
-        """New evidence and a new reason go to the stored claim, unless that would make them more public."""
-        if twin.status == "pending" and self.state.conflicts_of(twin.id):
-            return self._halted(twin)
-        known, why = {item.ref for item in self.session.check(twin).evidence}, self.proposal.why
-        evidence = [item for item in self.evidence if item.ref not in known][: max(0, MAX_REFS - len(known))]
-        why = why if why and why.casefold().rstrip(".") not in (twin.why or "").casefold() else None
-        given = {name: getattr(self.proposal, name) for name in ("owner", "severity", "expires")}
-        details = {name: value for name, value in given.items() if value and value != getattr(twin, name)}
-        news = {"the reason": why, "the evidence": evidence} | {f'"{name}"': True for name in details}
-        added = " and ".join(name for name, value in news.items() if value)
-        reason = None
-        if added and PRIVACIES.index(twin.privacy) < PRIVACIES.index(self.proposal.privacy):
-            reason = f"The stored claim is {twin.privacy}: send --privacy {twin.privacy} to add {added} to it."
-        elif why and len(f"{twin.why}{why}".encode()) > MAX_WHY:
-            reason = "Its reason is at the size limit, so nothing was added. To rewrite it, use --supersedes."
-        elif added:
-            guess = twin.grade == "inferred" and self.proposal.grade != "verified"
-            grade = evidence_guard.grade([*twin.evidence, *evidence], "inferred" if guess else None)
-            fields = {"why": why, "evidence": recorded(evidence) or None, "grade": grade, "by": self.proposal.by}
-            fields |= details | {"privacy": twin.privacy}
-            self.draft.add(event("amend", claim=twin.id, **fields, at=now()), local=twin.privacy == "local")
-            reason = f"Added {added} to it."
-        return WriteResult(outcome="duplicate", claim=self.session.veiled(self.state.find(twin.id)), reason=reason)
-
-    def _link(self, claim: Claim) -> None:
-        unasked = [one for one in self.related if one.near and one.claim.id not in self.compatible][:QUEUED]
-        self.draft.add(
-            *(event("compatible", claims=[other, claim.id], at=now()) for other in sorted(self.compatible)),
-            *(event("close", claims=[one.claim.id, claim.id], score=round(one.score, 3), at=now()) for one in unasked),
-            local=self.local,
-        )
-
-    def _new_id(self, halted_by: Sequence[str]) -> str:
-        """Two clones that halt one claim, or take in one line, give it one id: what either does with it then counts."""
-        if not (halted_by or self.origin["typed"]):
-            return os.urandom(6).hex()
-        words = self.origin["typed"] or wording(self.proposal._asdict())
-        claim_id = derived(*halted_by, self.proposal.privacy, words)
-        while self.session.everything.events_of(claim_id):
-            claim_id = derived(claim_id)
-        return claim_id
-
-    def _topic(self) -> str:
-        if self.proposal.topic or self.proposal.kind == "progress":
-            return " ".join((self.proposal.topic or "progress").split())
-        kin = [*filter(None, [self.superseded, self.contradicted]), *(one.claim for one in self._by_words if one.near)]
-        rank = PRIVACIES.index(self.proposal.privacy)  # A topic's name is as private as its claim.
-        topics = [claim.topic for claim in kin if PRIVACIES.index(claim.privacy) <= rank and claim.topic != "general"]
-        return next(iter(topics), None) or self.session.lexicon.topic(self.proposal.text) or "general"
-
-    def _named(self, prefix: str | None) -> Claim | None:
-        claim = self.state.find(prefix) if prefix else None
+    def _current(self, prefix: str | None) -> Claim | None:
+        claim = self._state.find(prefix) if prefix else None
         if claim and claim.status != "current":
             hint = f"Name {claim.superseded_by}, which replaced it." if claim.superseded_by else "Name a current claim."
             raise InputError(f"{claim.id} is {claim.status}.", hint)
         return claim
 
-    def _visible(self, claim: Claim) -> bool:
-        return claim.privacy != "local" or self.session.options.include_local
+    def _declared_clashes(self) -> dict[str, str]:
+        """The reason for each, by the id of the stored claim."""
+        clashes = {}
+        if self._contradicted:
+            clashes[self._contradicted.id] = conflicts.DECLARED
+        if (old := self._superseded) and self._only_a_person_replaces(old):
+            change = "replace the stored claim"
+            if old.text == self._proposal.text and self._proposal.why and old.why != self._proposal.why:
+                change = f'change its reason to "{self._proposal.why}"'
+            clashes[old.id] = f"The writer asks to {change}, which only a person may do."
+        return clashes
 
-    def _result(self, outcome: str, claim: Claim | None = None, **fields: object) -> WriteResult:
-        others = (one.claim for one in self.related if not (claim and one.claim.id == claim.id))
-        related = tuple(filter(self._visible, others))
-        return WriteResult(outcome=outcome, claim=claim, related=related, **fields)  # type: ignore[arg-type]
+    def _only_a_person_replaces(self, old: Claim) -> bool:
+        is_in_the_other_history = self._local != (old.privacy == "local")
+        return old.binding or old.disputed or is_in_the_other_history
 
+    def _owes_a_verdict(self, close: Sequence[Claim]) -> bool:
+        """A writer who has compared is asked again only about a near claim, and not about one of its own batch."""
+        if not self._compatible:
+            return True
+        unjudged = {one.claim.id for one in self._shown if one.near} - self._compatible
+        return any(claim.id in unjudged and claim.hash for claim in close)
 
-def same_wording(state: State, claim: Json) -> list[Claim]:
-    """The claims, of any status, that are this very one: current ones first, then by age."""
-    found = state.where("wording = ? ORDER BY status != 'current', position", wording_key(claim))
-    return [other for other in found if wording(vars(other)) == wording(claim)]
+    # The outcomes.
 
+    def _dispute(self, twin: Claim) -> Plan | None:
+        """A writer may see a clash only once its claim is stored. Sending it again then opens the conflict."""
+        other = self._contradicted
+        if not other or twin.status != "current":
+            return None
+        if not self._state.conflicts_between(other.id, twin.id):
+            return Plan("conflict", twin.id, [conflicts.declaring(other, twin)], related=self._related())
+        return Plan("conflict", twin.id, related=self._related()) if twin.disputed else None
 
-def declared_conflict(stored: str, incoming: str, by: str | None = None) -> Json:
-    """The event for a writer's verdict that two stored claims clash."""
-    sides = {"conflict": derived(stored, incoming), "stored": [stored], "incoming": incoming}
-    return event("conflict", **sides, by=by, reason=_COMPARED, at=now())
+    def _duplicate(self, twin: Claim) -> Plan:
+        if twin.status == "pending" and twin.disputed:
+            return Plan("conflict", twin.id, related=self._related())
+        changes, reason = duplicates.adding_to(twin, self._admitted, self._guards.staleness)
+        return Plan("duplicate", twin.id, changes, reason)
 
+    def _refuse_if_ruled_out(self, copies: Sequence[Claim], clashes: Mapping[str, str]) -> Plan | None:
+        """A pair that a person has ruled on is not raised again."""
+        if self._superseded:
+            return None
+        for copy in copies:
+            winner = copy.superseded_by
+            if winner in clashes and self._state.was_in_a_conflict(copy.id):
+                reason = f"A person has already ruled against this, for {winner}."
+                remedy = f"To reopen that, add --supersedes {winner}."
+                return Plan("refused", reason=f"{reason} {remedy}", related=self._related())
+        return None
 
-def recorded(evidence: Sequence[Evidence]) -> list[Json]:
-    """Evidence as the history holds it."""
-    return [{"ref": item.ref} | ({"pin": dict(pin)} if (pin := pin_of(item)) else {}) for item in evidence]
+    def _halt(self, clashes: Mapping[str, str]) -> Plan:
+        recorded = self._recorded(halted_by=list(clashes))
+        opened = ConflictOpened(
+            conflict=derived(*clashes, recorded.claim),
+            stored=list(clashes),
+            incoming=recorded.claim,
+            reason=next(iter(clashes.values())),
+            at=now(),
+        )
+        changes = [Change(recorded, self._local), Change(opened, self._local)]
+        return Plan("conflict", recorded.claim, changes, related=self._related())
+
+    def _store_it(self) -> Plan:
+        recorded = self._recorded()
+        changes = [Change(recorded, self._local), *self._pairings(recorded.claim)]
+        for old in self._replaced():
+            successor = recorded.claim if may_name(old, recorded.privacy) else None
+            changes.append(ending(old, successor=successor, at=self._proposal.at))
+        return Plan("stored", recorded.claim, changes, self._admitted.warning, self._related())
+
+    def _pairings(self, claim_id: str) -> list[Change]:
+        """The writer's verdicts, and the near claims that nobody has compared it with."""
+        changes = []
+        for other in sorted(self._compatible):
+            changes.append(Change(FoundCompatible(claims=[other, claim_id], at=now()), self._local))
+        unjudged = [one for one in self._closest_few if one.near and one.claim.id not in self._compatible]
+        for one in unjudged[:QUEUED]:
+            close = FoundClose(claims=[one.claim.id, claim_id], score=round(one.score, 3), at=now())
+            changes.append(Change(close, self._local))
+        return changes
+
+    def _replaced(self) -> list[Claim]:
+        """What it ends without a person: a claim that does not bind, and its branch's last progress."""
+        ended = {self._superseded.id: self._superseded} if self._superseded else {}
+        if self._proposal.kind == "progress":
+            same_history = ["local"] if self._local else ["public", "private"]
+            for earlier in self._state.progress_on(self._proposal.branch, same_history):
+                if not earlier.disputed:
+                    ended[earlier.id] = earlier
+        return list(ended.values())
+
+    def _recorded(self, halted_by: Sequence[str] = ()) -> Recorded:
+        claim_id = recording.new_id(self._store, self._proposal, self._origin, halted_by)
+        return recording.recorded(self._store, claim_id, self._admitted, self._topic(), self._origin, bool(halted_by))
+
+    def _topic(self) -> str:
+        if self._proposal.topic:
+            return " ".join(self._proposal.topic.split())
+        if self._proposal.kind == "progress":
+            return "progress"
+        kin = [claim for claim in (self._superseded, self._contradicted) if claim]
+        kin += [one.claim for one in self._candidates if one.near]
+        return recording.inferred_topic(self._proposal, kin, self._guards.searcher.lexicon)
 
 
 def _ask(close: Sequence[Claim]) -> str:

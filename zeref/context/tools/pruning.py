@@ -6,9 +6,9 @@ from contextlib import closing
 from pathlib import Path
 
 from zeref.context.index import Store
+from zeref.memory.browsing import Browsing
 from zeref.project.locate import Place
-from zeref.sync import access
-from zeref.sync.session import Options, Session
+from zeref.project.options import Options
 
 LIMIT = 512 << 20
 
@@ -30,7 +30,7 @@ def prune(store: Store) -> None:
     total = stored + tools_index(store.place).stat().st_size
     if total <= LIMIT:
         return
-    cited, kept = access.read(Options(store.place), _cited), store.added | _logged(store.place)
+    cited, kept = tuple(Browsing(Options(store.place)).cited_raw()), store.added | _logged(store.place)
     excess = stored * (1 - 0.75 * LIMIT / total)  # The index shrinks in proportion.
     for ref in sorted(files, key=lambda ref: files[ref].st_mtime_ns):
         if excess > 0 and ref not in kept and not ref.startswith(cited):
@@ -39,12 +39,6 @@ def prune(store: Store) -> None:
             (store.objects / ref).unlink(missing_ok=True)
             excess -= files[ref].st_size
     store.db.execute("INSERT INTO words (words) VALUES ('optimize')")
-
-
-def _cited(session: Session) -> tuple[str, ...]:
-    """Prefixes, from claims of every status and privacy."""
-    rows = session.db.execute("SELECT target FROM cites WHERE target GLOB 'raw:?*'")
-    return tuple(target.split(":")[1] for (target,) in rows)
 
 
 def _logged(place: Place) -> set[str]:

@@ -66,7 +66,7 @@ def _needing_a_person(arguments: list[str]) -> str | None:
             next(words, None)
     if not operands or flags & {"-h", "--help"}:
         return None
-    as_person = "--by" in flags and operands[0] in ("retract", "classify") and operands[1:2] != ["local"]
+    as_person = "--by" in flags and operands[0] in ("retract", "classify")
     return operands[0] if as_person or operands[0] in ("resolve", "purge", "trust") else None
 
 

@@ -8,7 +8,7 @@ import json
 import os
 import sys
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -141,7 +141,7 @@ class _Hook:
     def _owes_progress(self) -> bool:
         if self.event.repeated or "changed" not in self.work or "reminded" in self.work:
             return False
-        newest = self._glance(lambda session: session.everything.newest(["progress"], 1)) or []
+        newest = self._glance(lambda session: session.store.everything.newest(["progress"], 1)) or []
         recorded = any(claim.at >= self.began and claim.id not in self.work for claim in newest)
         return not recorded and bool(self.work.claim(["reminded"]))
 
@@ -150,16 +150,17 @@ class _Hook:
 
         def noting_progress(session: "Session") -> T:
             if not self.began:  # The progress claim that a session finds may be of the very second that it starts in.
-                self.work.claim(claim.id for claim in session.everything.newest(["progress"], 1))
+                self.work.claim(claim.id for claim in session.store.everything.newest(["progress"], 1))
             return work(session)
 
         try:
-            from zeref.sync.access import glance
-            from zeref.sync.session import Options
+            from zeref.project.options import Options
+            from zeref.sync import access
 
+            options = Options(self.place, "local" in self.allowed)
             with suppress(BusyError):
-                return glance(Options(self.place, "local" in self.allowed), noting_progress)
-            _require_sound_state(self.place)
+                return access.glance(options, noting_progress)
+            access.require_readable_state(options)
         except Exception as error:
             _record_failure(self.place, self.harness, error)
         return None
@@ -189,20 +190,6 @@ def _place(folder: str | None, cwd: str) -> Place | None:
         with suppress(ZerefError):
             return locate(folder, start)
     return None
-
-
-def _require_sound_state(place: Place) -> None:
-    """A state that is missing, locked or half built is only behind. One that cannot be read is a failure."""
-    import sqlite3
-
-    from zeref.store import database
-
-    if (path := place.state / database.NAME).exists():
-        try:
-            with closing(sqlite3.connect(path, timeout=0)) as db, suppress(sqlite3.OperationalError):
-                database.get(db, "fingerprint")
-        except sqlite3.DatabaseError:
-            raise ZerefError("The SQLite state was corrupt.", "Any other `zeref` command rebuilds it.") from None
 
 
 def _record_failure(place: Place | None, harness: str, error: Exception) -> None:

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from zeref.model.claims import BINDING
 from zeref.model.ids import slug
 from zeref.recall.scoring import UNLIKE, Meaning
 from zeref.recall.semantic.encoder import LENGTH, Encoder, Encoding
@@ -53,15 +52,13 @@ class Embedder:
     def _catch_up(self, state: State, binding: bool) -> None:
         """Take in the claims after the last one seen, or all of them if a rollback or a rebuild has moved that one."""
         last, name = self._seen.get(binding, (0, None))
-        if state.value("SELECT id FROM claims WHERE n = ?", last) != name:
+        if state.links.id_of(last) != name:
             last = 0
-        kinds = f"+kind IN {BINDING}" if binding else "1"
-        newer = state.db.execute(f"SELECT n, id FROM claims WHERE n > ? AND {kinds} ORDER BY n DESC", [last]).fetchall()
+        newer = state.links.numbered_after(last, only_binding=binding)
         self._take(self._saved("whole", [name for _, name in newer if name not in self._rows]).items())
         missing = [n for n, name in newer if name not in self._rows]
         for start in range(0, min(len(missing), MOST_AT_ONCE), _SAVED_EVERY):
-            some = json.dumps(missing[start : start + _SAVED_EVERY])
-            self._make(state.db.execute(f"SELECT id, text FROM claims WHERE n IN {_LIST}", [some]).fetchall())
+            self._make(state.links.texts(missing[start : start + _SAVED_EVERY]))
         if newer and len(missing) <= MOST_AT_ONCE:
             self._seen[binding] = newer[0]
 
@@ -116,12 +113,11 @@ class Likeness:
         """The row numbers of the closest visible claims in a scope."""
         ids, found = list(self._rows), list[tuple[float, str, int]]()
         order = np.argsort(-self._cosines)[: np.count_nonzero(self._cosines > UNLIKE)]
-        sql = f"""SELECT id, n FROM claims WHERE id IN {_LIST} AND {self._state.visible} AND +kind IN {_LIST}
-                  AND +slug IS coalesce(?, slug) AND at <= coalesce(?, at)"""
-        bounds = [json.dumps(scope.kinds), scope.topic and slug(scope.topic), scope.end]
+        topic = scope.topic and slug(scope.topic)
         for start in range(0, len(order), 4 * limit):
-            some = json.dumps([ids[row] for row in order[start : start + 4 * limit]])
-            found += [(self._cosine(name), name, n) for name, n in self._state.db.execute(sql, [some, *bounds])]
+            some = [ids[row] for row in order[start : start + 4 * limit]]
+            matching = self._state.links.matching(some, scope.kinds, topic, scope.end)
+            found += [(self._cosine(name), name, n) for name, n in matching]
             if len(found) >= limit:
                 break
         return [n for _, _, n in sorted(found, reverse=True)[:limit]]

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 
+from zeref.store.pending import KIND_PAGE, TOPIC_LIST, TOPIC_PAGE
 from zeref.store.queries import State
+from zeref.store.store import Store
 from zeref.views.render import conflicts, hot, topics
 from zeref.views.render.lines import counted, sealed
 from zeref.views.render.pages import KIND_TITLES, Page, items, sections
@@ -35,35 +37,34 @@ def page_at(state: State, budgets: Mapping[str, int], path: str) -> Page | None:
 
 def every_path(state: State) -> list[str]:
     """Every page that there may be: `page_at` says None for an archive with nothing in it."""
-    seats = {("general", 1), *state.db.execute("SELECT slug, page FROM seats WHERE count")}
+    pages = {("general", 1), *state.topics.used_pages()}
     return [
         *TOP,
         topics.DIRECTORY,
-        *(topics.path_of(folder, *seat) for seat in seats for folder in ("views", "archive")),
+        *(topics.path_of(folder, *page) for page in pages for folder in ("views", "archive")),
     ]
 
 
-def owed_paths(state: State) -> set[str]:
+def outdated_paths(store: Store) -> set[str]:
     """The pages that show something which has changed since they were rendered."""
     paths = set()
-    for what, name, number in state.db.execute("SELECT what, name, page FROM unrendered").fetchall():
+    for part, name, number in store.pending.outdated():
         paths |= {"hot.md", "index.md"}
-        if what == "page":
+        if part == TOPIC_PAGE:
             paths |= {topics.path_of(folder, name, number) for folder in ("views", "archive")}
-            paths |= _pointing_to(state, name, number)
-        elif what == "kind":
+            paths |= _pointing_to(store, name, number)
+        elif part == KIND_PAGE:
             paths |= {path for path, (_, kinds) in KIND_PAGES.items() if name in kinds}
         else:
-            paths.add(topics.DIRECTORY if what == "topics" else conflicts.PATH)
+            paths.add(topics.DIRECTORY if part == TOPIC_LIST else conflicts.PATH)
     return paths
 
 
-def _pointing_to(state: State, slug: str, number: int) -> set[str]:
+def _pointing_to(store: Store, slug: str, number: int) -> set[str]:
     """The page before one that has come or gone."""
-    seated = state.value("SELECT count FROM seats WHERE slug = ? AND page = ?", slug, number)
-    if seated and state.value("SELECT 1 FROM pages WHERE path = ?", topics.path_of("views", slug, number)):
+    if store.shared.topics.page_size(slug, number) and store.views.get(topics.path_of("views", slug, number)):
         return set()
-    before = state.value("SELECT max(page) FROM seats WHERE slug = ? AND page < ? AND count", slug, number)
+    before = store.shared.topics.used_page_before(slug, number)
     return {topics.path_of("views", slug, before)} if before else set()
 
 

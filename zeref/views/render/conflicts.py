@@ -1,12 +1,15 @@
 """`CONFLICTS.md`: the queue on which a person rules by ticking a box."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from zeref.model.claims import KEEPS, Conflict, Json
+from zeref.model.claims import KEEPS, Conflict
 from zeref.store.queries import State
 from zeref.views.render.lines import counted, describe, escape, sealed
 from zeref.views.render.pages import Item, Page, Section
+
+if TYPE_CHECKING:
+    from zeref.model.events import Ruled
 
 PATH = "CONFLICTS.md"
 MOST = 500
@@ -23,7 +26,7 @@ class Ballot(NamedTuple):
 class Past(NamedTuple):
     """What has happened to a conflict since it was raised."""
 
-    rulings: list[Json]
+    rulings: list["Ruled"]
     restatements: int
     """How often its stored side has been replaced."""
 
@@ -43,10 +46,13 @@ def page(state: State, ballots: Mapping[str, Ballot]) -> Page:
 
 
 def past(state: State, conflict_id: str) -> Past:
-    events = state.events_of(state.value("SELECT incoming FROM conflicts WHERE id = ?", conflict_id))
-    own = [item for item in events if item.get("conflict") == conflict_id]
-    sides = {tuple(item["stored"]) for item in own if item["type"] == "conflict"}
-    return Past([item for item in own if item["type"] == "ruling"], max(len(sides) - 1, 0))
+    from zeref.model.events import ConflictOpened, OfConflict, Ruled
+
+    conflict = state.conflict_row(conflict_id)
+    events = state.events.of(conflict.incoming) if conflict else []
+    own = [event for event in events if isinstance(event, OfConflict) and event.conflict == conflict_id]
+    sides = {tuple(event.stored) for event in own if isinstance(event, ConflictOpened)}
+    return Past([event for event in own if isinstance(event, Ruled)], max(len(sides) - 1, 0))
 
 
 def _entry(state: State, conflict: Conflict, ballot: Ballot) -> Section:

@@ -13,7 +13,7 @@ from zeref.views.render.pages import Check, Page, anchor
 
 def read(state: State, budgets: Mapping[str, int], name: str, check: Check, branch: str | None) -> str:
     wanted, _, section = name.strip("` ").replace("\\", "/").partition("#")
-    if state.value("SELECT 1 FROM topics WHERE slug = ? AND count", slug(name)) and section:
+    if section and state.topics.get(slug(name)):
         wanted, section = name, ""  # A topic such as "C#".
     path, page = _find(state, budgets, wanted or "hot", check, branch)
     if section:
@@ -35,7 +35,8 @@ def _find(state: State, budgets: Mapping[str, int], wanted: str, check: Check, b
     stem = wanted.lower().removeprefix("./").removeprefix(".").removeprefix("memory/").removesuffix(".md")
     if stem == "hot":
         return "hot.md", hot.page(state, budgets["hot"], check, branch)
-    first = state.value("SELECT first FROM topics WHERE slug = ?", slug(wanted)) or 1
+    topic = state.topics.get(slug(wanted))
+    first = topic.first_page if topic else 1
     named = [path for path in catalog.TOP if path.lower() == f"{stem}.md"]
     for path in (*named, f"{stem}.md", topics.path_of("views", slug(wanted), first), f"views/{stem}.md"):
         if page := catalog.page_at(state, budgets, path):

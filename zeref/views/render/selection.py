@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from zeref.model.claims import KINDS, SEVERITIES, Claim
+from zeref.model.claims import KINDS, Claim
 from zeref.store.queries import State
 
 _SHORTEST_LINE = 40
 _BRANCHES = 3
+_GRAVEST_FIRST = ("critical", "high", "medium", None, "low")
 
 
 class Digest(NamedTuple):
@@ -23,30 +24,23 @@ def candidates(
 ) -> dict[str, Iterator[Claim]]:
     """Progress, pinned claims, and then each kind, best first. Nothing is read until it is asked for."""
     most = room // _SHORTEST_LINE
-    among = f"status = 'current' AND +privacy IN ({', '.join(map(repr, privacies))})"
 
     def progress() -> Iterator[Claim]:
-        own = state.where(f"{among} AND kind = 'progress' AND branch = ? ORDER BY position DESC LIMIT 1", branch)
+        own = state.progress_on(branch, privacies)[:1] if branch else []
         newest: dict[str | None, Claim] = {}
         for claim in own or state.newest(["progress"], 1 if branch else _BRANCHES, privacies):
             newest.setdefault(claim.branch, claim)
         yield from newest.values()
 
     def pinned() -> Iterator[Claim]:
-        numbers = "SELECT n FROM claims INDEXED BY claims_pinned WHERE pinned AND " + among
-        yield from state.where(f"n IN ({numbers} ORDER BY position DESC LIMIT ?) ORDER BY position DESC", most)
+        yield from state.newest_pinned(most, privacies)
 
     def of_kind(kind: str) -> Iterator[Claim]:
         if kind != "risk":
             yield from state.newest([kind], most, privacies)
             return
-        numbers = (
-            f"SELECT n FROM claims INDEXED BY claims_by_severity WHERE kind = 'risk' AND {among} AND severity IS ?"
-        )
-        for severity in (*SEVERITIES[:0:-1], None, SEVERITIES[0]):
-            yield from state.where(
-                f"n IN ({numbers} ORDER BY position DESC LIMIT ?) ORDER BY position DESC", severity, most
-            )
+        for severity in _GRAVEST_FIRST:
+            yield from state.newest_risks(severity, most, privacies)
 
     return {"progress": progress(), "pinned": pinned()} | {kind: of_kind(kind) for kind in kinds}
 

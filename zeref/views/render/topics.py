@@ -18,9 +18,6 @@ ENTRY = re.compile(r"[-*+] .*: `views/[a-z0-9.-]+#claims`(, newest `views/[a-z0-
 _INDEX_FRAME_BYTES = 520
 _SHORTEST_ENTRY = 30
 _NAME = 48
-_RULED_AGAINST = """SELECT 1 FROM claims CROSS JOIN mentions ON claim = id CROSS JOIN events ON events.n = event
-    WHERE slug = ? AND status IN ('current', 'pending') AND page = ? AND type = 'ruling' AND NOT local
-    AND body ->> 'keep' IN ('neither', iif(body ->> 'incoming' = id, 'stored', 'incoming'))"""
 
 
 def path_of(folder: str, slug: str, number: int) -> str:
@@ -29,17 +26,16 @@ def path_of(folder: str, slug: str, number: int) -> str:
 
 def page_for_next(state: State, slug: str) -> int:
     """The page on which a new claim of this topic goes."""
-    sql = "SELECT page + (count >= ?) FROM seats WHERE slug = ? AND count ORDER BY page DESC LIMIT 1"
-    return int(state.value(sql, PAGE_CLAIMS, slug) or 1)
+    last = state.topics.last_used_page(slug) or 1
+    return last + 1 if state.topics.page_size(slug, last) >= PAGE_CLAIMS else last
 
 
 def topic_page(state: State, slug: str, number: int, budget: int) -> Page | None:
     """A page stays when its last claim ends: deleting it would conflict with a branch that has added to it."""
-    claims = state.where("slug = ? AND status = 'current' AND page = ? ORDER BY position", slug, number)
-    seated = state.value("SELECT count FROM seats WHERE slug = ? AND page = ?", slug, number)
-    if not (claims or seated or (slug, number) == ("general", 1)):
+    claims = state.on_page(slug, number, ended=False)
+    if not (claims or state.topics.page_size(slug, number) or (slug, number) == ("general", 1)):
         return None
-    after = state.value("SELECT min(page) FROM seats WHERE slug = ? AND page > ? AND count", slug, number)
+    after = state.topics.used_page_after(slug, number)
     footer = pointer(path_of("views", slug, after), "Claims") if after else ""
     parts = sections(path_of("views", slug, number), "Claims", items(claims, budget), budget, footer)
     return Page(f"Topic: {_name(min((claim.topic for claim in claims), default=slug))}", parts)
@@ -47,10 +43,9 @@ def topic_page(state: State, slug: str, number: int, budget: int) -> Page | None
 
 def archive_page(state: State, slug: str, number: int, budget: int) -> Page | None:
     """A page stays, empty, while differing rulings have brought its claims back."""
-    ended = "slug = ? AND status IN ('superseded', 'retracted') AND page = ? ORDER BY position"
-    purged = state.column("SELECT claim FROM purged WHERE slug = ? AND page = ? ORDER BY claim", slug, number)
-    lines = items(state.where(ended, slug, number), budget) + [Item(sealed(f"- Purged: `{one}`")) for one in purged]
-    if not lines and not state.value(_RULED_AGAINST, slug, number):
+    lines = items(state.on_page(slug, number, ended=True), budget)
+    lines += [Item(sealed(f"- Purged: `{claim_id}`")) for claim_id in state.topics.purged_from(slug, number)]
+    if not lines and not state.topics.has_revived_claim(slug, number):
         return None
     return Page(f"Archive: {slug}", sections(path_of("archive", slug, number), "No longer current", lines, budget))
 
@@ -58,14 +53,13 @@ def archive_page(state: State, slug: str, number: int, budget: int) -> Page | No
 def index_page(state: State, budget: int) -> Page:
     """The largest topics. The rest are in the directory."""
     room, entries = budget * 4 - _INDEX_FRAME_BYTES, {}
-    sql = "SELECT slug, name, count, first, last FROM topics WHERE count > 0 ORDER BY count DESC, slug LIMIT ?"
-    for slug, name, count, first, last in state.db.execute(sql, [room // _SHORTEST_ENTRY]).fetchall():
+    for slug, name, count, first, last in state.topics.largest(room // _SHORTEST_ENTRY):
         newest = f", newest `{path_of('views', slug, last)}#claims`" if last != first else ""
         line = f"- {_name(name)} ({count}): `{path_of('views', slug, first)}#claims`{newest}"
         if (room := room - len(line.encode()) - 1) < 0:
             break
         entries[slug] = line
-    more = state.value("SELECT count(*) FROM topics WHERE count > 0") - len(entries)
+    more = state.topics.count() - len(entries)
     preface = (
         f"{counted(state.count(KINDS), 'current claim')}. Read one section; a long one ends by naming the next. "
         "The newest by kind are in `DECISIONS.md`, `RISKS.md`, `OPEN_QUESTIONS.md` and `MEMORY.md`."
@@ -78,7 +72,7 @@ def index_page(state: State, budget: int) -> Page:
 def directory_page(state: State, budget: int) -> Page:
     """Every topic. Sections begin where a name's hash says so, so that a new topic changes only its own."""
     groups: list[list[Item]] = [[]]
-    for slug, name, first in state.db.execute("SELECT slug, name, first FROM topics WHERE count > 0 ORDER BY slug"):
+    for slug, name, _, first, _ in state.topics.by_name():
         if zlib.crc32(slug.encode()) % 64 == 0 and groups[-1]:
             groups.append([])
         groups[-1].append(Item(f"- {_name(name)}: `{path_of('views', slug, first)}#claims`"))

@@ -1,0 +1,80 @@
+"""The one comparison of a claim with stored ones. Writes, imports and merges all use it, and it touches no disk."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from zeref.model.claims import BINDING, Claim
+from zeref.model.ids import Statement, wording
+from zeref.model.results import Candidate
+from zeref.text.lexicon import Lexicon
+
+JUDGED = 12
+"""How many of the closest stored claims are candidates."""
+SHOWN = 5
+"""How many of them a writer is shown."""
+QUEUED = 3
+"""How many close pairs one claim may add to those that wait for `compare`."""
+
+
+class Duplicate(NamedTuple):
+    """A stored claim says the same."""
+
+    of: Claim
+
+
+class Clash(NamedTuple):
+    """It cannot hold together with some stored claims."""
+
+    reasons: Mapping[str, str]
+    """By the id of each, closest first."""
+
+
+class Close(NamedTuple):
+    """The rules see no clash, but some stored claims are close enough for someone to compare."""
+
+    claims: Sequence[Claim]
+
+
+class New(NamedTuple):
+    """No stored claim is close."""
+
+
+Verdict = Duplicate | Clash | Close | New
+
+
+def compare(
+    claim: Statement,
+    candidates: Sequence[Candidate],
+    lexicon: Lexicon,
+    *,
+    shown: Sequence[Candidate] | None = None,
+    may_be_duplicate: bool = True,
+) -> Verdict:
+    """Judge a claim against earlier ones, closest first.
+
+    `shown` are the ones that may count as close, where they were found in another way than `candidates`.
+    A claim that its writer sets against a stored one is never dropped, so for it `may_be_duplicate` is False.
+    """
+    reasons = {}
+    for stored in (candidate.claim for candidate in candidates):
+        relation, reason = _relation(stored, claim, lexicon)
+        if relation == "duplicate" and may_be_duplicate:
+            return Duplicate(stored)
+        if relation == "conflict":
+            reasons[stored.id] = reason
+    if reasons:
+        return Clash(reasons)
+    looked_at = candidates[:SHOWN] if shown is None else shown
+    close = [candidate.claim for candidate in looked_at if candidate.close]
+    return Close(close) if close else New()
+
+
+def _relation(stored: Claim, claim: Statement, lexicon: Lexicon) -> tuple[str | None, str]:
+    """`duplicate`, `conflict` or None, and the reason."""
+    if wording(stored) == wording(claim):
+        return "duplicate", ""
+    if not (stored.binding and claim.kind in BINDING):
+        return None, ""
+    from zeref.guards.contradiction import judge
+
+    return judge(stored.text, claim.text, lexicon) or (None, "")

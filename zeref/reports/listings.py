@@ -1,0 +1,78 @@
+"""Lists of claims, conflicts, close pairs and events, and one claim with its history."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from zeref.evidence.staleness import Staleness
+from zeref.model.claims import Claim, Conflict, Json
+from zeref.store.queries import State
+
+if TYPE_CHECKING:
+    from zeref.model.events import Event
+
+_EVENT_FIELDS = ("at", "by", "kind", "text", "why", "conflict", "keep", "reason", "privacy", "pinned")
+
+
+class Filter(NamedTuple):
+    status: str = "current"
+    kind: str | None = None
+    topic: str | None = None
+    stale: bool = False
+
+
+class Listing(NamedTuple):
+    claims: list[Claim]
+    """Oldest first."""
+    omitted: int
+    """How many older ones match too."""
+
+
+def claims(state: State, staleness: Staleness, wanted: Filter, limit: int | None = None) -> Listing:
+    """The newest `limit` claims that match."""
+    numbers = state.numbers(wanted.status, wanted.kind, wanted.topic, only_perishable=wanted.stale)
+    first_shown = -limit if limit else 0
+    if wanted.stale:
+        stale = [claim for claim in _checked(state, staleness, numbers) if claim.stale]
+        shown, total = stale[first_shown:], len(stale)
+    else:
+        shown, total = _checked(state, staleness, numbers[first_shown:]), len(numbers)
+    return Listing(shown, total - len(shown))
+
+
+def conflicts(state: State, staleness: Staleness) -> list[Conflict]:
+    found = []
+    for conflict in state.conflicts():
+        *stored, incoming = map(staleness.check, conflict.sides)
+        found.append(replace(conflict, stored=tuple(stored), incoming=incoming))
+    return found
+
+
+def close_pairs(state: State, limit: int) -> list[tuple[Claim, Claim]]:
+    pairs = [state.in_order([pair.first, pair.second]) for pair in state.pairs.closest(limit)]
+    return [(pair[0], pair[1]) for pair in pairs if len(pair) == 2]
+
+
+def story(state: State, staleness: Staleness, scrub: Callable[[str], str], prefix: str) -> Json:
+    """A claim, with its `history` and, if it is stale, the `changes` in its evidence."""
+    claim = staleness.check(state.find(prefix))
+    changes = staleness.changes(claim) if claim.stale else []
+    return claim.to_json() | {
+        "changes": scrub("\n".join(changes)).split("\n") if changes else [],
+        "history": [_as_json(event) for event in state.events.of(claim.id)],
+    }
+
+
+def log(state: State, limit: int) -> list[Json]:
+    """The latest events, newest first."""
+    return [_as_json(logged.event) | {"hash": logged.hash} for logged in state.events.latest(limit)]
+
+
+def _checked(state: State, staleness: Staleness, numbers: list[int]) -> list[Claim]:
+    loaded = state.numbered(numbers)
+    return [staleness.check(loaded[n]) for n in numbers]
+
+
+def _as_json(event: "Event") -> Json:
+    fields = {name: getattr(event, name, None) for name in _EVENT_FIELDS}
+    return {"type": event.type, "claims": event.named_claims()} | fields

@@ -1,0 +1,71 @@
+"""The event that records a new claim, with its id, its topic and its page."""
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from zeref.guards.gate import Admitted
+from zeref.model.claims import Claim, is_more_public
+from zeref.model.events import Recorded
+from zeref.model.ids import derived, slug, wording
+from zeref.model.requests import Proposal
+from zeref.model.times import now
+from zeref.store.store import Store
+from zeref.text.lexicon import Lexicon
+from zeref.views.render.topics import page_for_next
+
+
+class Origin(NamedTuple):
+    """Where a claim came from, if nobody sent it directly."""
+
+    source: str | None = None
+    """The key by which an import follows its file."""
+    typed: str | None = None
+    """The digest of the line that a person wrote on a page."""
+
+
+def recorded(store: Store, claim_id: str, admitted: Admitted, topic: str, origin: Origin, halted: bool) -> Recorded:
+    proposal = admitted.proposal
+    return Recorded(
+        claim=claim_id,
+        kind=proposal.kind,
+        text=proposal.text,
+        why=proposal.why,
+        owner=proposal.owner,
+        severity=proposal.severity,
+        expires=proposal.expires,
+        grade=proposal.grade or "claimed",
+        privacy=proposal.privacy,
+        by=proposal.by,
+        session=proposal.session,
+        branch=proposal.branch,
+        topic=topic,
+        page=page_for_next(store.shared, slug(topic)),
+        evidence=admitted.evidence or None,
+        at=proposal.at or now(),
+        source=origin.source,
+        typed=origin.typed,
+        pending=halted or None,
+    )
+
+
+def random_id() -> str:
+    return os.urandom(6).hex()
+
+
+def new_id(store: Store, proposal: Proposal, origin: Origin, halted_by: Sequence[str]) -> str:
+    """Two clones that halt one claim, or take in one line, give it one id. What either does with it then counts."""
+    if not (halted_by or origin.typed):
+        return random_id()
+    claim_id = derived(*halted_by, proposal.privacy, origin.typed or wording(proposal))
+    while store.everything.events.of(claim_id):
+        claim_id = derived(claim_id)
+    return claim_id
+
+
+def inferred_topic(proposal: Proposal, kin: Sequence[Claim], lexicon: Lexicon) -> str:
+    """The topic of the first related claim that has one. A topic's name is as private as its claim."""
+    for claim in kin:
+        if claim.topic != "general" and not is_more_public(proposal.privacy, claim.privacy):
+            return claim.topic
+    return lexicon.topic(proposal.text) or "general"
