@@ -5,3 +5,10 @@
   language: python
   pass_filenames: false
   always_run: true
+- id: zeref-drift
+  name: zeref drift
+  description: Find the lines of AGENTS.md and the like that the code has made false.
+  entry: zeref drift
+  language: python
+  pass_filenames: false
+  always_run: true

@@ -37,7 +37,7 @@ class Tree:
             raise InputError("Evidence must lie inside the project.", "Give a path from its root, with no `..`.")
         target = real.relative_to(self.root).as_posix()
         name = target if path.is_absolute() else path.as_posix()
-        if re.search(_SECRET_STORE, name) or re.search(_SECRET_STORE, target):
+        if is_secret_store(name) or is_secret_store(target):
             raise InputError("The evidence looks like a store of secrets.", "Cite the code or document that uses it.")
         return name
 
@@ -102,6 +102,10 @@ class Tree:
     def _sizes(self) -> dict[str, int]:
         paths = {name: os.path.join(self.root, name) for name in (self.files or [])[:MAX_SEARCHED]}
         return {name: os.path.getsize(path) for name, path in paths.items() if os.path.isfile(path)}
+
+
+def is_secret_store(name: str) -> bool:
+    return re.search(_SECRET_STORE, name) is not None
 
 
 def _names(out: bytes | None) -> list[str]:

@@ -1,0 +1,172 @@
+"""`zeref drift`: the lines and claims that the code has made false."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from zeref import __version__
+from zeref.cli.app import App, command, one_of, say, styled
+from zeref.model.errors import InputError
+from zeref.project import git
+
+if TYPE_CHECKING:
+    from zeref.evidence.drift.fix import Edit
+    from zeref.evidence.drift.scan import Finding
+
+MAX_QUOTED = 160
+
+
+@command
+@click.argument("files", metavar="[FILE]...", nargs=-1)
+@click.option("--fix", is_flag=True, help="Apply the renames that are sure, and show the diff.")
+@click.option("--format", "form", type=one_of("text", "markdown", "sarif"), default="text", help="Default: text.")
+def drift(app: App, files: tuple[str, ...], fix: bool, form: str) -> int:
+    """Find the lines of AGENTS.md and the like that are no longer true.
+
+    It works in any git repository, with no memory. Each line is held against the commit that last wrote it. With no
+    FILE, it checks the instruction files, and the claims if there is a memory. It exits 1 if it finds any.
+
+    \b
+    zeref drift
+    zeref drift README.md docs --fix
+    """
+    from zeref.evidence.drift import fix as fixing
+    from zeref.evidence.drift import sources
+    from zeref.evidence.drift.objects import Objects
+    from zeref.evidence.drift.scan import scan
+    from zeref.evidence.drift.trees import WorkingTree
+
+    root = _root(app)
+    with closing(Objects(root)) as objects:
+        tree = WorkingTree(root, objects)
+        texts = sources.named_files(tree, files) if files else sources.instruction_files(tree)
+        result = scan(texts, tree)
+    findings = result.findings
+    planned = fixing.plan(findings)
+    edits = fixing.apply(root, planned) if fix else []
+    findings = _masked(findings)
+
+    if form == "sarif" and not app.as_json:
+        app.show(findings, _sarif(findings))
+    elif form == "markdown":
+        app.show(findings, _markdown(findings, edits))
+    else:
+        app.show(findings, _text(findings, edits))
+    say(_summary(findings, len(texts), len(planned), len(edits), fix))
+    if result.lines_past_history:
+        say(
+            f"This is a shallow clone, and {result.lines_past_history:,} lines may be older than its history. What "
+            "went before that cannot be told, except links, scripts and versions. For the rest: git fetch --unshallow"
+        )
+    return 1 if findings else 0
+
+
+def _root(app: App) -> Path:
+    start = Path(app.folder or ".").resolve()
+    repository = git.repository(start) if start.is_dir() else None
+    if repository is None:
+        raise InputError("This is not a git repository.", "Drift is found from git's history, so run it in one.")
+    if git.run(repository.top, "rev-parse", "--git-dir") is None:
+        raise InputError("Git cannot read this repository.", "Run `git status` to see why.")
+    return repository.top
+
+
+def _masked(findings: list["Finding"]) -> list["Finding"]:
+    """The output goes to logs and to pull requests, and a line or a commit's subject may have a credential in it."""
+    from dataclasses import replace
+
+    if not findings:
+        return findings
+    from zeref.guards.privacy import Scanner
+
+    mask = Scanner().mask
+    return [
+        replace(one, text=mask(one.text), loss=replace(one.loss, subject=mask(one.loss.subject))) for one in findings
+    ]
+
+
+def _text(findings: list["Finding"], edits: list["Edit"]) -> Iterator[str]:
+    from zeref.views.render.lines import plain
+
+    fixed = {(edit.file, edit.line) for edit in edits}
+    for place, group in groupby(findings, lambda finding: (finding.file, finding.line)):
+        on_line = list(group)
+        if place in fixed:
+            continue
+        yield f"{styled(plain(f'{place[0]}:{place[1]}'), 'cyan')}  {plain(_shortened(on_line[0].text))}"
+        for finding in on_line:
+            yield f"    {plain(str(finding.loss))}{plain(_when(finding)) and ' '}{plain(_when(finding))}"
+    yield from _diff(edits)
+
+
+def _diff(edits: list["Edit"]) -> Iterator[str]:
+    from zeref.views.render.lines import plain
+
+    if not edits:
+        return
+    from zeref.guards.privacy import Scanner
+
+    mask = Scanner().mask
+    for file, in_file in groupby(edits, lambda edit: edit.file):
+        yield f"--- a/{plain(file)}"
+        yield f"+++ b/{plain(file)}"
+        for edit in in_file:
+            yield f"@@ -{edit.line} +{edit.line} @@"
+            yield styled(f"-{plain(mask(edit.before))}", "red")
+            yield styled(f"+{plain(mask(edit.after))}", "green")
+
+
+def _markdown(findings: list["Finding"], edits: list["Edit"]) -> Iterator[str]:
+    from zeref.views.render.lines import escape
+
+    fixed = {(edit.file, edit.line) for edit in edits}
+    yield "## Drift"
+    yield ""
+    if not findings:
+        yield "Nothing that was checked has drifted."
+    for place, group in groupby(findings, lambda finding: (finding.file, finding.line)):
+        on_line = list(group)
+        mark = " (fixed)" if place in fixed else ""
+        yield f"- **{escape(f'{place[0]}:{place[1]}')}**{mark}: {escape(_shortened(on_line[0].text))}"
+        for finding in on_line:
+            yield f"  - {escape(f'{finding.loss} {_when(finding)}')}"
+
+
+def _sarif(findings: list["Finding"]) -> str:
+    from zeref.text import sarif
+
+    results = []
+    for finding in findings:
+        kind = finding.loss.name.kind
+        rule_text = f"A {kind} that is named is still in the repository, as it is named."
+        message = f"{finding.loss} {_when(finding)}".strip()
+        results.append(sarif.Result(f"drift/{kind}", rule_text, "warning", message, finding.file, finding.line))
+    return sarif.render(results, __version__)
+
+
+def _when(finding: "Finding") -> str:
+    loss = finding.loss
+    return f"({loss.commit[:8]} {_shortened(loss.subject, 60)})" if loss.commit else ""
+
+
+def _shortened(text: str, limit: int = MAX_QUOTED) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"
+
+
+def _summary(findings: list["Finding"], files: int, fixable: int, fixed: int, fix: bool) -> str:
+    from zeref.views.render.lines import counted
+
+    lines = len({(finding.file, finding.line, finding.claim) for finding in findings})
+    if not lines:
+        if not files:
+            return "There is no AGENTS.md, CLAUDE.md or file of rules here. To check a document: zeref drift README.md"
+        return f"No drift in {counted(files, 'file')}."
+    summary = f"{counted(lines, 'line')} no longer true."
+    if fix:
+        return f"{summary} Fixed {fixed:,}, which leaves {lines - fixed:,} for a person."
+    return f"{summary} To apply the sure renames on {fixable:,}: zeref drift --fix" if fixable else summary

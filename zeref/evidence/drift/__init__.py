@@ -1,0 +1,1 @@
+"""Drift: what a statement names, and whether the repository still has it."""

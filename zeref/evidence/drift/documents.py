@@ -1,0 +1,123 @@
+"""The mentions in a Markdown document, line by line."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from zeref.evidence.drift import mentions, wording
+from zeref.evidence.drift.mention import Mention
+
+_SHELLS = ("", "sh", "bash", "zsh", "fish", "shell", "console", "terminal", "powershell", "text", "txt", "plaintext")
+_BRANCH = r"[├└]|[|`+]--"
+_DIAGRAM_ENTRY = r"([\s│├└─┬|`+\\-]*)([\w.@\[(/][^\s#]*)(.*)"
+_NOT_THE_AUTHORS = r"(?s)<!-- zeref:begin -->.*?<!-- zeref:end -->|<!--.*?-->"
+_OWN_DEFINITION = r"\b(?:def|class|function|fn|func|type|interface|struct|enum|trait|const|let|var)\s+(\w+)"
+
+
+class Placed(NamedTuple):
+    line: int
+    """Counted from 1."""
+    mention: Mention
+    """Its offset is from the start of the line."""
+    statement: str
+    """The paragraph or the line that it is in."""
+    offset: int
+    """Where it is in the statement."""
+
+    @property
+    def is_disowned(self) -> bool:
+        is_file_name = self.mention.kind == "path" and "/" not in self.mention.said
+        if is_file_name and wording.is_an_example(self.statement, self.offset):
+            return True
+        return wording.is_disowned(self.statement, self.offset)
+
+
+def read(text: str) -> list[Placed]:
+    from markdown_it import MarkdownIt
+
+    text = re.sub(_NOT_THE_AUTHORS, lambda match: re.sub(".", " ", match[0]), text)
+    lines = text.split("\n")
+    found: list[Placed] = []
+    heading = ""
+    lead_in = ""
+    for token in MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline").parse(text):
+        if token.map is None or token.type not in ("heading_open", "paragraph_open", "tr_open", "fence", "code_block"):
+            continue
+        first, end = token.map
+        block = lines[first:end]
+        if token.type == "heading_open":
+            heading, lead_in = block[0], ""
+        elif token.type == "paragraph_open" and token.level == 0:
+            lead_in = ""
+        if wording.disowns_what_follows(heading) or wording.disowns_what_follows(lead_in):
+            continue
+        if token.type == "fence":
+            found.extend(_in_block(block[1:], first + 2, token.info.strip().partition(" ")[0].lower()))
+        elif token.type == "code_block":
+            found.extend(_in_block(block, first + 1, ""))
+        else:
+            found.extend(in_paragraph("\n".join(block), first + 1))
+        if token.type == "paragraph_open" and token.level == 0 and block[-1].rstrip("* ").endswith(":"):
+            lead_in = block[-1]
+    return found
+
+
+def in_paragraph(text: str, first: int = 1) -> Iterator[Placed]:
+    joined = text.replace("\n", " ")
+    for mention in mentions.in_prose(joined):
+        line_start = text.rfind("\n", 0, mention.start) + 1
+        line = first + text.count("\n", 0, mention.start)
+        yield Placed(line, mention._replace(start=mention.start - line_start), joined, mention.start)
+
+
+def _in_block(lines: list[str], first: int, language: str) -> Iterator[Placed]:
+    if _is_diagram(lines):
+        by_line = _in_diagram(lines)
+    elif language in _SHELLS:
+        by_line = _in_shell(lines)
+    else:
+        by_line = _in_source(lines)
+    is_bad_example = False
+    for number, (line, found) in enumerate(zip(lines, by_line, strict=True), first):
+        if re.match(r"\s*(?:#|//)", line) or not line.strip():
+            is_bad_example = wording.disowns_what_follows(line)
+        if not is_bad_example:
+            yield from (Placed(number, mention, line, mention.start) for mention in found)
+
+
+def _is_diagram(lines: list[str]) -> bool:
+    """Whether a block draws a tree of files, with branches or by indenting under folders."""
+    return any(re.search(_BRANCH, line) or re.match(r"\s*[\w./-]+/(?:\s|$)", line) for line in lines)
+
+
+def _in_diagram(lines: list[str]) -> Iterator[list[Mention]]:
+    parents: list[tuple[int, str]] = []
+    for line in lines:
+        entry = re.match(_DIAGRAM_ENTRY, line)
+        if not entry or not re.search(rf"{_BRANCH}|[./]", entry[1] + entry[2]):
+            yield []
+            continue
+        depth = len(entry[1])
+        while parents and parents[-1][0] >= depth:
+            parents.pop()
+        folder = posixpath.join("", *(name for _, name in parents))
+        parents.append((depth, entry[2].strip("/")))
+        path = Mention("path", entry[2], depth, folder=folder, firm=True)
+        yield [path, *mentions.in_prose(" " * entry.start(3) + entry[3])]
+
+
+def _in_shell(lines: list[str]) -> Iterator[list[Mention]]:
+    folder = ""
+    for line in lines:
+        found, next_folder = mentions.in_shell(line, folder)
+        # People list `cd web && npm test` beside other commands that start from the same place.
+        if "&&" not in line:
+            folder = next_folder
+        yield found
+
+
+def _in_source(lines: list[str]) -> Iterator[list[Mention]]:
+    own = set(re.findall(_OWN_DEFINITION, "\n".join(lines)))
+    for line in lines:
+        yield [mention for mention in mentions.in_source(line) if mention.said not in own]

@@ -1,0 +1,61 @@
+"""From mentions to the names that a tree has, and from names to what a tree has lost."""
+
+from collections.abc import Iterable, Sequence
+
+from zeref.evidence.drift.documents import Placed
+from zeref.evidence.drift.kinds import KINDS, Loss
+from zeref.evidence.drift.search import Needle
+from zeref.evidence.drift.trees import FileTree, WorkingTree
+from zeref.model.names import Name
+
+
+def needles_to_resolve(mentions: Iterable[Placed], scope: str) -> set[Needle]:
+    found = set()
+    for placed in mentions:
+        found.update(KINDS[placed.mention.kind].needles_to_resolve(placed.mention, scope))
+    return found
+
+
+def resolve(mentions: Iterable[Placed], tree: FileTree, scope: str) -> list[tuple[Placed, Name]]:
+    """The mentions that name something in the tree, and that the statement relies on."""
+    found = []
+    for placed in mentions:
+        name = KINDS[placed.mention.kind].resolve(placed.mention, tree, scope)
+        if name and not placed.is_disowned:
+            found.append((placed, name))
+    return found
+
+
+def disagreements(mentions: Iterable[Placed], tree: WorkingTree, scope: str) -> list[tuple[Placed, Loss]]:
+    """What the tree says against the mentions, where that is plain without any history."""
+    found = []
+    for placed in mentions:
+        loss = KINDS[placed.mention.kind].disagreement(placed.mention, tree, scope)
+        if loss and not placed.is_disowned:
+            found.append((placed, loss))
+    made_later = _made_later([loss for _, loss in found], tree)
+    return [(placed, loss) for placed, loss in found if loss.name not in made_later]
+
+
+def losses(names: Iterable[Name], tree: WorkingTree) -> dict[Name, Loss]:
+    """A kind that this version does not know is taken to hold."""
+    doubted = [name for name in set(names) if name.kind in KINDS and not is_plainly_held(name, tree)]
+    needles = (KINDS[name.kind].needle_to_keep(name) for name in doubted)
+    tree.look_for(needle for needle in needles if needle)
+    found = [loss for name in doubted if (loss := KINDS[name.kind].loss(name, tree))]
+    made_later = _made_later(found, tree)
+    return {loss.name: loss for loss in found if loss.name not in made_later}
+
+
+def is_plainly_held(name: Name, tree: WorkingTree) -> bool:
+    """Whether the file that held the thing still does. This reads that one file, and starts no process."""
+    if name.kind in ("path", "manager") and not name.value:
+        return tree.is_on_disk(name.where)
+    return KINDS[name.kind].is_held_by(name, name.where, tree.read(name.where), tree)
+
+
+def _made_later(found: Sequence[Loss], tree: WorkingTree) -> set[Name]:
+    """The paths that git now ignores. They are missing from a fresh clone, but a build or a person makes them."""
+    paths = [loss.name for loss in found if loss.name.kind == "path" and not loss.name.value]
+    ignored = tree.ignored(name.where + "/" * name.said.endswith("/") for name in paths)
+    return {name for name in paths if name.where in ignored or f"{name.where}/" in ignored}

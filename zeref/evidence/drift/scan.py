@@ -1,0 +1,145 @@
+"""Holding each line of a document against the commit that last wrote it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from zeref.evidence.drift import documents, naming, roles
+from zeref.evidence.drift.blame import Origin, origins
+from zeref.evidence.drift.commits import CommitTree, look_back, trees_of
+from zeref.evidence.drift.departures import Departures
+from zeref.evidence.drift.documents import Placed
+from zeref.evidence.drift.kinds import KINDS, Loss
+from zeref.evidence.drift.search import Needle
+from zeref.evidence.drift.trees import WorkingTree
+from zeref.model.claims import Json
+from zeref.model.names import Name
+
+
+@dataclass(frozen=True)
+class Finding:
+    file: str
+    line: int
+    text: str
+    loss: Loss
+    columns: tuple[int, ...] = ()
+    """Each place where the name starts in the line, counted from 0."""
+    claim: str | None = None
+    """The id of the claim, for a finding that is about one."""
+
+    def to_json(self) -> Json:
+        return {
+            "file": self.file,
+            "line": self.line,
+            "text": self.text.strip(),
+            "reason": self.loss.reason,
+            "suggestion": self.loss.suggestion,
+            "sure": self.loss.is_sure,
+            "kind": self.loss.name.kind,
+            "commit": self.loss.commit,
+            "claim": self.claim,
+        }
+
+
+@dataclass(frozen=True)
+class Scan:
+    findings: list[Finding]
+    lines_past_history: int
+    """How many lines are older than the history of a shallow clone."""
+
+
+class Batch(NamedTuple):
+    """The mentions of one document that one commit wrote."""
+
+    file: str
+    origin: Origin
+    mentions: list[Placed]
+
+    @property
+    def scope(self) -> str:
+        return roles.scope_of(self.file)
+
+
+def scan(texts: dict[str, str], now: WorkingTree) -> Scan:
+    """`texts` has the text of each document, by its path."""
+    batches = []
+    lines_past_history = 0
+    for file, of_lines in origins(now.root, texts):
+        by_origin: dict[Origin, list[Placed]] = defaultdict(list)
+        for placed in documents.read(texts[file]):
+            by_origin[of_lines[placed.line - 1]].append(placed)
+        batches += [Batch(file, origin, mentions) for origin, mentions in by_origin.items() if origin.commit]
+        lines_past_history += sum(origin.is_cut_off for origin in of_lines)
+
+    named = _named_when_written(_without_what_is_still_in_the_code(batches, now), now)
+    lost = naming.losses((name for _, _, name in named), now)
+    oldest = min((batch.origin.time for batch, _, name in named if name in lost), default=0)
+    explained = {loss.name: loss for loss in Departures(now, oldest).explain(lost.values())}
+    found = [(batch.file, placed, explained[name]) for batch, placed, name in named if name in lost]
+
+    for batch in batches:
+        if batch.origin.is_cut_off:
+            for placed, loss in naming.disagreements(batch.mentions, now, batch.scope):
+                found.append((batch.file, placed, loss))
+    return Scan(_findings(found, texts), lines_past_history)
+
+
+def _without_what_is_still_in_the_code(batches: list[Batch], now: WorkingTree) -> list[Batch]:
+    """Searching old commits is the slow part, so it is kept for the words that the code does not have now."""
+    needles: dict[tuple[str, Placed], Needle] = {}
+    for batch in batches:
+        for placed in batch.mentions:
+            mention = placed.mention
+            if mention.kind in ("symbol", "flag", "route", "setting") and (needle := _to_keep(placed, batch.scope)):
+                needles[batch.file, placed] = needle
+    now.look_for([*needles.values(), *(needle._replace(scope="") for needle in needles.values())])
+
+    kept = []
+    for batch in batches:
+        mentions = []
+        for placed in batch.mentions:
+            needle = needles.get((batch.file, placed))
+            if needle is None or not now.find(needle):
+                mentions.append(placed)
+        kept.append(batch._replace(mentions=mentions))
+    return kept
+
+
+def _to_keep(placed: Placed, scope: str) -> Needle | None:
+    mention = placed.mention
+    return KINDS[mention.kind].needle_to_keep(Name(mention.kind, mention.said, "", mention.value, scope))
+
+
+def _named_when_written(batches: list[Batch], now: WorkingTree) -> list[tuple[Batch, Placed, Name]]:
+    by_time = sorted({batch.origin for batch in batches}, key=lambda origin: (-origin.time, origin.commit))
+    trees = trees_of(list(dict.fromkeys(origin.commit for origin in by_time)), now.root, now.objects)
+    wanted: dict[CommitTree, set[Needle]] = defaultdict(set)
+    for batch in batches:
+        tree = trees[batch.origin.commit]
+        for placed in batch.mentions:
+            needles = naming.needles_to_resolve([placed], batch.scope)
+            # A word that is still somewhere in the project can only have been lost from the document's own folder.
+            if needles and batch.scope and (anywhere := _to_keep(placed, "")) and now.find(anywhere):
+                tree.keep_answers([needle for needle in needles if not needle.scope], {})
+                needles = {needle for needle in needles if needle.scope}
+            wanted[tree] |= needles
+    # A file that is the same now cannot have lost anything.
+    look_back(wanted, now.blobs)
+    found = []
+    for batch in batches:
+        for placed, name in naming.resolve(batch.mentions, trees[batch.origin.commit], batch.scope):
+            found.append((batch, placed, name))
+    return found
+
+
+def _findings(found: Iterable[tuple[str, Placed, Loss]], texts: dict[str, str]) -> list[Finding]:
+    """One finding for each thing on a line, though the line may name it twice or as two kinds."""
+    lines = {file: text.split("\n") for file, text in texts.items()}
+    order = list(KINDS)
+    findings: dict[tuple[str, int, str], Finding] = {}
+    for file, placed, loss in sorted(found, key=lambda one: order.index(one[2].name.kind)):
+        key = (file, placed.line, loss.name.said.lower())
+        finding = findings.get(key) or Finding(file, placed.line, lines[file][placed.line - 1], loss)
+        findings[key] = replace(finding, columns=tuple(sorted({*finding.columns, placed.mention.start})))
+    return sorted(findings.values(), key=lambda finding: (finding.file, finding.line, finding.columns))

@@ -1,0 +1,210 @@
+"""The project's files as a whole, and as they are on disk."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from zeref.evidence.drift import manifests, roles
+from zeref.evidence.drift.manifests import Manifest
+from zeref.evidence.drift.objects import MAX_FILE_BYTES, Objects
+from zeref.evidence.drift.search import Needle, Sieve
+from zeref.project import git
+from zeref.project.tree import Tree, is_secret_store
+
+
+class FileTree(ABC):
+    """Paths are relative to the project's root. Every answer is kept for the life of the object."""
+
+    def __init__(self, root: Path, objects: Objects) -> None:
+        self.root = root
+        self.objects = objects
+        self._manifests: dict[str, Manifest | None] = {}
+        self._found: dict[Needle, str | None] = {}
+
+    @property
+    @abstractmethod
+    def blobs(self) -> Mapping[str, str]:
+        """Each file, with git's id for its content. The id is empty for content that git does not have."""
+
+    @abstractmethod
+    def read(self, path: str) -> bytes:
+        """Empty for a file that is missing or over the limit."""
+
+    @abstractmethod
+    def _search(self, needles: set[Needle]) -> dict[Needle, str]:
+        """The first file of code that holds each needle."""
+
+    def has_folder(self, folder: str) -> bool:
+        return f"\0/{folder}/" in self._listing
+
+    def has(self, path: str) -> bool:
+        return path in self.blobs or self.has_folder(path)
+
+    def ending_in(self, tail: str) -> list[str]:
+        """The files and folders whose paths end with these whole names."""
+        found = set()
+        for ending in ("\0", "/"):
+            for start, at in self._places(f"/{tail}{ending}"):
+                found.add(self._listing[start : at + 1 + len(tail)])
+        return top_down(found)
+
+    def containing(self, text: str) -> list[str]:
+        """The files whose paths have the text in them. Each path is taken to begin with a slash."""
+        return [self._listing[start : self._listing.index("\0", start)] for start, _ in self._places(text)]
+
+    @cached_property
+    def manifest_paths(self) -> list[str]:
+        """From the top of the project down."""
+        return top_down(filter(manifests.is_manifest, self.blobs))
+
+    def manifest(self, path: str) -> Manifest | None:
+        """None if the file cannot be parsed."""
+        if path not in self._manifests:
+            self._manifests[path] = self._parse(path)
+        return self._manifests[path]
+
+    def look_for(self, needles: Iterable[Needle]) -> None:
+        """Search for all of these in one pass, so that `find` has its answers ready."""
+        wanted = set(needles) - self._found.keys()
+        if wanted:
+            self.keep_answers(wanted, self._search(wanted))
+
+    def keep_answers(self, sought: Iterable[Needle], found: Mapping[Needle, str]) -> None:
+        self._found.update({needle: found.get(needle) for needle in sought})
+
+    def find(self, needle: Needle) -> str | None:
+        """A file of code that holds the needle."""
+        self.look_for([needle])
+        return self._found[needle]
+
+    def _parse(self, path: str) -> Manifest | None:
+        return self.objects.parse(path, self.read(path))
+
+    @cached_property
+    def _listing(self) -> str:
+        """All paths in one string, which is searched far faster than a list."""
+        return "\0/" + "\0/".join(self.blobs) + "\0"
+
+    def _places(self, text: str) -> Iterator[tuple[int, int]]:
+        """For each occurrence in the listing, where its path starts and where the text does."""
+        at = self._listing.find(text)
+        while at >= 0:
+            yield self._listing.rindex("\0", 0, at + 1) + 2, at
+            at = self._listing.find(text, at + 1)
+
+
+class WorkingTree(FileTree):
+    """What is on disk and is not ignored by git."""
+
+    def __init__(self, root: Path, objects: Objects) -> None:
+        super().__init__(root.resolve(), objects)
+        self._contents: dict[str, bytes] = {}
+
+    @property
+    def blobs(self) -> Mapping[str, str]:
+        return self._status[0]
+
+    @cached_property
+    def edited(self) -> list[str]:
+        """The files that differ from HEAD, or that git does not track."""
+        changed = git.run(self.root, "diff-index", "-z", "--name-only", "--relative", "HEAD", "--") or b""
+        return sorted({*fields(changed), *(path for path, blob in self.blobs.items() if not blob)})
+
+    def read(self, path: str) -> bytes:
+        """Paths also come from other people's history, so one that leads out of the project is not read."""
+        if path not in self._contents:
+            real = os.path.realpath(os.path.join(self.root, path.replace("\0", "")))
+            inner = real.removeprefix(os.path.join(self.root, "")).replace(os.sep, "/")
+            is_allowed = not os.path.isabs(inner) and not is_secret_store(inner)
+            self._contents[path] = self._read_listed(inner) if is_allowed else b""
+        return self._contents[path]
+
+    def is_on_disk(self, path: str) -> bool:
+        return os.path.isfile(self.root / path)
+
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        """Those of the paths that git ignores. A build or a set-up step may make them."""
+        query = b"\0".join(os.fsencode(path) for path in paths)
+        if not query:
+            return set()
+        return set(fields(git.run(self.root, "check-ignore", "-z", "--stdin", "--no-index", stdin=query) or b""))
+
+    def search_in(self, paths: Iterable[str], needles: set[Needle]) -> dict[Needle, str]:
+        sieve = Sieve(needles)
+        found: dict[Needle, str] = {}
+        for path in code_first(paths, needles):
+            data = self._read_listed(path)
+            for needle in sieve.candidates(data):
+                if may_hold(path, needle) and needle.occurs_in(data):
+                    found[needle] = path
+                    sieve.discard(needle)
+            if sieve.is_empty:
+                break
+        return found
+
+    def _search(self, needles: set[Needle]) -> dict[Needle, str]:
+        return self.search_in(self.blobs, needles)
+
+    def _read_listed(self, path: str) -> bytes:
+        # A link is not followed, and a pipe that has a file's name cannot make the read wait.
+        flags = os.O_RDONLY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+        try:
+            descriptor = os.open(f"{self.root}/{path}", flags)
+        except FileNotFoundError:
+            return self.objects.read(self.blobs[path]) if path in self._status[1] else b""
+        except (OSError, ValueError):
+            return b""
+        try:
+            size = os.fstat(descriptor).st_size
+            return os.read(descriptor, size) if size <= MAX_FILE_BYTES else b""
+        except OSError:
+            return b""
+        finally:
+            os.close(descriptor)
+
+    @cached_property
+    def _status(self) -> tuple[dict[str, str], set[str]]:
+        """The blob of each file, and the files that a sparse checkout leaves off the disk."""
+        options = ("-z", "-t", "--stage", "--others", "--modified", "--deleted", "--exclude-standard")
+        listing = git.run(self.root, "ls-files", *options) if git.repository(self.root) else None
+        if listing is None:
+            return dict.fromkeys(Tree(self.root).files or (), ""), set()
+        blobs = {}
+        sparse = set()
+        deleted = set()
+        for entry in fields(listing):
+            if entry[0] == "?":
+                blobs[entry[2:].rstrip("/")] = ""
+                continue
+            details, _, path = entry.partition("\t")
+            blobs[path] = details[9:-2] if entry[0] in "HS" else ""
+            if entry[0] == "S":
+                sparse.add(path)
+            elif entry[0] == "R":
+                deleted.add(path)
+        for path in deleted:
+            del blobs[path]
+        return blobs, sparse
+
+
+def top_down(paths: Iterable[str]) -> list[str]:
+    return sorted(paths, key=lambda path: (path.count("/"), path))
+
+
+def code_first(paths: Iterable[str], needles: set[Needle]) -> list[str]:
+    """The files of code that any of the needles could be in, with tests and built files last."""
+    scopes = tuple({f"{needle.scope}/".lstrip("/") for needle in needles})
+    code = [path for path in paths if path.startswith(scopes) and roles.is_code(path)]
+    return sorted(code, key=roles.is_secondary)
+
+
+def may_hold(path: str, needle: Needle) -> bool:
+    if not roles.is_within(path, needle.scope):
+        return False
+    return (needle.in_tests or not roles.is_side_project(path)) and not is_secret_store(path)
+
+
+def fields(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
