@@ -46,7 +46,10 @@ def in_prose(text: str) -> list[Mention]:
         found.extend(_in_span(span[2], span.start(2)))
     found.extend(_packages(text))
     found.extend(_settings(text))
-    found.extend(Mention("manager", one[1].lower(), one.start(1)) for one in re.finditer(_PROSE_MANAGER, text))
+    # A command in a span of code has been read as a command, which tells whether it is about the project.
+    without_commands = re.sub(_SPAN, lambda span: " " * len(span[0]) if " " in span[2] else span[0], text)
+    for manager in re.finditer(_PROSE_MANAGER, without_commands):
+        found.append(Mention("manager", manager[1].lower(), manager.start(1)))
 
     plain = _blanked(_SPAN, text)
     for command in re.finditer(_PROSE_COMMAND, plain):
