@@ -12,8 +12,9 @@ import pytest
 from support import CHECKOUT, COMMAND
 
 from zeref import __version__
-from zeref.harness.connect import catalog, connection, health, jsonc, wiring
+from zeref.harness.connect import catalog, connection, health, wiring
 from zeref.project.locate import Place
+from zeref.text import jsonc
 
 NAMES = ["claude", "codex", "copilot", "cursor", "gemini", "grok", "hermes", "kimi", "odysseus"]
 SETTINGS = [

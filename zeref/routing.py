@@ -4,11 +4,11 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from zeref.harness.connect import jsonc
 from zeref.harness.connect.catalog import place_if_any
 from zeref.model.claims import Json
 from zeref.model.errors import InputError, RefusedError
 from zeref.model.requests import choice
+from zeref.text import jsonc
 
 __all__ = ["ReasoningPolicyError", "Route", "route"]
 

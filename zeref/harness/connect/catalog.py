@@ -53,7 +53,7 @@ def load(name: str, place: Place | None) -> Json:
         if path == own:
             adapter: Json = json.loads(path.read_bytes())
         else:
-            from zeref.harness.connect import jsonc
+            from zeref.text import jsonc
 
             adapter = jsonc.load(path)
         _check(adapter, _SHAPE, "the file")

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zeref.guards.privacy import Scanner
-from zeref.harness.connect import catalog, editing, jsonc, wiring
+from zeref.harness.connect import catalog, editing, wiring
 from zeref.harness.connect.editing import content
 from zeref.harness.connect.wiring import Block, Entry
 from zeref.model.claims import Json
@@ -20,6 +20,7 @@ from zeref.model.errors import ZerefError
 from zeref.project import block, git
 from zeref.project.files import rewrite
 from zeref.project.locate import Place
+from zeref.text import jsonc
 from zeref.text.encoding import decode
 
 RECORD = "connected.json"

@@ -12,13 +12,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from zeref.harness.connect import jsonc
-from zeref.harness.connect.jsonc import Node
 from zeref.harness.connect.wiring import MARK, Block, Entry
 from zeref.model.claims import Json
 from zeref.model.errors import ZerefError
 from zeref.project import block
+from zeref.text import jsonc
 from zeref.text.encoding import decode
+from zeref.text.jsonc import Node
 
 _NEW = "{}\n"
 

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 from zeref import bootstrap
 from zeref.harness.connect.catalog import DATA, fill
-from zeref.harness.connect.jsonc import Route
 from zeref.model.claims import Json
 from zeref.project import block
 from zeref.project.locate import Place
+from zeref.text.jsonc import Route
 
 MARK = "zeref-connect"
 """The `$0` of each command that Zeref writes, which is how it knows its own entries from the user's."""
