@@ -20,7 +20,8 @@ _CLAUSE_END = r"""(?ix) [.!?;] (?<!e\.g\.) (?<!i\.e\.) [*_)]* \s | \s[-–—]+\
 _NEW_CHOICE = r"(?i)\b(?:from|replac\w+)\b.*\s(?:to|with|by)\s"
 _LEAD_IN = rf"""(?ix) \b(?:never|do\ not|don't|avoid) (?:\ (?:{_VERBS})\b[^.]{{0,30}})? \W* $
     | ^\W* (?: bad | wrong | incorrect | before | old ) \b [^.]{{0,30}} $
-    | \b (?: deprecated | removed | changelog | anti-?patterns? | recent\ (?:changes|updates) ) \b [^.]{{0,30}} $ | ❌"""
+    | \b (?: deprecated | removed | changelog | anti-?patterns? | recent\ (?:changes|updates) ) \b [^.]{{0,30}} $
+    | ❌"""
 _EXAMPLE = r"(?i)\b(?:e\.g\.|for example|for instance|such as|like)[,:]? (?:`[^`]*`,? (?:or |and )?)*`?\Z"
 _WINDOW = 160
 
