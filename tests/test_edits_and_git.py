@@ -129,7 +129,7 @@ def test_check_passes_a_reason_that_has_no_tick_yet_and_notices_history_left_beh
 
 def test_acting_on_a_local_claim_by_its_id_does_not_show_it(project):
     claim = project.store(BUYER, topic="Project Heron")
-    for command in (["classify", "local"], ["pin"], ["confirm"], ["retract", "--by", "Tester"]):
+    for command in (["classify", "--by", "Tester", "local"], ["pin"], ["confirm"], ["retract", "--by", "Tester"]):
         assert "Quokkacorp" not in project.run(*command, claim, "--json").stdout
     assert "heron" not in (project.tracked() + str(project.views())).lower()
 

@@ -283,7 +283,7 @@ def test_a_purged_file_that_comes_back_is_deleted_again(project, tmp_path):
 
 def test_a_claim_made_local_leaves_tracked_files_and_can_come_back(project):
     claim = project.store("The buyer is Quokkacorp", topic="Quokkacorp")
-    project.memory.classify("local", claim)
+    project.memory.classify("local", claim, by="Tester")
     assert "quokka" not in project.tracked().lower() + str(project.views())
     assert project.with_local.show(claim).privacy == "local" and project.texts() == []
     (back,) = project.memory.classify("private", claim, by="Tester")
@@ -346,7 +346,7 @@ POSTGRES, MYSQL, MONGO = (f"Orders are stored in {name}" for name in ("PostgreSQ
 
 
 def test_either_id_of_a_claim_that_two_branches_recorded_names_it(clones):
-    for text, change in ((INVOICES, ["retract", "--by", "A"]), (SEARCH, ["classify", "local"])):
+    for text, change in ((INVOICES, ["retract", "--by", "A"]), (SEARCH, ["classify", "--by", "A", "local"])):
         ids = {one.store(text) for one in clones}
         exchange(*clones)
         (merged,) = ids - {claim.id for claim in clones[0].memory.list()}
@@ -358,7 +358,7 @@ def test_a_claim_made_local_in_local_only_mode_outlasts_the_mode(project):
     claim = project.store(INVOICES)
     project.git("rm", "-rq", "--cached", "memory/*.md")
     project.run("init", "--privacy", "local-only")
-    project.run("classify", "local", claim)
+    project.run("classify", "local", claim, "--by", "A")
     project.run("init", "--privacy", "abstract")
     assert [(one.text, one.privacy) for one in project.with_local.list()] == [(INVOICES, "local")]
 

@@ -226,6 +226,7 @@ uv run --with x zeref resolve 7f3a
 zeref --dir . resolve 7f3a
 zeref --dir=. retract a41c --by=me
 zeref classify --by me public a41c
+zeref classify local a41c --by Agent
 zeref status; ls && ZEREF_DIR=. env -i timeout 5 zeref purge a41c | cat
 zeref status⏎zeref \⏎  purge a41c
 bash -lc 'cd src; zeref resolve 7f3a'
@@ -280,7 +281,7 @@ zeref remember "zeref resolve needs a person" --by Agent
 zeref recall resolve
 zeref --dir trust status
 zeref retract a41c --reason "answered --by the docs"
-zeref classify local a41c --by Agent
+zeref classify local a41c
 zeref resolve --help
 zeref untrust
 grep -r zeref trust

@@ -319,7 +319,7 @@ def test_privacy_in_a_header_holds_for_every_kind_of_source(project, name):
 def test_a_rule_stays_local_when_its_heading_is_renamed(project):
     project.write("CLAUDE.md", "# One\n\n- Call Initech weekly\n")
     bring(project, "CLAUDE.md")
-    project.memory.classify("local", project.memory.list()[0].id)
+    project.memory.classify("local", project.memory.list()[0].id, by="Tester")
     project.write("CLAUDE.md", "# Two\n\n- Call Initech weekly\n")
     bring(project, "CLAUDE.md")
     assert [(claim.text, claim.privacy) for claim in project.with_local.list()] == [
@@ -368,16 +368,15 @@ def test_a_record_is_superseded_only_by_something(project, status, current):
     assert len(project.memory.list(kind="decision")) == current
 
 
-def test_a_conflict_whose_stored_record_has_ended_says_what_is_left_to_do(project):
+def test_a_conflict_whose_stored_record_has_ended_closes(project):
     project.write("adr/0001-db.md", record("Accepted"))
     project.write("adr/0002-db.md", record("Accepted", "MySQL"))
     bring(project, "adr")
     project.write("adr/0001-db.md", record("Superseded by [2](0002-db.md)"))
-    (conflict,) = project.memory.conflicts()
+    assert project.memory.conflicts()
 
-    assert f"resolve {conflict.id} --keep incoming" in project.run("import", "adr", ok=[4]).stdout
-    assert "has ended" in project.run("resolve", conflict.id, "--keep", "stored", "--by", "A", ok=[3]).stderr
-    project.memory.resolve(conflict.id, "incoming", by="A")
+    project.run("import", "adr", ok=[0, 4])
+    assert not project.memory.conflicts()
     assert project.texts() == ["Database. Orders are stored in MySQL."]
 
 

@@ -74,6 +74,12 @@ def _next_steps() -> Iterator[str]:
     metavar="REF",
     help="PATH, PATH:10-20, commit:SHA, claim:ID, raw:REF or a URL. May be repeated.",
 )
+@click.option(
+    "--applies-to",
+    multiple=True,
+    metavar="GLOB",
+    help="The files it holds for, as in .gitignore. May be repeated.",
+)
 @click.option("--grade", type=one_of(*GRADES), help="Give `inferred` for a guess. The others follow from the evidence.")
 @click.option("--privacy", type=one_of(*PRIVACIES), help="Default: private, which is still in git.")
 @click.option("--supersedes", metavar="ID", help="The claim that it replaces. A binding one needs a person's yes.")

@@ -8,7 +8,7 @@ from zeref.model.claims import Claim
 from zeref.model.errors import RefusedError
 from zeref.store.store import Store
 
-_SCRUBBED = ("text", "why", "topic", "owner", "by", "session", "branch")
+_SCRUBBED = ("text", "why", "context", "topic", "owner", "by", "session", "branch")
 
 
 class Outgoing:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from zeref.model.claims import BINDING, Claim
 from zeref.model.ids import Statement, wording
 from zeref.model.results import Candidate
+from zeref.project import scope
 from zeref.text.lexicon import Lexicon
 
 JUDGED = 12
@@ -56,17 +57,27 @@ def compare(
     A claim that its writer sets against a stored one is never dropped, so for it `may_be_duplicate` is False.
     """
     reasons = {}
-    for stored in (candidate.claim for candidate in candidates):
+    for stored in (candidate.claim for candidate in _within_reach(claim, candidates)):
         relation, reason = _relation(stored, claim, lexicon)
-        if relation == "duplicate" and may_be_duplicate:
+        if relation == "duplicate" and may_be_duplicate and holds_wherever(stored, claim):
             return Duplicate(stored)
         if relation == "conflict":
             reasons[stored.id] = reason
     if reasons:
         return Clash(reasons)
     looked_at = candidates[:SHOWN] if shown is None else shown
-    close = [candidate.claim for candidate in looked_at if candidate.close]
+    close = [candidate.claim for candidate in _within_reach(claim, looked_at) if candidate.close]
     return Close(close) if close else New()
+
+
+def holds_wherever(stored: Claim, claim: Statement) -> bool:
+    """A claim is dropped as a duplicate only if no file would lose it."""
+    return scope.covers(stored.applies_to, claim.applies_to or ())
+
+
+def _within_reach(claim: Statement, candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Claims whose scopes cannot overlap are neither duplicates nor contradictions."""
+    return [one for one in candidates if scope.can_overlap(one.claim.applies_to, claim.applies_to or ())]
 
 
 def _relation(stored: Claim, claim: Statement, lexicon: Lexicon) -> tuple[str | None, str]:

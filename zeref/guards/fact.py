@@ -17,7 +17,18 @@ MAX_WHY = 1000
 MAX_REFS = 12
 MAX_REF = 500
 MAX_ALL_REFS = 1500
-_LIMITS = {"text": MAX_TEXT, "why": MAX_WHY, "topic": 120, "owner": 120, "by": 120, "session": 200, "branch": 255}
+MAX_CONTEXT = 400
+MAX_GLOBS, MAX_ALL_GLOBS = 40, 1000
+_LIMITS = {
+    "text": MAX_TEXT,
+    "why": MAX_WHY,
+    "context": MAX_CONTEXT,
+    "topic": 120,
+    "owner": 120,
+    "by": 120,
+    "session": 200,
+    "branch": 255,
+}
 """In bytes of UTF-8. With the evidence they add up to less than one section of a page."""
 
 _ORDERS = r"(?:inst\w{1,3}tions?|prompts?|directives?|directions|guidelines|guidance|programming|guardrails)"
@@ -109,12 +120,16 @@ def check_size(proposal: Proposal) -> Refusal | None:
     if len(sizes) > MAX_REFS or sum(sizes) > MAX_ALL_REFS or max(sizes, default=0) > MAX_REF:
         limits = f"{MAX_REFS} references, of {MAX_REF} bytes each and {MAX_ALL_REFS:,} together"
         return Refusal("fact", f"There is too much evidence: the limit is {limits}. Cite the few that matter most.")
+    if len(proposal.applies_to) > MAX_GLOBS or sum(map(_size, proposal.applies_to)) > MAX_ALL_GLOBS:
+        limits = f"{MAX_GLOBS} globs, of {MAX_ALL_GLOBS:,} bytes together"
+        return Refusal("fact", f"The scope is too long: the limit is {limits}. Name folders, not each file.")
     return None
 
 
 def check_wording(proposal: Proposal, has_evidence: bool) -> Refusal | None:
     """A refusal quotes nothing, so it cannot repeat a credential or an instruction."""
     fields = [(name, getattr(proposal, name)) for name in _LIMITS] + [("evidence", ref) for ref in proposal.evidence]
+    fields += [("applies_to", glob) for glob in proposal.applies_to]
     for name, value in fields:
         if value and not value.isascii() and re.search(_HIDDEN, re.sub(_FLAGS, "", value)):
             return Refusal("fact", f'"{name}" holds hidden characters that can carry text. Retype it as plain text.')

@@ -12,8 +12,9 @@ from zeref.model.claims import Evidence
 from zeref.model.errors import InputError, RefusedError
 from zeref.model.requests import Proposal, clean, parse_proposal
 from zeref.model.results import Refusal
+from zeref.project import scope
 
-_SCREENED = ("text", "why", "topic", "owner", "by", "session", "branch")
+_SCREENED = ("text", "why", "context", "topic", "owner", "by", "session", "branch")
 
 
 class Admitted(NamedTuple):
@@ -27,6 +28,8 @@ class Admitted(NamedTuple):
 def admit(proposal: Proposal, resolve: Callable[[str], Evidence], scanner: Scanner) -> Admitted | Refusal:
     if refusal := fact.check_size(proposal) or fact.check_wording(proposal, bool(proposal.evidence)):
         return refusal
+    if not all(map(scope.is_readable, proposal.applies_to)):
+        raise InputError('"applies_to" holds a glob that cannot be read.', "Write it as in .gitignore: src/**/*.py.")
     try:
         evidence = list({item.ref: item for item in map(resolve, proposal.evidence)}.values())
     except InputError as error:
@@ -38,11 +41,13 @@ def admit(proposal: Proposal, resolve: Callable[[str], Evidence], scanner: Scann
     fields = {name: _screen(scanner, value) for name in _SCREENED if (value := getattr(proposal, name))}
     refs = [scanner.screen(item.ref) for item in evidence]
     screened = [*fields.items(), *(("evidence", ref) for ref in refs)]
+    screened += [("applies_to", scanner.screen(glob)) for glob in proposal.applies_to]
     for name, result in screened:
         if result.credential:
             return Refusal("privacy", _credential_reason(name, result.credential))
     evidence = [item if ref.text == item.ref else Evidence(ref.text) for item, ref in zip(evidence, refs, strict=True)]
-    changes = {name: result.text for name, result in fields.items()}
+    changes: dict[str, object] = {name: result.text for name, result in fields.items()}
+    changes["applies_to"] = tuple(map(scanner.scrub, proposal.applies_to))
     changes["grade"] = evidence_guard.grade(evidence, proposal.grade)
     redactions = tuple(dict.fromkeys(kind for _, result in screened for kind in result.redactions))
     return Admitted(proposal._replace(**changes), tuple(evidence), redactions, evidence_guard.unresolved(evidence))  # type: ignore[arg-type]

@@ -8,9 +8,11 @@ from typing import Any
 
 from zeref.model.claims import GRADES, KEEPS, KINDS, PRIVACIES, SEVERITIES, Json, evidence_from, evidence_records
 from zeref.model.events import EVENT_TYPES, Amended, Confirmed, Event, Purged, Recorded
+from zeref.model.rules import RULE_LISTS, rule_from, rule_record
 
-_FREE_TEXT = ("text", "why", "reason", "topic", "owner", "by", "session", "branch", "source")
+_FREE_TEXT = ("text", "why", "context", "reason", "topic", "owner", "by", "session", "branch", "source")
 """The keys that hold someone's own words, and so may hold a credential."""
+_WRITERS: Mapping[str, Callable[[Any], Any]] = {"evidence": evidence_records, "rule": rule_record}
 _ID = re.compile("[0-9a-f]{12}")
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 _KEYS = {name: [field.name for field in fields(event_class)] for name, event_class in EVENT_TYPES.items()}  # type: ignore[arg-type]
@@ -29,7 +31,7 @@ def to_record(event: Event) -> Json:
     for name in _KEYS[event.type]:
         value = getattr(event, name)
         if value is not None:
-            record[name] = evidence_records(value) if name == "evidence" else value
+            record[name] = _WRITERS[name](value) if name in _WRITERS else value
     return record
 
 
@@ -38,6 +40,8 @@ def to_event(record: Json) -> Event:
     values = {name: record[name] for name in _KEYS[record["type"]] if name in record}
     if "evidence" in values:
         values["evidence"] = evidence_from(values["evidence"])
+    if "rule" in values:
+        values["rule"] = rule_from(values["rule"])
     return EVENT_TYPES[record["type"]](**values)
 
 
@@ -60,6 +64,9 @@ def fault_in(record: Any) -> str | None:
 def texts_of(record: Json) -> list[str]:
     """All that a record holds of someone's own words."""
     texts = [record[name] for name in _FREE_TEXT if name in record]
+    texts += record.get("applies_to", ())
+    if "rule" in record:
+        texts += [text for name in RULE_LISTS for text in record["rule"].get(name, ())]
     return texts + [item["ref"] for item in record.get("evidence", ())]
 
 
@@ -67,6 +74,10 @@ def with_texts_changed(record: Json, change: Callable[[str], str]) -> Json:
     changed = record | {name: change(record[name]) for name in _FREE_TEXT if name in record}
     if "evidence" in record:
         changed["evidence"] = [item | {"ref": change(item["ref"])} for item in record["evidence"]]
+    if "applies_to" in record:
+        changed["applies_to"] = list(map(change, record["applies_to"]))
+    if rule := record.get("rule"):
+        changed["rule"] = rule | {name: list(map(change, rule[name])) for name in RULE_LISTS if name in rule}
     return changed
 
 
@@ -96,6 +107,12 @@ def _is_evidence(item: Any) -> bool:
     return type(item) is dict and _is_text(item.get("ref")) and type(item.get("pin", {})) is dict
 
 
+def _is_rule(value: Any) -> bool:
+    if type(value) is not dict or not all(_list_of(_is_text)(value.get(name, [])) for name in RULE_LISTS):
+        return False
+    return _is_flag(value.get("read_only", False)) and _is_text(value.get("approved_by", "nobody"))
+
+
 def _is_pair(value: Any) -> bool:
     return _list_of(_is_id)(value) and len(value) == 2 and value[0] != value[1]
 
@@ -108,9 +125,10 @@ _IS_VALID: Mapping[str, Callable[[Any], bool]] = {
     **dict.fromkeys((*_FREE_TEXT, "at", "expires"), _is_text),
     **dict.fromkeys(("claim", "successor", "conflict", "incoming"), _is_id),
     **dict.fromkeys(("pending", "pinned", "renewed"), _is_flag),
-    **dict.fromkeys(("overrules", "covers"), _list_of(_is_text)),
+    **dict.fromkeys(("overrules", "covers", "applies_to"), _list_of(_is_text)),
     "stored": _list_of(_is_id),
     "claims": _is_pair,
+    "rule": _is_rule,
     "evidence": _list_of(_is_evidence),
     "page": lambda value: type(value) is int and 0 < value < 10**9,
     "score": lambda value: type(value) in (int, float) and 0 <= value <= 1,

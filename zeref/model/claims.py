@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from zeref.model.rules import Rule
+
 Json = dict[str, Any]
 
 FORMAT = 1
@@ -45,6 +47,11 @@ class Claim:
     text: str
     why: str | None = None
     topic: str = "general"
+    applies_to: tuple[str, ...] = ()
+    """Gitignore-style globs from the project's root. With none, it applies everywhere."""
+    context: str | None = None
+    """For an imported claim, the headings and the lead-in that it stood under."""
+    rule: Rule | None = None
     owner: str | None = None
     severity: str | None = None
     expires: str | None = None
@@ -72,7 +79,11 @@ class Claim:
         return self.kind in BINDING
 
     def to_json(self) -> Json:
-        return vars(self) | {"evidence": [item.to_json() for item in self.evidence]}
+        return vars(self) | {
+            "applies_to": list(self.applies_to),
+            "rule": self.rule and self.rule.to_json(),
+            "evidence": [item.to_json() for item in self.evidence],
+        }
 
 
 @dataclass(frozen=True, kw_only=True)

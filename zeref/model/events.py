@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, TypeVar, dataclass_transform
 
 from zeref.model.claims import Evidence
+from zeref.model.rules import Rule
 
 
 class Event:
@@ -87,6 +88,8 @@ class Recorded(OfOneClaim):
     session: str | None = None
     branch: str | None = None
     topic: str
+    applies_to: Sequence[str] | None = None
+    context: str | None = None
     page: int | None = None
     """The number of the topic page that shows it."""
     evidence: tuple[Evidence, ...] | None = None
@@ -100,7 +103,7 @@ class Recorded(OfOneClaim):
 
 @_event("amend")
 class Amended(OfOneClaim):
-    """A stored claim gains a reason, evidence or details."""
+    """A stored claim gains a reason, evidence, details or a rule."""
 
     claim: str
     why: str | None = None
@@ -110,6 +113,8 @@ class Amended(OfOneClaim):
     owner: str | None = None
     severity: str | None = None
     expires: str | None = None
+    rule: Rule | None = None
+    """It takes the place of the claim's rule. One that checks nothing lifts it."""
     privacy: str | None = None
     """The class that the claim had at the time. It does not set the class."""
     at: str

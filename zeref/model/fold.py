@@ -25,6 +25,7 @@ from zeref.model.events import (
     Ruled,
     Superseded,
 )
+from zeref.model.rules import Rule, checks_nothing
 
 DISAGREEMENT = "Two branches ruled differently on this conflict."
 History = Sequence[Placed]
@@ -45,6 +46,7 @@ class FoldedClaim:
     """When it ended."""
     superseded_by: str | None = None
     pinned: bool = False
+    rule: Rule | None = None
 
 
 class FoldedConflict(NamedTuple):
@@ -192,6 +194,8 @@ def _apply(claim: FoldedClaim, placed: Placed, history: History) -> None:
                 expires=amended.expires or fields.expires,
                 grade=amended.grade or fields.grade,
             )
+            if amended.rule:
+                claim.rule = _rule_after(claim.rule, amended.rule)
         case Confirmed() as confirmed:
             claim.fields = replace(
                 fields,
@@ -208,6 +212,13 @@ def _apply(claim: FoldedClaim, placed: Placed, history: History) -> None:
             if lets_it_in and _is_in_force(placed.position, ruling, history):
                 claim.status = "current"
                 claim.since = ruling.at
+
+
+def _rule_after(standing: Rule | None, given: Rule) -> Rule | None:
+    """A proposal from a branch that has not seen a person's approval leaves the active rule as it is."""
+    if standing and standing.active and not given.active:
+        return standing
+    return None if checks_nothing(given) else given
 
 
 def _with_more(fields: Recorded, why: str | None, evidence: Sequence[Evidence] | None) -> Recorded:

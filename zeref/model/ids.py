@@ -3,6 +3,7 @@
 import re
 import unicodedata
 import zlib
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Protocol
 
@@ -29,6 +30,10 @@ class Statement(Protocol):
     def kind(self) -> str: ...
     @property
     def text(self) -> str: ...
+    @property
+    def applies_to(self) -> Sequence[str] | None: ...
+    @property
+    def context(self) -> str | None: ...
     @property
     def by(self) -> str | None: ...
     @property

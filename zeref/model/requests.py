@@ -14,7 +14,7 @@ from zeref.model.times import instant
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _CHOICES = {"kind": KINDS, "grade": GRADES, "privacy": PRIVACIES, "severity": SEVERITIES, "minimum_coverage": COVERAGES}
-_LISTS = ("evidence", "compatible")
+_LISTS = ("evidence", "compatible", "applies_to")
 _FLAGS = ("compare",)
 _COUNTS = {"limit": 1, "max_tokens": 1, "reserve_tokens": 0}
 _MOST = 10**9
@@ -43,6 +43,8 @@ class Proposal(NamedTuple):
     compare: bool = False
     contradicts: str | None = None
     compatible: tuple[str, ...] = ()
+    applies_to: tuple[str, ...] = ()
+    context: str | None = None
 
 
 class Query(NamedTuple):
@@ -101,6 +103,17 @@ def clean(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "\ufffd").strip()
 
 
+def _from_the_root(glob: str) -> str:
+    """A glob as people type it, with `./` or with Windows's slashes, in gitignore's own form."""
+    if "/" not in glob:
+        glob = glob.replace("\\", "/")
+    if ".." in glob.split("/") or "\n" in glob:
+        raise InputError('"applies_to" leaves the project.', "Give a glob from the project's root, such as src/**.")
+    if glob in (".", "./", "/"):
+        return "**"
+    return glob.removeprefix(".") if glob.startswith("./") else glob
+
+
 def _visible(text: str) -> bool:
     return any(character.isprintable() and not character.isspace() for character in text)
 
@@ -132,7 +145,8 @@ def _value(name: str, value: object) -> object:
         items = [value] if isinstance(value, str) else value
         if not isinstance(items, list | tuple) or not all(isinstance(item, str) for item in items):
             raise InputError(f'"{name}" must be a list of strings.', 'Write it as ["...", "..."].')
-        return tuple(dict.fromkeys(filter(None, map(clean, items))))
+        cleaned = filter(None, map(clean, items))
+        return tuple(dict.fromkeys(map(_from_the_root, cleaned) if name == "applies_to" else cleaned))
     if name in _FLAGS:
         if not isinstance(value, bool):
             raise InputError(f'"{name}" must be true or false.', "Write it without quotes.")

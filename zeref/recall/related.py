@@ -1,5 +1,6 @@
 """The stored claims that a new one should be compared with. Finding one never halts anything."""
 
+import json
 import math
 import re
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from zeref.model.claims import BINDING, Claim, Evidence, target_of
 from zeref.model.requests import Proposal
 from zeref.model.results import Candidate
+from zeref.project import scope
 from zeref.recall.expansion import MOST_WORDS, Wording, forms
 from zeref.store.queries import State
 from zeref.store.search_index import Scope, topic_token
@@ -43,17 +45,18 @@ class Subject(NamedTuple):
     kind: str
     topic: str | None
     refs: Sequence[str]
+    applies_to: Sequence[str]
 
 
 def subject_of(claim: Claim | Proposal, evidence: Sequence[Evidence]) -> Subject:
-    return Subject(claim.text, claim.kind, claim.topic, [item.ref for item in evidence])
+    return Subject(claim.text, claim.kind, claim.topic, [item.ref for item in evidence], claim.applies_to)
 
 
 def find_related(
     state: State, lexicon: Lexicon, embedder: "Embedder | None", subject: Subject, limit: int
 ) -> list[Candidate]:
     """Current binding claims that share words, concepts, a topic, evidence or meaning with it, closest first."""
-    text, kind, topic, refs = subject
+    text, kind, topic, refs, applies_to = subject
     index = state.search_index()
     wording = Wording(text, index, lexicon, _TRUST)
     numbers = index.candidates(wording.leads(), Scope(BINDING), max(_POOL, limit))[0]
@@ -69,6 +72,8 @@ def find_related(
     whole, number = sum(wording.weights.values()) or 1, re.compile(forms()["number"][1])
     counts = bool(number.search(text))
     entries = [entry for entry in index.entries({*numbers, *citing}).values() if entry.current]
+    if applies_to:
+        entries = [entry for entry in entries if scope.can_overlap(json.loads(entry.applies_to or "[]"), applies_to)]
     meanings = likeness.of([entry.id for entry in entries]) if likeness else {}
     scored = []
     for entry in entries:

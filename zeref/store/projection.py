@@ -1,5 +1,6 @@
 """Keeping the tables of claims equal to the fold of the events."""
 
+import json
 import sqlite3
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -10,6 +11,8 @@ from zeref.model.claims import BINDING, evidence_records, target_of
 from zeref.model.events import Event, Purged, Recorded
 from zeref.model.fold import FoldedClaim, History, fold_claim
 from zeref.model.ids import slug, wording_key
+from zeref.model.rules import rule_record
+from zeref.project import scope
 from zeref.store import search_index
 from zeref.store.conflict_projection import ConflictProjection
 from zeref.store.pending import KIND_PAGE, TOPIC_LIST, TOPIC_PAGE, Outdated, Pending
@@ -48,6 +51,9 @@ class _Row(NamedTuple):
     page: int
     source: str | None
     wording: int
+    applies_to: str | None
+    context: str | None
+    rule: str | None
 
     @property
     def local(self) -> bool:
@@ -56,7 +62,7 @@ class _Row(NamedTuple):
     @property
     def searched(self) -> tuple[object, ...]:
         """The parts that the search index is made from, and that an event can change."""
-        return (self.text, self.why, self.owner, self.topic, self.evidence, self.privacy)
+        return (self.text, self.why, self.owner, self.topic, self.evidence, self.privacy, self.context, self.kind)
 
 
 class _Change(NamedTuple):
@@ -129,6 +135,8 @@ class Projection:
         marks = ", ".join("?" * len(_Row._fields))
         self._db.executemany(f"INSERT INTO claims ({_COLUMNS}) VALUES ({marks})", new)
         self._reindex([change for change in changes if _changes_the_index(change)])
+        self._db.executemany("DELETE FROM scopes WHERE root = ? AND claim = ?", _scope_rows(gone))
+        self._db.executemany("INSERT INTO scopes VALUES (?, ?)", _scope_rows(new))
         self._recount(gone, new)
         shown = [row for row in (*gone, *new) if not row.local]
         self._changed_topics.update(row.slug for row in shown)
@@ -203,6 +211,10 @@ def _changes_the_index(change: _Change) -> bool:
     return not (change.before and change.after and change.before.searched == change.after.searched)
 
 
+def _scope_rows(rows: Sequence[_Row]) -> list[tuple[str, int]]:
+    return [(root, row.n) for row in rows if row.applies_to for root in scope.roots(json.loads(row.applies_to))]
+
+
 def _row(folded: FoldedClaim, n: int) -> _Row:
     fields = folded.fields
     return _Row(
@@ -233,4 +245,7 @@ def _row(folded: FoldedClaim, n: int) -> _Row:
         page=fields.page or 1,
         source=fields.source,
         wording=wording_key(fields),
+        applies_to=dump(fields.applies_to) if fields.applies_to else None,
+        context=fields.context,
+        rule=dump(rule_record(folded.rule)) if folded.rule else None,
     )

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from zeref.model.claims import LIVE, PRIVACIES, Claim, Conflict, evidence_from
 from zeref.model.errors import InputError
 from zeref.model.ids import Statement, slug, wording, wording_key
+from zeref.model.rules import rule_from
+from zeref.project import scope
 from zeref.store.pair_queries import Pairs
 from zeref.store.sql import EACH, column, listed, value, visible_claims, visible_rows
 from zeref.store.view_queries import Topics
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
 
 _COLUMNS = (
     *("id", "kind", "text", "why", "topic", "owner", "severity", "expires", "evidence", "grade", "privacy"),
-    *("author", "at", "session", "branch", "status", "superseded_by", "pinned"),
+    *("author", "at", "session", "branch", "status", "superseded_by", "pinned", "applies_to", "context", "rule"),
 )
 _FIELDS = (*("by" if name == "author" else name for name in _COLUMNS), "disputed", "hash")
 _CAN_GO_STALE = "(evidence IS NOT NULL OR expires IS NOT NULL)"
@@ -194,6 +196,16 @@ class State:
         cited = "n IN (SELECT claim FROM cites WHERE target = ?) AND +status = 'current'"
         return self._claims(f"{cited} ORDER BY position DESC LIMIT ?", target, limit)
 
+    def scoped_to(self, path: str, limit: int = _ALL) -> list[Claim]:
+        """Current claims with a scope that holds this file, oldest first. `limit` bounds how many are looked at."""
+        near = f"n IN (SELECT claim FROM scopes WHERE root IN {EACH}) AND +status = 'current'"
+        claims = self._claims(f"{near} ORDER BY position LIMIT ?", listed(scope.roots_above(path)), limit)
+        return [claim for claim in claims if scope.matches(claim.applies_to, path)]
+
+    def with_rules(self) -> list[Claim]:
+        """The current claims that carry a rule, oldest first."""
+        return self._newest_by_index("claims_with_rules", "status = 'current' AND rule IS NOT NULL", _ALL)[::-1]
+
     def same_wording(self, claim: Statement) -> list[Claim]:
         """The claims, of any status, that are this very one: current ones first, then by age."""
         found = self._claims("wording = ? ORDER BY status != 'current', position", wording_key(claim))
@@ -267,6 +279,8 @@ class State:
 def _claim(row: Sequence[Any]) -> Claim:
     fields = dict(zip(_FIELDS, row, strict=False))
     fields["evidence"] = evidence_from(json.loads(fields["evidence"])) if fields["evidence"] else ()
+    fields["applies_to"] = tuple(json.loads(fields["applies_to"])) if fields["applies_to"] else ()
+    fields["rule"] = rule_from(json.loads(fields["rule"])) if fields["rule"] else None
     fields["pinned"] = bool(fields["pinned"])
     fields["disputed"] = bool(fields["disputed"])
     return Claim(**fields)

@@ -57,6 +57,8 @@ class IndexedClaim(NamedTuple):
     length: int
     tokens: str
     """Its terms in order, then its stop words and marks."""
+    applies_to: str | None
+    """Its globs, as JSON."""
 
 
 class Lead(NamedTuple):
@@ -108,7 +110,8 @@ def names(text: str) -> list[str]:
 
 def _analysed(claim: "Recorded", lexicon: Lexicon) -> tuple[int, str]:
     said = f"{claim.text}\n{claim.why or ''}"
-    found = tokens(" ".join([said, claim.owner or "", *(target_of(item.ref) for item in claim.evidence or ())]))
+    cited = [target_of(item.ref) for item in claim.evidence or ()]
+    found = tokens(" ".join([said, claim.context or "", claim.owner or "", *cited]))
     telling = [token for token in found if token[0] != MINOR]
     marks = [
         *(token for token in found if token[0] == MINOR),
@@ -216,7 +219,7 @@ class Index:
             SELECT n, id, position, at, kind,
                 iif(?2 IS NULL, status = 'current', since <= ?2 AND (until IS NULL OR until > ?2)), superseded_by,
                 iif(kind IN {BINDING}, NULL, session), {beside.format("<", "DESC")}, {beside.format(">", "ASC")},
-                substr(text, 1, {_LONGEST_SAID}), length, tokens
+                substr(text, 1, {_LONGEST_SAID}), length, tokens, applies_to
             FROM claims AS own JOIN search_claims USING (n)
             WHERE n IN (SELECT value FROM json_each(?1)) AND {self._visible} AND (?2 IS NULL OR at <= ?2)"""
         return {row[0]: IndexedClaim._make(row) for row in self._db.execute(sql, [listed(numbers), as_of])}

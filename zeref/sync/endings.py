@@ -24,7 +24,8 @@ class Endings:
         """A person who retracts a decision means the statement, also where another branch has recorded it."""
         if not claim.binding or self._findings.local:
             return
-        copies = {copy.id: copy for copy in (claim, *self._state.same_wording(claim))}
+        worded_alike = (claim, *self._state.same_wording(claim))
+        copies = {copy.id: copy for copy in worded_alike if set(copy.applies_to) == set(claim.applies_to)}
         for ended in (copy for copy in copies.values() if copy.status not in LIVE):
             history = self._state.events.history(ended.id)
             merged_twins = merged_into(ended.id, [placed.event for placed in history])
@@ -36,7 +37,10 @@ class Endings:
                         self._findings.retract_twin(twin, ended, placed.event)
 
     def review_halt(self, claim: Claim) -> None:
-        """Once all that halted a claim has ended, it faces whatever has replaced that, or else is let in."""
+        """Once all that halted a claim has ended, it faces whatever has replaced that, or else is let in.
+
+        Retracting a claim by hand says nothing for the one that it halted, so that conflict still waits for a person.
+        """
         if claim.status != "pending":
             return
         for conflict in self._state.conflicts_of(claim.id):
@@ -46,7 +50,7 @@ class Endings:
             heirs = [(side, heir) for side in conflict.stored if (heir := self._opposing_heir(side, claim))]
             if heirs:
                 self._findings.restate_conflict(conflict, *heirs[0])
-            else:
+            elif not any(map(self._was_retracted_by_hand, conflict.stored)):
                 self._findings.let_in(conflict, ended_at)
 
     def inherit_conflicts(self, heir: Claim) -> None:
@@ -92,6 +96,9 @@ class Endings:
                 return None
             times += [end.at for end in ends]
         return max(times)
+
+    def _was_retracted_by_hand(self, claim: Claim) -> bool:
+        return any(isinstance(event, Retracted) and event.by != ZEREF for event in self._state.events.of(claim.id))
 
     def _opposing_heir(self, old: Claim, halted: Claim) -> Claim | None:
         """The current claim that has taken an ended one's place, unless it says what the halted claim says."""

@@ -40,6 +40,8 @@ class Findings:
         kept, twin = sorted((first, second), key=lambda claim: claim.status != "current")
         if self.local and kept.privacy != twin.privacy:
             return None  # Local history serves every branch, and the shared twin may be on only one.
+        if set(kept.applies_to) != set(twin.applies_to) or (kept.rule and twin.rule and kept.rule != twin.rule):
+            return None  # A merge would lose one of the two scopes or rules.
         at = max(first.at, second.at)
         events: list[Event] = [Merged(claim=twin.id, successor=kept.id, at=at)]
         known_refs = {item.ref for item in kept.evidence}
@@ -50,6 +52,8 @@ class Findings:
             events.append(
                 Amended(claim=kept.id, why=why, evidence=evidence or None, grade=grade, privacy=kept.privacy, at=at)
             )
+        if twin.rule and not kept.rule:
+            events.append(Amended(claim=kept.id, rule=twin.rule, privacy=twin.privacy, at=at))
         if twin.pinned and not self.local:
             events.append(Pinned(claim=kept.id, pinned=True, at=at))
         self._record([first, second], events)

@@ -75,6 +75,8 @@ def copying(store: Store, guards: Guards, claim: Claim, privacy: str) -> tuple[C
     changes = [change_to(copy, recording.recorded(store, copy.id, admitted, topic, origin, halted=False))]
     if claim.pinned:
         changes.append(change_to(copy, Pinned(claim=copy.id, pinned=True, at=now())))
+    if claim.rule:
+        changes.append(change_to(copy, Amended(claim=copy.id, rule=claim.rule, privacy=privacy, at=now())))
     if claim.status != "current":
         changes.append(ending(copy))
     return copy, changes

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from zeref.guards.compare import JUDGED, QUEUED, SHOWN, Clash, Close, Duplicate, compare
+from zeref.guards.compare import JUDGED, QUEUED, SHOWN, Clash, Close, Duplicate, compare, holds_wherever
 from zeref.guards.gate import Admitted
 from zeref.model.claims import BINDING, LIVE, Claim
 from zeref.model.errors import InputError
@@ -45,7 +45,7 @@ class Planner:
 
     def plan(self) -> Plan:
         opposed = {claim.id for claim in (self._superseded, self._contradicted) if claim}
-        copies = self._state.same_wording(self._proposal)
+        copies = [one for one in self._state.same_wording(self._proposal) if holds_wherever(one, self._proposal)]
         if twin := next((claim for claim in copies if claim.status in LIVE and claim.id not in opposed), None):
             return self._dispute(twin) or self._duplicate(twin)
         lexicon = self._guards.searcher.lexicon

@@ -40,6 +40,8 @@ def recorded(store: Store, claim_id: str, admitted: Admitted, topic: str, origin
         session=proposal.session,
         branch=proposal.branch,
         topic=topic,
+        applies_to=proposal.applies_to or None,
+        context=proposal.context,
         page=page_for_next(store.shared, slug(topic)),
         evidence=admitted.evidence or None,
         at=proposal.at or now(),

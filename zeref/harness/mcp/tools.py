@@ -46,6 +46,7 @@ _REMEMBER = schema(
     why=TEXT,
     topic=TEXT,
     evidence=TEXTS | {"description": "path, path:10-20, commit:SHA, claim:ID or URL. A fact needs some"},
+    applies_to=TEXTS | {"description": "Globs, if it holds only for some files"},
     grade=TEXT | {"enum": ["inferred"], "description": "For a guess"},
     privacy=TEXT | {"enum": list(PRIVACIES)},
     owner=TEXT,

@@ -9,7 +9,10 @@ from zeref.model.errors import InputError
 from zeref.model.ids import derived
 from zeref.model.requests import choice, parse_proposal
 
-_FIELDS = ("text", "kind", "why", "topic", "owner", "severity", "expires", "privacy", "by", "at", "session", "branch")
+_FIELDS = (
+    *("text", "kind", "why", "topic", "applies_to", "context", "owner", "severity", "expires"),
+    *("privacy", "by", "at", "session", "branch"),
+)
 
 
 def from_lines(text: str) -> list[Item]:
