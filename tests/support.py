@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from zeref import Memory
@@ -116,3 +118,62 @@ class Project:
 
 def _contents(paths):
     return "\n".join(path.read_bytes().decode(errors="replace") for path in paths if path.is_file())
+
+
+class Terminal:
+    """The command line on a real pseudo-terminal, as a person meets it."""
+
+    def __init__(self, project, *arguments):
+        import pty
+
+        self._descriptor, far_end = pty.openpty()
+        self._process = subprocess.Popen(
+            [*COMMAND, *arguments],
+            cwd=project.root,
+            stdin=far_end,
+            stdout=far_end,
+            stderr=far_end,
+            env=os.environ | {"NO_COLOR": "1"},
+        )
+        os.close(far_end)
+        self._unread = b""
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.kill()
+        os.close(self._descriptor)
+
+    def until(self, *words):
+        """What has been printed since the last call, up to the first of some words."""
+        import select
+
+        pattern = b"|".join(re.escape(word.encode()) for word in words)
+        while not (found := re.search(pattern, self._unread)):
+            assert select.select([self._descriptor], [], [], 60)[0], self._unread.decode()
+            try:
+                self._unread += os.read(self._descriptor, 4096)
+            except OSError:
+                raise AssertionError(f"It ended without {words}: {self._unread.decode()}") from None
+        shown, self._unread = self._unread[: found.end()], self._unread[found.end() :]
+        return shown.decode()
+
+    def type(self, keys):
+        os.write(self._descriptor, keys.encode())
+
+    def press(self, key):
+        """Wait until single keys are read: a terminal discards what was typed before that."""
+        import termios
+
+        deadline = time.monotonic() + 60
+        while termios.tcgetattr(self._descriptor)[3] & termios.ICANON and time.monotonic() < deadline:
+            time.sleep(0.002)
+        self.type(key)
+
+    def wait(self):
+        return self._process.wait(60)
+
+    def kill(self):
+        self._process.kill()
+        self._process.wait()

@@ -169,6 +169,9 @@ def _glance(found: Json) -> Iterator[str]:
     }
     lines = [counted(found[key], noun) + rest for key, (noun, rest) in waiting.items() if found[key]]
     yield from lines or [f"No open conflicts, and nothing stale{among}."]
+    if found["untracked"]:
+        files, folder = counted(found["untracked"], "untracked history file"), Path(found["memory"]).name
+        yield f"{files}, which `git commit -a` would leave behind: git add {folder}"
 
 
 @command

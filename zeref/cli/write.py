@@ -30,19 +30,32 @@ _OFFERED = 8
 def init(app: App, privacy: str | None, views: str | None) -> None:
     """Create the memory, and its block in AGENTS.md.
 
-    Safe to repeat. For example: zeref init --views ignored
+    Safe to repeat. For example: zeref init --views default-branch
     """
+    from zeref.project.branches import has_remote
     from zeref.project.locate import is_memory
     from zeref.project.setup import initialize
 
     start = Path(named) if (named := app.folder or os.environ.get("ZEREF_DIR")) else None
     setup = initialize(start.parent if start and is_memory(start) else start, privacy, views)
     app.folder = str(setup.place.folder)
-    app.memory.sync()
     lines = setup.changes or [f"{setup.place.folder.name}/ is already set up."]
+    if setup.is_new and not views and privacy != "local-only" and has_remote(setup.place.root):
+        lines = [*lines, _offer_default_branch_views(app, setup.place)]
+    app.memory.sync()
     app.show(
         {"memory": app.folder, "changes": setup.changes}, map(hint, [*lines, *_found(setup.place), *_next_steps()])
     )
+
+
+def _offer_default_branch_views(app: App, place: Place) -> str:
+    from zeref.project import config
+
+    question = "Pull requests can conflict in the Markdown views. Change the views only on the default branch?"
+    if app.as_json or not app.consent(question):
+        return "So that pull requests do not conflict in the views, run: zeref init --views default-branch"
+    config.update(place.folder, {"views": "default-branch"})
+    return "Set views to default-branch."
 
 
 def _found(place: Place) -> Iterator[str]:

@@ -14,7 +14,7 @@ from zeref.project.files import rewrite, write_atomic
 from zeref.text.encoding import decode
 
 MODES = ("abstract", "exact", "local-only")
-VIEW_MODES = ("committed", "ignored")
+VIEW_MODES = ("committed", "ignored", "default-branch")
 BUDGETS = {"hot": 1000, "index": 1500, "section": 1500, "recall": 1500, "handoff": 2000}
 LEXICON_KEYS = ("alternatives", "synonyms", "opposites")
 SMALLEST_BUDGET = 200
@@ -27,6 +27,7 @@ format: {format}
 privacy: {privacy}
 
 # committed: the Markdown views are in git. ignored: each clone renders its own.
+# default-branch: they are in git, and change only on the default branch, so that pull requests do not conflict.
 views: {views}
 
 # In tokens.

@@ -42,6 +42,7 @@ class Setup(NamedTuple):
     place: Place
     changes: list[str]
     """Sentences for the user; none when everything was in place."""
+    is_new: bool
 
 
 def contract() -> str:
@@ -72,7 +73,8 @@ def initialize(start: Path | None = None, privacy: str | None = None, views: str
         place.inbound.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise ZerefError(f"Cannot set up {root}: {error.strerror}.", "Check that it is a writable folder.") from None
-    return Setup(place, changes + [f"{fault} {fix}" for fault, fix in _git_problems(place, config)])
+    changes += [f"{fault} {fix}" for fault, fix in _git_problems(place, config)]
+    return Setup(place, changes, is_new=not existing)
 
 
 def keep_ignores(place: Place, config: Config) -> None:

@@ -7,16 +7,17 @@ from typing import NamedTuple
 
 from zeref.evidence.staleness import Staleness
 from zeref.guards.privacy import Scanner
-from zeref.history.locations import TRACKED
 from zeref.model.claims import KINDS, Json
 from zeref.project import git
 from zeref.project.config import Config
+from zeref.project.locate import Place
 from zeref.project.setup import UNTRACKED
 from zeref.reports import listings
 from zeref.store.queries import State
 from zeref.store.store import Store
-from zeref.sync import loading
+from zeref.sync import loading, untracked
 from zeref.text.encoding import decode
+from zeref.views import debris
 from zeref.views.files import Publisher
 from zeref.views.parse import read_marks
 from zeref.views.render import catalog, conflicts
@@ -72,7 +73,10 @@ def in_views(state: State, publisher: Publisher, config: Config) -> Iterator[Fau
     for path in sorted({*catalog.every_path(state), *publisher.present()}):
         data = publisher.on_disk(path)
         ballots = _undecided(state, data) if path == conflicts.PATH and data else {}
-        if (data and data.replace(b"\r\n", b"\n")) != publisher.render(path, ballots) and publisher.is_ours(path, data):
+        if (data and data.replace(b"\r\n", b"\n")) == publisher.render(path, ballots):
+            continue
+        only_lags = config.views == "default-branch" and _has_no_edits(data)
+        if publisher.is_ours(path, data) and not only_lags:
             yield Fault("views", f"{path} is out of date, or has edits. Run `zeref sync`, and commit the result.")
 
 
@@ -83,9 +87,13 @@ def in_claims(state: State, staleness: Staleness) -> Iterator[Fault]:
         yield Fault("stale", f"{claim.id} is stale. `zeref show {claim.id}` says why.")
 
 
+def _has_no_edits(page: bytes | None) -> bool:
+    return all(map(debris.is_generated, (decode(page or b"") or "").split("\n")))
+
+
 def _has_views_without_history(folder: Path) -> bool:
     """`git commit -a` takes the changed views, and not the new history files that they come from."""
-    if not git.run(folder, "ls-files", "--others", "--exclude-standard", "--", TRACKED):
+    if not untracked.history_files(Place(folder)):
         return False
     tracks_views = bool(git.run(folder, "ls-files", "--", "index.md"))
     return tracks_views and git.run(folder, "diff", "--quiet", "--", ".") == b""

@@ -5,7 +5,7 @@ from zeref.model.claims import KINDS, Claim, Json, target_of
 from zeref.project.config import Config
 from zeref.project.options import Options
 from zeref.store.store import Store
-from zeref.sync import inbox_files
+from zeref.sync import inbox_files, untracked
 
 STATUS_CHECKS = 100
 """How many of the newest claims with evidence or an expiry `status` checks."""
@@ -30,6 +30,7 @@ def status(store: Store, staleness: Staleness, config: Config, options: Options)
         "stale_is_complete": len(perishable) <= STATUS_CHECKS,
         "inbox_refused": len(inbox_files.refused(options.place)),
         "damaged": len(store.files.damaged()),
+        "untracked": len(untracked.history_files(options.place)),
     }
 
 

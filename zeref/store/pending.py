@@ -19,6 +19,10 @@ class Task(Enum):
     """The state is new, perhaps because `config.yaml` has changed."""
     SWEEP_VIEWS = "sweep views"
     """Git may have changed any page."""
+    REFRESH_VIEWS = "refresh views"
+    """Views that are usually left as git has them may be written now."""
+    VIEWS_LAG = "views lag"
+    """Some page has been left as git has it, and may not show the state."""
 
 
 class Outdated(NamedTuple):

@@ -80,6 +80,14 @@ class Store:
         put_meta(self._db, "author", name)
         put_meta(self._db, "author's settings", git_settings)
 
+    def reflog_stamp(self) -> str | None:
+        """The stamp of git's log of HEAD when untracked history was last looked for. None if it never was."""
+        stamp: str | None = get_meta(self._db, "reflog")
+        return stamp
+
+    def note_reflog_stamp(self, stamp: str | None) -> None:
+        put_meta(self._db, "reflog", stamp)
+
     def begin_reading(self) -> None:
         """From now on, see the state as it is at the first query, whatever other processes write."""
         self._db.execute("BEGIN")

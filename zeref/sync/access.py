@@ -123,12 +123,14 @@ def _under_lock(options: Options, config: Config, work: Work[T], catch_up: Catch
             return work(session)
         if catch_up is CatchUp.EVERY_PAGE:
             session.publisher.look_at_every_page()
+            session.publisher.note_write()
         steps.run_due_steps(session)
         loading.report_faults(session.store, options.notify)
         revision = session.store.revision
         result = work(session)
         try:
             if session.store.revision != revision:
+                session.publisher.note_write()
                 steps.run_due_steps(session)
         except (OSError, sqlite3.Error) as error:  # The write stands, and the next command finishes the rest.
             options.notify(f"Written, but the views are not up to date yet. {_storage_error(options, error)}")

@@ -46,7 +46,8 @@ class Session:
     def publisher(self) -> "Publisher":
         from zeref.views.files import Publisher
 
-        return Publisher(self.place.folder, self.store, self.config.budgets)
+        held = self.config.views == "default-branch" and self.config.privacy != "local-only"
+        return Publisher(self.place.folder, self.store, self.config.budgets, default_branch_only=held)
 
     @cached_property
     def inbox(self) -> "Inbox":

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from zeref.store.pending import Task
-from zeref.sync import inbox_files, loading, local_only
+from zeref.sync import inbox_files, loading, local_only, untracked
 from zeref.sync.session import Session
 
 
@@ -44,6 +44,8 @@ def _erase_purged(session: Session) -> None:
     has_replaced_files = erasing.erase(session.store, session.options, session.scanner)
     if has_replaced_files or session.store.pending.has(Task.FORGET_WORDS):
         build(session)
+    if has_replaced_files:
+        session.publisher.refresh()  # Purged text leaves the pages on any branch.
     session.store.pending.finish(Task.ERASE_PURGED)
 
 
@@ -92,6 +94,10 @@ def _take_hand_edits(session: Session) -> None:
 ERASE_PURGED = Step(lambda session: session.store.pending.has(Task.ERASE_PURGED), _erase_purged)
 APPLY_SETTINGS = Step(lambda session: session.store.pending.has(Task.APPLY_SETTINGS), _apply_settings)
 WARN_OF_CREDENTIALS = Step(lambda session: bool(session.store.pending.exposed()), _warn_of_credentials)
+WARN_OF_UNTRACKED = Step(
+    lambda session: untracked.has_head_moved(session.store, session.place),
+    lambda session: untracked.warn_if_left_behind(session.store, session.place, session.options.notify),
+)
 HIDE_VIEWS = Step(
     lambda session: local_only.must_hide_views(session.place, session.config),
     lambda session: local_only.hide_views(session.place),
@@ -112,6 +118,7 @@ STEPS = (
     ERASE_PURGED,
     APPLY_SETTINGS,
     WARN_OF_CREDENTIALS,
+    WARN_OF_UNTRACKED,
     HIDE_VIEWS,
     CARRY_OUT_OF_LOCAL_ONLY,
     COMPARE_MERGED,

@@ -21,15 +21,21 @@ _FOLDERS = ("views", "archive")
 
 
 class Publisher:
-    """Ask `newly_edited` until it gives nothing, and take in what it gives, before you `publish`."""
+    """Ask `newly_edited` until it gives nothing, and take in what it gives, before you `publish`.
 
-    def __init__(self, folder: Path, store: Store, budgets: Mapping[str, int]) -> None:
+    With `default_branch_only`, pages are held as git has them until `note_write` or `refresh` releases them.
+    """
+
+    def __init__(self, folder: Path, store: Store, budgets: Mapping[str, int], *, default_branch_only: bool) -> None:
+        self._default_branch_only = default_branch_only
         self._folder = folder
         self._store = store
         self._budgets = budgets
         self._every_page = False
         self._seen: dict[str, bytes] = {}
         """The pages that someone else has changed, as they were when they were read."""
+        self._as_staged: dict[str, bytes | None] = {}
+        """The held pages that a person has written on, each as git's index has it."""
         self._undecided: Mapping[str, Ballot] = {}
         # These two hold for one revision of the store.
         self._revision = -1
@@ -40,8 +46,22 @@ class Publisher:
         self._every_page = True
         self._due = None
 
+    def note_write(self) -> None:
+        """Someone has changed the memory, or asked for `sync`. On the default branch, the held pages follow."""
+        if not self._is_holding():
+            return
+        from zeref.project.branches import is_on_default
+
+        if is_on_default(self._folder):
+            self.refresh()
+
+    def refresh(self) -> None:
+        """Have the held pages written, whatever the branch."""
+        if self._default_branch_only:
+            self._store.pending.add(Task.REFRESH_VIEWS)
+
     def has_work(self) -> bool:
-        return self._must_sweep() or bool(self._due_paths())
+        return self._store.pending.has(Task.REFRESH_VIEWS) or self._must_sweep() or bool(self._due_paths())
 
     def newly_edited(self, notify: Notify) -> dict[str, bytes]:
         """The pages on which a person has written something, and that have not been given out before."""
@@ -53,6 +73,8 @@ class Publisher:
             self._seen[path] = data
             if not self._is_stashed(path) and not self._is_only_debris(path, data, notify):
                 edited[path] = data
+        if self._is_holding():
+            self._note_held_edits(edited)
         return edited
 
     def keep_undecided(self, ballots: Mapping[str, Ballot]) -> None:
@@ -61,11 +83,17 @@ class Publisher:
 
     def publish(self) -> None:
         paths = [path for path in sorted(self._due_paths()) if not self._is_stashed(path)]
-        written = [view for view in map(self._write, paths) if view]
+        is_holding = self._is_holding()
+        written = [view for view in map(self._hold if is_holding else self._write, paths) if view]
         with self._store.atomically():
             self._store.views.replace(paths, written, self._folder_stamps())
             self._store.pending.finish_rendering()
-        self._every_page, self._seen, self._undecided = False, {}, {}
+            self._store.pending.finish(Task.REFRESH_VIEWS)
+            if is_holding:
+                self._store.pending.add(Task.VIEWS_LAG)
+            else:
+                self._store.pending.finish(Task.VIEWS_LAG)
+        self._every_page, self._seen, self._as_staged, self._undecided = False, {}, {}, {}
 
     def render(self, path: str, ballots: Mapping[str, Ballot] | None = None) -> bytes | None:
         """None for a page that should not exist."""
@@ -95,6 +123,16 @@ class Publisher:
         """False for a file of someone's own that happens to lie among the topic pages."""
         return self.render(path) is not None or any(title in (data or b"") for title in (b"# Topic: ", b"# Archive: "))
 
+    def _is_holding(self) -> bool:
+        return self._default_branch_only and not self._store.pending.has(Task.REFRESH_VIEWS)
+
+    def _note_held_edits(self, edited: Mapping[str, bytes]) -> None:
+        """An edit that has come through git is no write by the person who reads."""
+        staged = {path: git.run(self._folder, "show", f":./{path}") for path in edited}
+        self._as_staged |= staged
+        if any(staged[path] != data.replace(b"\r\n", b"\n") for path, data in edited.items()):
+            self.note_write()
+
     def _must_sweep(self) -> bool:
         """Whether any page may have changed, through git or an editor that replaces files."""
         if self._every_page or self._store.pending.has(Task.SWEEP_VIEWS):
@@ -106,6 +144,8 @@ class Publisher:
         self._forget_if_outdated()
         if self._due is None:
             self._due = self._touched_paths() | catalog.outdated_paths(self._store)
+            if self._store.pending.has(Task.VIEWS_LAG) and not self._is_holding():
+                self._due |= {*catalog.every_path(self._store.shared), *self.present()}
         return self._due
 
     def _touched_paths(self) -> set[str]:
@@ -150,7 +190,23 @@ class Publisher:
 
     def _may_lag(self, path: str) -> bool:
         """Whether a page may differ from the state for some other reason than a person's hand."""
-        return self._store.pending.has(Task.SWEEP_VIEWS) or path in catalog.outdated_paths(self._store)
+        if self._store.pending.has(Task.SWEEP_VIEWS) or self._store.pending.has(Task.VIEWS_LAG):
+            return True
+        return path in catalog.outdated_paths(self._store)
+
+    def _hold(self, path: str) -> RenderedView | None:
+        """Leave a page as git has it. What a person wrote on it has been taken in, so that comes off again."""
+        data = self.on_disk(path)
+        if path == conflicts.PATH or (data is None and path in catalog.TOP):
+            return self._write(path)
+        if path in self._as_staged:
+            staged = self._as_staged[path]
+            if staged is None:
+                return self._write(path)
+            if staged != data:
+                write_atomic(self._folder / path, staged)
+            data = staged
+        return None if data is None else RenderedView(path, file_stamp(f"{self._folder}/{path}"), zlib.crc32(data))
 
     def _write(self, path: str) -> RenderedView | None:
         ballots = self._undecided if path == conflicts.PATH else {}

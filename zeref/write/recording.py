@@ -56,10 +56,14 @@ def random_id() -> str:
 
 
 def new_id(store: Store, proposal: Proposal, origin: Origin, halted_by: Sequence[str]) -> str:
-    """Two clones that halt one claim, or take in one line, give it one id. What either does with it then counts."""
-    if not (halted_by or origin.typed):
+    """Two clones that halt one claim, import it, or take in one line, give it one id.
+
+    What either does with it then counts, and a merge of the two has no twins to record.
+    """
+    if not (halted_by or origin.typed or origin.source):
         return random_id()
-    claim_id = derived(*halted_by, proposal.privacy, origin.typed or wording(proposal))
+    sources = [origin.source] if origin.source else []
+    claim_id = derived(*halted_by, *sources, proposal.privacy, origin.typed or wording(proposal))
     while store.everything.events.of(claim_id):
         claim_id = derived(claim_id)
     return claim_id

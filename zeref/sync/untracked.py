@@ -1,0 +1,43 @@
+"""Noticing history files that a commit has left behind, as `git commit -a` does with every new file."""
+
+import os
+
+from zeref.history.locations import TRACKED
+from zeref.project import git
+from zeref.project.files import file_stamp
+from zeref.project.locate import Place
+from zeref.project.options import Notify
+from zeref.store.store import Store
+
+
+def history_files(place: Place) -> list[str]:
+    """The shared history files that git does not have yet, by their paths under the memory folder."""
+    listing = git.run(place.folder, "ls-files", "-z", "--others", "--exclude-standard", "--", TRACKED) or b""
+    return [name for name in listing.decode(errors="replace").split("\0") if name.endswith(".jsonl")]
+
+
+def has_head_moved(store: Store, place: Place) -> bool:
+    reflog = _reflog(place)
+    return reflog is not None and file_stamp(reflog) != store.reflog_stamp()
+
+
+def warn_if_left_behind(store: Store, place: Place, notify: Notify) -> None:
+    """Once for each commit. A state that has just been built cannot tell whether the last commit is news."""
+    reflog = _reflog(place)
+    if reflog is None:
+        return
+    is_news = store.reflog_stamp() is not None
+    store.note_reflog_stamp(file_stamp(reflog))
+    if not is_news or not (git.run(place.root, "reflog", "-1", "--format=%gs") or b"").startswith(b"commit"):
+        return
+    committed_at = os.path.getmtime(reflog)
+    left = [name for name in history_files(place) if os.path.getmtime(place.folder / name) < committed_at]
+    if left:
+        files = "1 history file is" if len(left) == 1 else f"{len(left):,} history files are"
+        notify(f"{files} untracked, so the last commit lacks what they record. Run: git add {place.folder.name}")
+
+
+def _reflog(place: Place) -> str | None:
+    """The file that git appends to whenever HEAD moves."""
+    repository = git.repository(place.root)
+    return f"{repository.private}/logs/HEAD" if repository else None
