@@ -4,10 +4,16 @@ import subprocess
 import time
 
 import pytest
+from support import fake_token
 
+from zeref.guards.privacy import Scanner
 from zeref.project import scan as structure
 from zeref.project.locate import Place
-from zeref.project.scan import neighbours, scan
+from zeref.project.scan import neighbours
+
+
+def scan(place, *progress):
+    return structure.scan(place, Scanner().mask, *progress)
 
 
 @pytest.fixture
@@ -117,3 +123,11 @@ def test_odd_files_are_read_in_linear_time(place):
     start = time.process_time()
 
     assert scan(place).files == 6 and time.process_time() - start < 5
+
+
+def test_a_file_name_that_is_a_credential_is_masked(project):
+    project.write(f"keys/{fake_token()}.md", "x\n")
+    project.write("a.md", f"[one](keys/{fake_token()}.md) and [two](README.md)\n")
+    assert "keys/{redacted}.md: its name holds a credential" in project.run("scan").stdout
+    assert fake_token().encode() not in (project.folder / "state/structure.sqlite").read_bytes()
+    assert neighbours(Place(project.folder), "a.md") == ["README.md"]

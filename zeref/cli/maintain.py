@@ -117,9 +117,13 @@ def scan(app: App) -> None:
 
     For example: zeref scan
     """
+    from zeref.guards.privacy import for_config
+    from zeref.project import config
     from zeref.project import scan as structure
 
-    found = structure.scan(app.options.place, partial(app.progress, "Scanning"))
+    place = app.options.place
+    scanner = for_config(config.load(place.folder))
+    found = structure.scan(place, scanner.mask, partial(app.progress, "Scanning"))
     counts = ", ".join(f"{len(getattr(found, name)):,} {name}" for name in ("added", "changed", "renamed", "deleted"))
     lines = [f"{counted(found.files, 'file')} and {counted(found.links, 'link')}. Since the last scan: {counts}."]
     lines += _bounded([plain(f"Not read in full: {path}: {reason}") for path, reason in found.skipped])

@@ -6,19 +6,13 @@ from pathlib import Path
 
 from zeref.model.errors import ZerefError
 from zeref.project.files import rewrite
+from zeref.text.encoding import encoding_of
 
 MARKDOWN = ("<!-- zeref:begin -->", "<!-- zeref:end -->")
 HASH = ("# zeref:begin", "# zeref:end")
 """Markers for files whose comments start with `#`."""
 LARGE = 16_000
 """In a file of more bytes the block goes first, since harnesses cut instructions off from 20,000 characters."""
-_ENCODINGS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
 
 
 def spelled(path: Path) -> Path:
@@ -87,13 +81,21 @@ def _read(path: Path) -> tuple[bytes, str, str]:
     """The byte-order mark, the encoding, and a text that encodes back to the very same bytes."""
     try:
         data = path.read_bytes() if path.exists() else b""
-        mark, encoding = next((pair for pair in _ENCODINGS if data.startswith(pair[0])), (b"", "utf-8"))
-        if not mark and b"\0" in data[:2]:
-            encoding = "utf-16-le" if data[0] else "utf-16-be"
-        return mark, encoding, data[len(mark) :].decode(encoding, _errors(encoding))
+        encoding = _exact_encoding(data)
+        text = data.decode(encoding, _errors(encoding))
+        mark = "\ufeff".encode(encoding) if text.startswith("\ufeff") else b""
+        return mark, encoding, text.removeprefix("\ufeff")
     except (OSError, UnicodeError) as error:
         cause = getattr(error, "strerror", "its encoding is damaged")
         raise ZerefError(f"Cannot read {path}: {cause}.", "Make it a readable text file.") from None
+
+
+def _exact_encoding(data: bytes) -> str:
+    """An encoding that leaves the byte order as it is. The bytes of a code page pass through UTF-8 as escapes."""
+    encoding = encoding_of(data) or ""
+    if encoding in ("utf_16", "utf_32"):
+        return f"{encoding}_le" if data.startswith(codecs.BOM_UTF16_LE) else f"{encoding}_be"
+    return encoding if encoding.startswith("utf_16") else "utf-8"
 
 
 def _errors(encoding: str) -> str:

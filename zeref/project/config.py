@@ -59,13 +59,15 @@ class Config(NamedTuple):
 
 def load(folder: Path) -> Config:
     path, cache = folder / "config.yaml", folder / "state" / "config.json"
-    text = decode(path.read_bytes())
+    data = path.read_bytes()
+    key = [__version__, data.hex()]
     with suppress(OSError, ValueError, TypeError):
-        key, values = json.loads(cache.read_bytes())
-        if key == [__version__, text]:
+        cached_key, values = json.loads(cache.read_bytes())
+        if cached_key == key:
             return Config(*values)
     from zeref.text.yaml import parse_mapping
 
+    text = decode(data)
     try:
         if text is None:
             raise InputError("It is not a text file.", "Restore it from git.")
@@ -73,7 +75,7 @@ def load(folder: Path) -> Config:
     except InputError as error:
         raise ZerefError(f"Cannot use {path}: {error.message}", error.hint) from None
     with suppress(OSError):
-        write_atomic(cache, json.dumps([[__version__, text], config]).encode())
+        write_atomic(cache, json.dumps([key, config]).encode())
     return config
 
 

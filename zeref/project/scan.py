@@ -57,7 +57,11 @@ class Scan(NamedTuple):
         }
 
 
-def scan(place: Place, progress: Callable[[int, int], None] = lambda done, total: None) -> Scan:
+Mask = Callable[[str], str]
+"""Gives a text without its credentials."""
+
+
+def scan(place: Place, mask: Mask, progress: Callable[[int, int], None] = lambda done, total: None) -> Scan:
     """Record the project, reading only the files that have changed since the last scan."""
     from zeref.project import references
     from zeref.project.tree import Tree
@@ -70,14 +74,17 @@ def scan(place: Place, progress: Callable[[int, int], None] = lambda done, total
     files: dict[str, File] = {}
     skipped: list[tuple[str, str]] = []
     for done, name in enumerate(names[:MAX_FILES], 1):
+        if mask(name) != name:
+            skipped.append((name, "its name holds a credential"))
+            continue
         try:
             name.encode()
             status = os.lstat(os.path.join(place.root, name))
             if stat.S_ISREG(status.st_mode):
-                files[name] = _read(place.root, name, status, before.get(name))
+                files[name] = _read(place.root, name, status, before.get(name), mask)
                 skipped += [(name, f"over {MAX_BYTES:,} bytes")] if status.st_size > MAX_BYTES else []
         except UnicodeError:
-            skipped.append((name.encode(errors="replace").decode(), "its name is not UTF-8"))
+            skipped.append((name, "its name is not UTF-8"))
         except OSError as error:  # Git also lists tracked files that have been deleted.
             skipped += [] if isinstance(error, FileNotFoundError) else [(name, str(error.strerror))]
         progress(done, min(len(names), MAX_FILES))
@@ -85,6 +92,9 @@ def scan(place: Place, progress: Callable[[int, int], None] = lambda done, total
     _save(place, files, links)
     added, renamed, deleted = _movements(before, files)
     changed = [name for name in files if name in before and files[name].hash != before[name].hash]
+    deleted = list(map(mask, deleted))
+    renamed = [(mask(old), new) for old, new in renamed]
+    skipped = [(mask(name).encode(errors="replace").decode(), reason) for name, reason in skipped]
     return Scan(len(files), len(links), added, changed, renamed, deleted, skipped, max(len(names) - MAX_FILES, 0))
 
 
@@ -97,7 +107,7 @@ def neighbours(place: Place, path: str) -> list[str]:
     return list(dict.fromkeys(row[0] for row in rows))
 
 
-def _read(root: Path, name: str, status: os.stat_result, known: File | None) -> File:
+def _read(root: Path, name: str, status: os.stat_result, known: File | None, mask: Mask) -> File:
     stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
     if known and known.stamp == stamp:
         return known
@@ -113,7 +123,9 @@ def _read(root: Path, name: str, status: os.stat_result, known: File | None) -> 
     digest = hashlib.sha256(data if whole else b"%d %b" % (status.st_size, data)).hexdigest() if data else ""
     if known and known.hash == digest:
         return known._replace(stamp=stamp)
-    return File(stamp, digest, json.dumps(references.mentions(name, data) if whole else []))
+    mentions = references.mentions(name, data) if whole else []
+    harmless = [paths for paths in mentions if mask(" ".join(paths)) == " ".join(paths)]
+    return File(stamp, digest, json.dumps(harmless))
 
 
 def _movements(before: dict[str, File], after: dict[str, File]) -> tuple[list[str], list[tuple[str, str]], list[str]]:

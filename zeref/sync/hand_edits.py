@@ -15,7 +15,7 @@ from zeref.store.pending import Task
 from zeref.store.store import Store
 from zeref.sync.inbox import Inbox, Writing, offer
 from zeref.text.encoding import decode
-from zeref.views.parse import Edit, read_marks
+from zeref.views.parse import Edit, page_text, read_marks
 from zeref.views.render import conflicts
 from zeref.views.render.conflicts import Ballot
 from zeref.write.recording import Origin
@@ -50,7 +50,7 @@ class HandEdits:
         """One write for all the pages. Returns the ballots that decided nothing."""
         with writing() as writer:
             for path, data in pages.items():
-                self._take_page(writer, path, decode(data) or data.decode(errors="replace"))
+                self._take_page(writer, path, page_text(data))
         for path, text, result in self._outcomes:
             if result.claim:
                 self._inbox.report(path, result)

@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 
 from zeref.model.claims import GRADES, KEEPS, SEVERITIES, Claim
 from zeref.store.queries import State
+from zeref.text.encoding import decode
 from zeref.views import debris
 from zeref.views.render import catalog, conflicts, topics
 from zeref.views.render.conflicts import Ballot
@@ -43,6 +44,12 @@ class Marks:
     ballots: dict[str, Ballot] = field(default_factory=dict)
     other: list[str] = field(default_factory=list)
     """What is neither a claim nor a ruling, such as a code block."""
+
+
+def page_text(data: bytes) -> str:
+    """Each line is decoded alone, so that one added in a code page does not garble those that Zeref wrote."""
+    parts = [data] if b"\0" in data else data.splitlines(keepends=True)
+    return "".join(decode(part) or part.decode(errors="replace") for part in parts)
 
 
 def read_marks(path: str, text: str, state: State) -> Marks:

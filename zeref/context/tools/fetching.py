@@ -2,13 +2,11 @@
 
 import http.client
 import ipaddress
-import re
 import socket
 import ssl
 import threading
 import time
 from contextlib import closing, suppress
-from html.parser import HTMLParser
 from urllib.parse import quote, urljoin, urlsplit
 
 from zeref import __version__
@@ -19,8 +17,6 @@ MAX_BYTES = 8 << 20
 MAX_REDIRECTS = 5
 SECONDS = 30.0
 _PORTS = {"http": 80, "https": 443}
-_UNSEEN = ("script", "style", "template", "svg")
-_BLOCKS = "article blockquote br dd div dt h1 h2 h3 h4 h5 h6 li p pre section title tr"
 
 
 def is_public(address: str) -> bool:
@@ -96,36 +92,23 @@ def _text(response: http.client.HTTPResponse, body: bytes) -> str:
         raise ZerefError(f"The page is larger than {MAX_BYTES:,} bytes.", "Download it, and index the part you need.")
     if response.length:
         raise ZerefError("The server sent only part of the page.", "Try again.")
-    text, declared = decode(body), re.search(rb"""<meta[^>]{0,200}charset=["']?([\w-]+)""", body[:2000])
-    with suppress(LookupError, UnicodeError):
-        if charset := response.headers.get_content_charset() or (declared and declared[1].decode()):
-            text = decode(body.decode(charset).encode())
+    from charset_normalizer.utils import any_specified_encoding
+
+    with suppress(LookupError, UnicodeError):  # A page may declare an encoding that does not exist, or is not its own.
+        if declared := response.headers.get_content_charset() or any_specified_encoding(body):
+            body = body.decode(declared).encode()
+    text = decode(body)
     if text is None:
         raise ZerefError("The page is not text.", "Fetch an HTML or plain-text version.")
-    if "html" not in response.headers.get_content_type():
-        return text
-    page = _Page()
-    page.feed(re.sub(r"<!\[(?!CDATA\[)", "<!-[", text))  # A comment to browsers, and an error to some Pythons.
-    page.close()
-    return "\n".join(line.rstrip() for line in "".join(page.parts).splitlines() if line.strip())
+    return _visible_text(text) if "html" in response.headers.get_content_type() else text
 
 
-class _Page(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.parts: list[str] = []
-        self._unseen = 0
+def _visible_text(html: str) -> str:
+    from inscriptis import get_text
+    from inscriptis.css_profiles import STRICT_CSS_PROFILE
+    from inscriptis.model.config import ParserConfig
 
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        self._edge(tag, 1)
-
-    def handle_endtag(self, tag: str) -> None:
-        self._edge(tag, -1)
-
-    def handle_data(self, data: str) -> None:
-        if not self._unseen:
-            self.parts.append(data)
-
-    def _edge(self, tag: str, step: int) -> None:
-        self._unseen = max(0, self._unseen + step * (tag in _UNSEEN))
-        self.parts.append("\n" if tag in _BLOCKS.split() else " " if tag in ("td", "th") else "")
+    shown, hidden = STRICT_CSS_PROFILE["div"], STRICT_CSS_PROFILE["script"]
+    styles = STRICT_CSS_PROFILE | {"head": shown, "title": shown, "svg": hidden, "template": hidden}
+    lines = get_text(html, ParserConfig(css=styles)).splitlines()
+    return "\n".join(line.rstrip() for line in lines if line.strip())

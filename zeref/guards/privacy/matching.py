@@ -119,6 +119,15 @@ def words_before(text: str, at: int, count: int) -> list[str]:
     return words(text[max(0, at - 100) : at].rpartition("\n")[2])[-count:]
 
 
+def words_after(text: str, at: int, count: int) -> list[str]:
+    """The first `count` words after an offset, on its line."""
+    return words(text[at : at + 100].partition("\n")[0])[:count]
+
+
+def digits_of(text: str) -> str:
+    return "".join(filter(str.isdigit, text))
+
+
 def table(name: str, separator: str = "  ") -> list[list[str]]:
     """The rows of a data file, without its comments."""
     lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()

@@ -3,16 +3,13 @@
 from collections.abc import Iterator
 from functools import cache
 
-from zeref.guards.privacy.matching import Finding, Match, Rule, Subject, table, word_list, words_before
+from zeref.guards.privacy import cards, phones
+from zeref.guards.privacy.matching import Finding, Match, Rule, Subject, digits_of, table, word_list, words_before
 from zeref.guards.privacy.normalize import fold
 
 # A number stands alone: it is no part of a name, a version, a decimal or a longer number.
 _START = r"(?<![A-Za-z0-9_.+#-])"
 _END = r"(?![A-Za-z0-9_]|[.,:-][0-9]|-[A-Za-z0-9]{4})"
-
-
-def _digits(match: Match) -> str:
-    return "".join(filter(str.isdigit, match[0]))
 
 
 def _follows(match: Match, name: str, within: int) -> bool:
@@ -29,42 +26,24 @@ def _is_mailbox(match: Match) -> bool:
     return not (before.endswith(("://", "}", "ssh ")) or domain.endswith(".gserviceaccount.com"))
 
 
-def _is_card(match: Match) -> bool:
-    doubled = (int(digit) * (1 + place % 2) for place, digit in enumerate(reversed(_digits(match))))
-    luhn = sum(value // 10 + value % 10 for value in doubled) % 10 == 0
-    return luhn and not _follows(match, "not cards", 3)
-
-
 def _is_iban(match: Match) -> bool:
     iban = match[0].replace(" ", "")
     return len(iban) >= 15 and int("".join(str(int(symbol, 36)) for symbol in iban[4:] + iban[:4])) % 97 == 1
 
 
 def _is_dni(match: Match) -> bool:
-    number = str(max(0, "XYZ".find(match[0][0]))) + _digits(match)
+    number = str(max(0, "XYZ".find(match[0][0]))) + digits_of(match[0])
     return "TRWAGMYFPDXBNJZSQVHLCKE"[int(number) % 23] == match[0][-1]
 
 
 def _is_cpf(match: Match) -> bool:
-    digits = [int(digit) for digit in _digits(match)]
+    digits = [int(digit) for digit in digits_of(match[0])]
     return all(sum(d * (n + 1 - i) for i, d in enumerate(digits[:n])) * 10 % 11 % 10 == digits[n] for n in (9, 10))
 
 
 def _is_resident_id(match: Match) -> bool:
     values = [10 if symbol in "Xx" else int(symbol) for symbol in match[0]]
     return sum(value * 2**place for place, value in enumerate(reversed(values))) % 11 == 1
-
-
-def _is_phone(match: Match) -> bool:
-    return 9 <= len(_digits(match)) <= 15
-
-
-def _is_called(match: Match) -> bool:
-    """A national number has no fixed layout, so it takes a word such as "phone" and must not be a date or an amount."""
-    if match[0].isdigit() and match[0][0] != "0":  # A bare count or a timestamp, unless the word stands right before.
-        before = [word for word in words_before(match.string, match.start(), 3) if word not in ("is", "number", "at")]
-        return _is_phone(match) and not word_list("phones").isdisjoint(before[-1:])
-    return _is_phone(match) and _follows(match, "phones", 7)
 
 
 def _is_public(match: Match) -> bool:
@@ -121,8 +100,8 @@ _RULES = (
         accept=_is_public,
     ),
 )
-_CHECKS = {"card": _is_card, "iban": _is_iban, "dni": _is_dni, "cpf": _is_cpf, "china": _is_resident_id}
-_CHECKS |= {"length": _is_phone, "called": _is_called}
+_CHECKS = {"card": cards.is_card, "iban": _is_iban, "dni": _is_dni, "cpf": _is_cpf, "china": _is_resident_id}
+_CHECKS |= {"abroad": phones.is_international, "home": phones.is_national}
 # In these, `WORD` stands for the list of the same name in words.txt.
 _STREET = rf"(?:(?:de|du|des|del|della|la|da|das|do) |[dl]'){{0,2}}{_NAME}(?: {_NAME})?"
 _STREETS = {
