@@ -177,3 +177,17 @@ class Terminal:
     def kill(self):
         self._process.kill()
         self._process.wait()
+
+
+def fork(work):
+    """Run `work` in a process of its own, whose exit code is what it returns."""
+    if pid := os.fork():
+        return pid
+    try:
+        os._exit(work() or 0)
+    finally:
+        os._exit(99)
+
+
+def wait(pid):
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])

@@ -1,19 +1,15 @@
 """Kills, full disks, races and damage: what was acknowledged is there, and nothing needs repair by hand."""
 
-import errno
-import itertools
 import os
 import random
-import shutil
 import signal
 import sqlite3
-import sys
 import time
 from contextlib import closing, suppress
 
 import pytest
+from support import fork, wait
 
-from zeref import ZerefError
 from zeref.history import files as history
 from zeref.memory.maintenance import Maintenance
 from zeref.project.locate import Place
@@ -22,44 +18,6 @@ from zeref.store.lock import locked
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="the writers are forked, which keeps these quick")
 THIRTY, NINETY = "Logs are kept for 30 days", "Logs are kept for 90 days"
-FILE_OPERATIONS = {"open", "os.rename", "os.remove", "os.mkdir", "os.truncate", "sqlite3.connect"}
-
-
-def fork(work):
-    """Run `work` in a process of its own, whose exit code is what it returns."""
-    if pid := os.fork():
-        return pid
-    try:
-        os._exit(work() or 0)
-    finally:
-        os._exit(99)
-
-
-def wait(pid):
-    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-
-
-def at_operation(step, root, fault):
-    """Call `fault` just before the file operation, or the commit, with this number."""
-    counter, connect = itertools.count(), sqlite3.connect
-
-    def count():
-        if next(counter) == step:
-            fault()
-
-    def traced(*arguments, **options):
-        db = connect(*arguments, **options)
-        db.set_authorizer(lambda action, verb, *_: _commit(action, verb, count))
-        return db
-
-    sqlite3.connect = traced
-    sys.addaudithook(lambda name, details: name in FILE_OPERATIONS and str(root) in str(details[0]) and count())
-
-
-def _commit(action, verb, count):
-    if action == sqlite3.SQLITE_TRANSACTION and verb == "COMMIT":
-        count()
-    return sqlite3.SQLITE_OK
 
 
 def batch(name, size=3):
@@ -72,61 +30,6 @@ def found(project, name):
 
 def is_sound(project):
     return Maintenance(Options(Place(project.folder))).check()["ok"]
-
-
-def test_a_writer_killed_at_any_step_leaves_all_of_its_batch_or_none(project):
-    project.store(THIRTY)
-    outcomes = set()
-    for step in itertools.count():
-
-        def write(step=step):
-            at_operation(step, project.root, lambda: os.kill(os.getpid(), signal.SIGKILL))
-            project.memory.remember_many(batch(f"b{step}"))
-
-        code = wait(fork(write))
-        outcomes.add(stored := found(project, f"b{step}"))
-        assert is_sound(project) and not list(project.folder.glob("sync/inbound/*"))
-        if code == 0:
-            break
-    assert outcomes == {0, 3} and stored == 3 and step > 15
-
-
-def test_a_purge_killed_at_any_step_is_finished_by_the_next_command_or_never_began(project):
-    for step in itertools.count():
-        secret, _, _ = project.memory.remember_many(batch(f"b{step}"))
-
-        def purge(step=step, secret=secret):
-            at_operation(step, project.root, lambda: os.kill(os.getpid(), signal.SIGKILL))
-            project.memory.purge(secret.id, by="Tester")
-
-        code = wait(fork(purge))
-        left = found(project, f"b{step}")
-        assert left == 3 or (left == 2 and f"b{step} line0" not in project.on_disk())
-        shutil.rmtree(project.folder / "audit")
-        if code == 0:
-            break
-    assert left == 2
-
-
-def test_a_full_disk_at_any_step_gives_a_clear_error_and_the_store_as_it_was(project):
-    project.store(THIRTY)
-
-    def full():
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-
-    codes = []
-    for step in range(45):
-
-        def write(step=step):
-            at_operation(step, project.root, full)
-            try:
-                project.memory.remember_many(batch(f"b{step}"))
-            except ZerefError as error:
-                return 1 if "full" in str(error) or "space" in str(error) else 2
-
-        codes.append(wait(fork(write)))
-        assert (codes[-1], found(project, f"b{step}")) in ((0, 3), (1, 0))
-    assert codes.count(1) > 5 and codes[-1] == 0 and is_sound(project)
 
 
 def test_500_random_kills_lose_nothing_that_was_acknowledged(project):

@@ -13,12 +13,13 @@ import pytest
 from support import CHECKOUT, fake_token
 
 from zeref import InputError, RefusedError
-from zeref.context import ContextEngine, masking
+from zeref.context import ContextEngine
 from zeref.context.tools import programs, pruning
 from zeref.context.tools.raw import raw_tools
 from zeref.guards.privacy import Scanner
 from zeref.project.locate import Place
 from zeref.project.trust import save_settings
+from zeref.raw import masking
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell and its limits")
 LONG = "for i in range(5000): print('needle' if i == 777 else 'hay', i)"

@@ -12,6 +12,7 @@ from zeref.project import git
 from zeref.project.files import TEMPORARY
 from zeref.project.options import Options
 from zeref.store.store import Store
+from zeref.sync import traces
 
 
 class _Replacement(NamedTuple):
@@ -37,6 +38,7 @@ def erase(store: Store, options: Options, scanner: Scanner) -> bool:
     planned = (_replacement(store, name, ids, options) for name, ids in purged_in.items())
     replacements = [replacement for replacement in planned if replacement]
     if replacements:
+        traces.erase(options.place, {text for one in replacements for text in one.erased}, scanner)
         _replace(store, replacements, {one for ids in purged_in.values() for one in ids}, options)
     _delete_derived(store, options)
     return bool(purged_in)

@@ -16,8 +16,6 @@ from zeref.context.engine.extracts import Extractor
 from zeref.context.engine.log import Log, digest
 from zeref.context.engine.transcript import Turn
 from zeref.context.engine.window import FRAME, Window
-from zeref.context.index import Handle, Hit, Store
-from zeref.context.masking import clip, mask
 from zeref.guards.fact import MAX_TEXT, MAX_WHY
 from zeref.guards.privacy import for_config
 from zeref.memory import Memory
@@ -27,6 +25,8 @@ from zeref.model.requests import choice
 from zeref.model.results import WriteResult
 from zeref.project import config
 from zeref.project.locate import Place, is_memory
+from zeref.raw.index import Handle, Hit, Store
+from zeref.raw.masking import clip, mask
 
 
 class BudgetError(ZerefError):

@@ -5,9 +5,9 @@ import logging
 import re
 from collections.abc import Callable, Sequence
 
-from zeref.context.masking import clip
 from zeref.model.claims import Json
 from zeref.model.requests import clean
+from zeref.raw.masking import clip
 
 Extractor = Callable[[str, Json, str], str | None]
 SIZE = 1200

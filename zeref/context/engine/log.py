@@ -10,9 +10,6 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from zeref.context.engine import extracts
-from zeref.context.index import Store
-from zeref.context.masking import clip, mask
-from zeref.context.tools import pruning
 from zeref.evidence import raw
 from zeref.guards.privacy import Scanner
 from zeref.model.claims import Json
@@ -20,6 +17,8 @@ from zeref.model.errors import InputError, ZerefError
 from zeref.model.requests import clean
 from zeref.model.results import tokens
 from zeref.project.locate import Place
+from zeref.raw.index import Store, sessions
+from zeref.raw.masking import clip, mask
 
 LONG_ARGUMENTS = 200
 _READS = {"read", "cat", "view", "ls", "list", "glob", "grep", "find", "search", "stat"}
@@ -60,7 +59,7 @@ class Log:
     """A step lies in a lane: 0 for the main agent, or else the step that opened its sub-agent's task."""
 
     def __init__(self, place: Place, tenant: str, session: str, scanner: Scanner) -> None:
-        self._path = pruning.sessions(place) / f"{digest([tenant, session])}.db"
+        self._path = sessions(place) / f"{digest([tenant, session])}.db"
         self._lock = threading.RLock()
         self.extractors: list[extracts.Extractor] = []
         with self.held():

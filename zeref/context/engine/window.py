@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from zeref.context.engine.log import Event
-from zeref.context.index import Handle, Store
 from zeref.model.results import tokens
+from zeref.raw.index import Handle, Store
 
 FRAME = 64
 """Tokens set aside for the lines that open and close a window."""

@@ -3,22 +3,13 @@
 import os
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
-from zeref.context.index import Store
 from zeref.memory.browsing import Browsing
 from zeref.project.locate import Place
 from zeref.project.options import Options
+from zeref.raw.index import Store, sessions, tools_index
 
 LIMIT = 512 << 20
-
-
-def tools_index(place: Place) -> Path:
-    return place.folder / "raw" / "index.db"
-
-
-def sessions(place: Place) -> Path:
-    return place.folder / "raw" / "sessions"
 
 
 def prune(store: Store) -> None:

@@ -7,8 +7,6 @@ from contextlib import closing, suppress
 from functools import partial
 from itertools import chain
 
-from zeref.context.index import PREVIEW, Handle, Hit, Store
-from zeref.context.masking import clip, mask, masked
 from zeref.context.tools import fetching, pruning
 from zeref.context.tools.programs import INTERPRETERS, Run, scratch_folder, without_source
 from zeref.guards.privacy import for_config
@@ -21,6 +19,8 @@ from zeref.project.locate import Place
 from zeref.project.setup import UNTRACKED
 from zeref.project.tree import Tree
 from zeref.project.trust import load_settings
+from zeref.raw.index import PREVIEW, Handle, Hit, Store, tools_index
+from zeref.raw.masking import clip, mask, masked
 from zeref.text.encoding import decode
 
 INSTRUCTIONS = (
@@ -92,7 +92,7 @@ def raw_tools(place: Place) -> list[Tool]:
 
 def _call(place: Place, work: Callable[..., str], max_bytes: int = MAX_REPLY, **given: object) -> str:
     room = min(max_bytes, MAX_REPLY)
-    index, scanner = pruning.tools_index(place), for_config(config.load(place.folder))
+    index, scanner = tools_index(place), for_config(config.load(place.folder))
     try:
         with closing(Store(place, index, scanner)) as store:
             reply = work(store, room, **given)

@@ -6,19 +6,19 @@ The objects are shared, but a reference can be read only through an index that i
 import re
 import sqlite3
 import string
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain, groupby, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from zeref.context.masking import clip, mask
 from zeref.evidence import raw
 from zeref.guards.privacy import Scanner
 from zeref.model.errors import InputError
 from zeref.project.files import untracked_folder
 from zeref.project.locate import Place
+from zeref.raw.masking import clip, mask
 from zeref.store.database import atomically
 from zeref.text.analysis import LONGEST, fold, terms
 
@@ -64,6 +64,18 @@ class Hit(NamedTuple):
     text: str
 
 
+def tools_index(place: Place) -> Path:
+    return place.folder / "raw" / "index.db"
+
+
+def sessions(place: Place) -> Path:
+    return place.folder / "raw" / "sessions"
+
+
+def every_index(place: Place) -> list[Path]:
+    return [path for path in (tools_index(place), *sessions(place).glob("*.db")) if path.is_file()]
+
+
 class Store:
     def __init__(self, place: Place, index: Path, scanner: Scanner) -> None:
         untracked_folder(raw.objects(place).parent)
@@ -87,7 +99,12 @@ class Store:
             self.forget(title)
             self.db.execute("INSERT OR REPLACE INTO sources VALUES (?, ?)", [title, ref])
         self.db.execute("INSERT OR REPLACE INTO documents VALUES (?, ?)", [ref, title])
-        passages = self.passages(ref) if searchable else iter(())
+        if searchable:
+            self.index(ref)
+        return ref
+
+    def index(self, ref: str) -> None:
+        passages = self.passages(ref)
         while some := list(islice(passages, 500)):  # In short transactions, so that other calls are not held up.
             with atomically(self.db):
                 for handle, line, text in some:
@@ -95,7 +112,6 @@ class Store:
                     if new.rowcount:
                         row = [new.lastrowid, text, " ".join(_stems(text))]
                         self.db.execute("INSERT INTO words (rowid, written, stems) VALUES (?, ?, ?)", row)
-        return ref
 
     def sources(self) -> list[str]:
         """The files and URLs that are indexed."""
@@ -109,7 +125,8 @@ class Store:
             else:
                 self.unindex(ref)
 
-    def unindex(self, ref: str) -> None:
+    def unindex(self, ref: str) -> bool:
+        """Returns whether search could find it before."""
         # The index keeps no copy of the text, so it must be told each passage's words again.
         delete = "INSERT INTO words (words, rowid, written, stems) VALUES ('delete', ?, ?, ?)"
         with atomically(self.db):
@@ -117,6 +134,19 @@ class Store:
             for handle, _, text in self.passages(ref) if rows else ():
                 if handle.start in rows:
                     self.db.execute(delete, [rows[handle.start], text, " ".join(_stems(text))])
+        return bool(rows)
+
+    def rewrite_notes(self, change: Callable[[str], str]) -> None:
+        """Change every text that is kept here and not in an object: the titles, and an engine's steps."""
+        self.db.create_function("changed", 1, change)
+        tables = {name for (name,) in self.db.execute("SELECT name FROM sqlite_schema")}
+        for table, column in (("documents", "title"), ("sources", "title"), ("steps", "events")):
+            if table in tables:
+                self.db.execute(f"UPDATE OR REPLACE {table} SET {column} = changed({column})")
+
+    def compact(self) -> None:
+        """Leave no byte of what was deleted."""
+        self.db.executescript("INSERT INTO words (words) VALUES ('optimize'); VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")
 
     def holds(self, ref: str) -> bool:
         listed = self.db.execute("SELECT 1 FROM documents WHERE ref = ?", [ref]).fetchone()

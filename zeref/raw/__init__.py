@@ -1,0 +1,1 @@
+"""The searchable indexes over `raw/`, which the raw tools and the context engine keep."""
