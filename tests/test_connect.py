@@ -11,12 +11,12 @@ import tomllib
 import pytest
 from support import CHECKOUT, COMMAND
 
-from zeref import __version__
-from zeref.harness.connect import catalog, connection, health, wiring
+from zeref.harness.connect import catalog, commands, connection, health, wiring
 from zeref.project.locate import Place
 from zeref.text import jsonc
 
-NAMES = ["claude", "codex", "copilot", "cursor", "gemini", "grok", "hermes", "kimi", "odysseus"]
+NAMES = list(catalog.sources(None))
+SIDECARS = ["antigravity", "hermes", "kimi", "odysseus", "zed"]
 SETTINGS = [
     "",
     "\n",
@@ -65,7 +65,7 @@ def test_disconnecting_on_another_clone_gives_back_every_byte(project, seed):
     change(project, *chance.sample(NAMES, len(NAMES)))
     connected = files(project)
     assert "zeref" in settings(project, ".mcp.json")["mcpServers"]
-    assert wiring.MARK in str(settings(project, ".claude/settings.json")["hooks"]["PreToolUse"][-1])
+    assert commands.MARK in str(settings(project, ".claude/settings.json")["hooks"]["PreToolUse"][-1])
     assert str(project.root) not in project.tracked() and str(CHECKOUT) not in project.tracked()
     change(project, *NAMES)
     assert files(project) == connected
@@ -174,7 +174,7 @@ def test_a_file_that_cannot_be_parsed_stops_everything_and_says_what_to_add(proj
     project.write(name, text)
     before = files(project)
     addition, _, error = project.run("connect", harness, ok=(1,)).stderr.partition("by hand:\n")[2].partition("Error: ")
-    assert wiring.MARK in str((tomllib if name.endswith(".toml") else json).loads(addition))
+    assert commands.MARK in str((tomllib if name.endswith(".toml") else json).loads(addition))
     assert name in error and files(project) == before
 
 
@@ -217,7 +217,7 @@ def test_the_commands_run_as_written_from_a_subfolder_and_in_a_worktree(project,
         return done.stdout
 
     assert "PostgreSQL" in start(project.root / "src")
-    project.git("config", wiring.GIT_KEY, str(launcher))
+    project.git("config", commands.GIT_KEY, str(launcher))
     project.git("worktree", "add", "-q", "--detach", str(tmp_path / "other tree"))
     assert "PostgreSQL" in start(tmp_path / "other tree")
     assert start(project.clone("a teammate without Zeref").root, padding="x" * 200_000) == ""
@@ -254,7 +254,7 @@ def test_enforcement_is_what_connect_can_achieve_and_detection_has_a_reason(tmp_
     for name in ("HOME", "USERPROFILE", "PATH"):
         monkeypatch.setenv(name, str(tmp_path))
     rows = {row["name"]: row for row in health.report(None)}
-    assert [name for name, row in rows.items() if row["enforcement"] == "sidecar"] == ["hermes", "kimi", "odysseus"]
+    assert [name for name, row in rows.items() if row["enforcement"] == "sidecar"] == SIDECARS
     assert rows["codex"]["detected"] and not rows["claude"]["detected"] and "~/.claude" in rows["claude"]["reason"]
 
 
@@ -269,6 +269,12 @@ def test_a_connection_that_has_broken_names_its_fix(project):
 @pytest.mark.parametrize(("name", "root"), [("claude", "CLAUDE_PLUGIN_ROOT"), ("codex", "PLUGIN_ROOT")])
 def test_the_plugins_agree_with_the_adapters(name, root):
     manifest = json.loads((CHECKOUT / f".{name}-plugin" / "plugin.json").read_text())
-    entries = wiring.hook_entries(catalog.load(name, None)["hooks"], f'"${{{root}}}/scripts/zeref" hook {name}')
-    assert json.loads((CHECKOUT / manifest["hooks"]).read_text()) == {"hooks": {k: [v] for k, v in entries.items()}}
-    assert manifest["version"] == __version__ and (CHECKOUT / manifest["skills"] / "zeref" / "SKILL.md").is_file()
+    hooks, command = catalog.load(name, None)["hooks"], f'"${{{root}}}/scripts/zeref" hook {name}'
+    forms = {"command": command} if name == "claude" else {"posix_command": command, "command": ""}
+    entries = {event: [wiring.hook_entry(hooks, event, **forms)] for event in hooks["events"]}
+    assert json.loads((CHECKOUT / manifest["hooks"]).read_text()) == {"hooks": entries}
+    assert (CHECKOUT / manifest["skills"] / "zeref" / "SKILL.md").is_file()
+
+
+def test_claudes_plugin_has_no_version_so_that_each_commit_is_an_update():
+    assert "version" not in json.loads((CHECKOUT / ".claude-plugin" / "plugin.json").read_text())

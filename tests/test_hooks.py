@@ -169,7 +169,7 @@ def test_a_session_that_changed_files_is_reminded_once(project, send):
     assert send("Stop") == ""
     send("PostToolUse", **tool("Bash", command="sed -i s/a/b/ README.md"))
     assert send("Stop", stop_hook_active=True) == ""
-    assert json.loads(send("Stop"))["decision"] == "block"
+    assert "progress" in json.loads(send("Stop"))["hookSpecificOutput"]["additionalContext"]
     assert send("Stop") == ""
 
 

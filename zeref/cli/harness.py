@@ -7,7 +7,7 @@ import click
 
 from zeref.cli.app import App, by_option, command, hint, one_of, say
 from zeref.model.claims import Json
-from zeref.model.errors import PersonRequiredError, ZerefError
+from zeref.model.errors import InputError, PersonRequiredError, ZerefError
 from zeref.project.locate import locate
 from zeref.project.trust import load_settings, save_settings
 from zeref.views.render.lines import counted, plain
@@ -24,14 +24,22 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would c
 
 
 @command
-@click.argument("harness")
+@click.argument("harness", required=False)
 @dry_run_option
-def connect(app: App, harness: str, dry_run: bool) -> None:
+def connect(app: App, harness: str | None, dry_run: bool) -> None:
     """Give a harness its instructions, hooks, MCP server and skill.
 
-    Safe to repeat. `adapters` lists the names. For example: zeref connect claude --dry-run
+    With no name it takes each one that is found here or connected already. Safe to repeat. `adapters` lists the names.
+    For example: zeref connect claude --dry-run
     """
-    _rewire(app, harness.lower(), connect=True, dry_run=dry_run)
+    from zeref.harness.connect import health
+
+    names = health.present(locate(app.folder)) if harness is None else [harness.lower()]
+    if not names:
+        raise InputError("Found no harness on this machine.", "Name one. `zeref adapters` lists them.")
+    if harness is None:
+        say(f"Harnesses: {plain(', '.join(names))}.")
+    _rewire(app, names, connect=True, dry_run=dry_run)
 
 
 @command
@@ -42,15 +50,15 @@ def disconnect(app: App, harness: str, dry_run: bool) -> None:
 
     For example: zeref disconnect claude
     """
-    _rewire(app, harness.lower(), connect=False, dry_run=dry_run)
+    _rewire(app, [harness.lower()], connect=False, dry_run=dry_run)
 
 
-def _rewire(app: App, name: str, *, connect: bool, dry_run: bool) -> None:
-    from zeref.harness.connect import connection, health
+def _rewire(app: App, names: list[str], *, connect: bool, dry_run: bool) -> None:
+    from zeref.harness.connect import catalog, connection, health
 
     place = locate(app.folder)
     try:
-        plan = connection.plan(place, name, connect=connect)
+        plan = connection.plan(place, *names, connect=connect)
     except ZerefError as error:
         for note in getattr(error, "__notes__", ()):  # Lines to paste, which a message would run together.
             print(note, file=sys.stderr)
@@ -58,8 +66,23 @@ def _rewire(app: App, name: str, *, connect: bool, dry_run: bool) -> None:
     changes = connection.changes(place, plan)
     if not dry_run:
         connection.apply(place, plan)
-        plan.notes.extend(f"{fault} {fix}" for fault, fix in (health.unreachable(place) if connect else ()))
-    app.show({"harness": name, "changes": changes, "notes": plan.notes}, _told(changes, plan.notes, dry_run=dry_run))
+    if connect and not dry_run:
+        plan.notes.extend(f"{fault} {fix}" for fault, fix in health.unreachable(place))
+        if any("mcp" in catalog.load(name, place) for name in names):
+            plan.notes.extend(_install_server())
+    result = {"harness": ", ".join(names), "changes": changes, "notes": plan.notes}
+    app.show(result, _told(changes, plan.notes, dry_run=dry_run))
+
+
+def _install_server() -> list[str]:
+    """A harness does not wait while the server installs its libraries. Returns what is left for the user to do."""
+    from zeref.project import extras
+
+    try:
+        extras.require("mcp")
+    except ZerefError as error:
+        return [f"The MCP server cannot start yet. {error.message} {error.hint}"]
+    return []
 
 
 def _told(changes: list[Json], notes: list[str], *, dry_run: bool) -> Iterator[str]:
@@ -83,7 +106,7 @@ def adapters(app: App) -> None:
     for row in rows:
         state = "connected" if row["connected"] else "not connected"
         lines.append(
-            plain(row["name"]).ljust(10) + f"{row['enforcement']:<14}{state:<15}{plain(row['reason'] or 'Found.')}"
+            plain(row["name"]).ljust(13) + f"{row['enforcement']:<14}{state:<15}{plain(row['reason'] or 'Found.')}"
         )
         lines += [f"  {hint(plain(problem))}" for problem in row["problems"]]
     app.show(rows, lines)

@@ -3,6 +3,7 @@
 import codecs
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from zeref.model.errors import ZerefError
 from zeref.project.files import rewrite
@@ -20,6 +21,19 @@ def spelled(path: Path) -> Path:
     names = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
     same = sorted(name for name in names if name.lower() == path.name.lower())
     return path if path.name in same or not same else path.with_name(same[0])
+
+
+class Split(NamedTuple):
+    inside: str
+    """The block without its markers, with plain line ends. Empty if there is none."""
+    outside: str
+
+
+def split(path: Path, markers: tuple[str, str] = MARKDOWN) -> Split:
+    _, _, text = _read(path)
+    if not (found := _find(path, text, markers)):
+        return Split("", text)
+    return Split("\n".join(re.split(r"\r?\n", found[0])[1:-1]), text[: found.start()] + text[found.end() :])
 
 
 def put(path: Path, body: str, markers: tuple[str, str] = MARKDOWN) -> bool:

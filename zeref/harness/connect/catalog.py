@@ -14,13 +14,34 @@ _PACKAGED = Path(__file__).parent / "data"
 DATA = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[3] / "adapters"
 MOMENTS = ("start", "prompt", "before", "after", "failed", "compact", "stop")
 _REPLY = (dict, str)
-_SHAPE = {
-    **{"title": str, "detect": [str], "instructions": str, "skills": str, "notes": [str]},
-    "mcp": {"file": str, "key": str, "settings": dict},
+_SHAPE: Json = {
+    "title": str,
+    "detect": [str],
+    "instructions": str,
+    "hidden_by": [str],
+    "imports": bool,
+    "skills": str,
+    "notes": [str],
+    "plugin": {"file": str, "source": {"cline.js", "opencode.js", "pi.js"}},
+    "mcp": {"file": str, "key": str, "settings": dict, "command_as_list": bool},
     "hooks": {
-        **{"like": str, "file": str, "header": dict, "entry": dict, "failure": str, "aliases": {"*": str}},
-        **{"events": {"*": set(MOMENTS)}, "tools": {"*": {"shell", "read", "edit"}}, "heard": [set(MOMENTS)]},
-        **{"context": _REPLY, "deny": _REPLY, "remind": _REPLY, "compaction": str},
+        "like": str,
+        "file": str,
+        "key": str,
+        "header": dict,
+        "entry": dict,
+        "events": {"*": set(MOMENTS)},
+        "aliases": {"*": str},
+        "tools": {"*": {"shell", "powershell", "system-shell", "read", "edit"}},
+        "heard": [set(MOMENTS)],
+        "context": _REPLY,
+        "deny": _REPLY,
+        "deny_by": {"reply", "exit"},
+        "remind": _REPLY,
+        "idle": {"*": dict},
+        "failure": str,
+        "success": str,
+        "compaction": str,
     },
 }
 
@@ -64,6 +85,8 @@ def load(name: str, place: Place | None) -> Json:
             adapter["hooks"] = dialect | adapter["hooks"]
         if "file" in adapter.get("hooks", {}) and not {"entry", "events"} <= adapter["hooks"].keys():
             raise ValueError("`hooks` needs `entry` and `events`, or `like`")
+        if "plugin" in adapter and len(adapter["plugin"]) != len(_SHAPE["plugin"]):
+            raise ValueError("`plugin` needs `file` and `source`")
     except (OSError, ValueError, RecursionError) as error:
         raise InputError(f"Cannot use {path}: {error}.", "docs/wiki/harnesses.md has the format.") from None
     return adapter | {"name": name}

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from zeref.guards.privacy import Scanner
 from zeref.harness.connect import catalog, editing, wiring
+from zeref.harness.connect.commands import GIT_KEY
 from zeref.harness.connect.editing import content
 from zeref.harness.connect.wiring import Block, Entry
 from zeref.model.claims import Json
@@ -44,21 +45,24 @@ def record(place: Place) -> tuple[list[str], dict[str, set[str]]]:
         raise ZerefError(f"Cannot read {path}.", "Restore it from git, or delete it and connect again.") from None
 
 
-def plan(place: Place, name: str, *, connect: bool) -> Plan:
+def plan(place: Place, *chosen: str, connect: bool) -> Plan:
     """Reads only. Raises ZerefError if any file cannot be parsed, so that a change is whole or not at all."""
-    adapter, (before, had) = catalog.load(name, place), record(place)
-    names = sorted({*before, name} if connect else {*before} - {name})
-    made = Plan({}, wiring.notes(adapter, place) if connect else [], names)
+    adapters, (before, had) = [catalog.load(name, place) for name in chosen], record(place)
+    names = sorted({*before, *chosen} if connect else {*before} - {*chosen})
+    made = Plan({}, [], names)
+    if connect:
+        made.notes.extend(note for adapter in adapters for note in wiring.notes(adapter, place))
     agents = block.spelled(place.root / "AGENTS.md")
     if connect and "zeref" not in (decode(content(agents) or b"") or "").lower():
         made.notes.append(f"{agents.name} has lost Zeref's instructions. `zeref init` writes them again.")
     staying = _by_file(place, _loadable(names, place))
     top = repository.top if (repository := git.repository(place.root)) else place.root
-    for path, own in _by_file(place, [adapter]).items():
+    for path, own in _by_file(place, adapters).items():
         if not path.is_relative_to(top) or ".git" in path.relative_to(top).parts:
             made.notes.append(f"Left {path} alone: it is not one of the project's files.")
             continue
-        was, wanted = had.pop(label(place, path), set()), staying.get(path, [])
+        was = had.pop(label(place, path), set())
+        wanted = [part for part in staying.get(path, []) if isinstance(part, Entry) or part.needed]
         try:
             new = _edited(path, own, wanted, was)
         except (ValueError, RecursionError) as error:
@@ -86,7 +90,7 @@ def apply(place: Place, made: Plan) -> None:
             with suppress(OSError):
                 _put(written, data)
         raise ZerefError(f"Cannot write {path}: {error.strerror}.", "Nothing changed. Check its permissions.") from None
-    setting = [wiring.GIT_KEY, str(wiring.launcher())] if made.connected else ["--unset", wiring.GIT_KEY]
+    setting = [GIT_KEY, str(wiring.launcher())] if made.connected else ["--unset", GIT_KEY]
     git.run(place.root, "config", "--local", *setting)
 
 
@@ -119,7 +123,7 @@ def _by_file(place: Place, adapters: list[Json]) -> dict[Path, Parts]:
     """By real path, since one harness's file is often a link to another's."""
     found: dict[Path, Parts] = {}
     for adapter in adapters:
-        for name, part in wiring.wanted(adapter, place):
+        for name, part in wiring.parts(adapter, place):
             found.setdefault(Path(os.path.realpath(block.spelled(place.root / name))), []).append(part)
     found.pop(Path(os.path.realpath(block.spelled(place.root / "AGENTS.md"))), None)  # Its block belongs to `init`.
     return found

@@ -9,18 +9,23 @@ import re
 import tempfile
 import tomllib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from zeref.harness.connect.wiring import MARK, Block, Entry
+from zeref.harness.connect.commands import MARK
+from zeref.harness.connect.wiring import Block, Entry
 from zeref.model.claims import Json
-from zeref.model.errors import ZerefError
+from zeref.model.errors import InputError, ZerefError
 from zeref.project import block
 from zeref.text import jsonc
 from zeref.text.encoding import decode
 from zeref.text.jsonc import Node
 
+_START = ("command", "args")
+"""The keys that say how a server is started."""
 _NEW = "{}\n"
+_MARKERS = {".toml": block.HASH, ".yml": block.HASH, ".js": ("// zeref:begin", "// zeref:end")}
 
 
 def content(path: Path) -> bytes | None:
@@ -29,7 +34,7 @@ def content(path: Path) -> bytes | None:
 
 def with_block(path: Path, part: Block, had: set[str], *, wanted: bool) -> bytes | None:
     toml, old = path.suffix == ".toml", content(path)
-    markers = block.HASH if toml else block.MARKDOWN
+    markers = _MARKERS.get(path.suffix, block.MARKDOWN)
     planned = block.planned(path, part.body, markers)
     with tempfile.TemporaryDirectory() as scratch:
         (copy := Path(scratch, path.name)).write_bytes(old or b"")
@@ -38,12 +43,16 @@ def with_block(path: Path, part: Block, had: set[str], *, wanted: bool) -> bytes
     theirs = decode(rest) or ""
     if not found and old is not None:
         had.add("")
-    if not toml:
+    if path.suffix == ".yml":
+        redundant = _has_key_already(theirs, part)
+    elif not toml:
         redundant = _imports_already(theirs, part)
     elif found:
         whole, own = _split(decode(old or b"") or "", part), _split(part.body, part).server or {}
-        if wanted and all((whole.server or {}).get(key) == own[key] for key in ("command", "args")):
+        if wanted and all((whole.server or {}).get(key) == own[key] for key in _START):
             return old  # With whatever the user has added or tuned.
+        if wanted and (upgraded := _with_new_start(path, part, whole, own)):
+            return upgraded
         _require_separable(path, whole, _split(theirs, part), own, wanted=wanted)
         redundant = False
     else:
@@ -55,7 +64,7 @@ def with_block(path: Path, part: Block, had: set[str], *, wanted: bool) -> bytes
         return f"{part.header}\n".encode() + new if part.header and not old else new
     if found and theirs == part.header:
         rest = b""
-    return rest if rest or "" in had else None
+    return rest if rest or (old is not None and "" in had) else None
 
 
 class _Toml(NamedTuple):
@@ -70,6 +79,18 @@ def _split(text: str, part: Block) -> _Toml:
     return _Toml(server, {name: value for name, value in rest.items() if value != {}})
 
 
+def _with_new_start(path: Path, part: Block, whole: _Toml, own: Json) -> bytes | None:
+    """Change only the lines that start the server. None if the user has reshaped them."""
+    new_lines = {line.partition(" ")[0]: line for line in part.body.splitlines() if line.startswith(_START)}
+    lines = block.split(path, block.HASH).inside.split("\n")
+    new = block.planned(path, "\n".join(new_lines.get(line.partition(" ")[0], line) for line in lines), block.HASH)
+    expected = _Toml((whole.server or {}) | {key: own[key] for key in _START}, whole.rest)
+    with suppress(ValueError):
+        if _split(decode(new or b"") or "", part) == expected:
+            return new
+    return None
+
+
 def _require_separable(path: Path, whole: _Toml, left: _Toml, own: Json, *, wanted: bool) -> None:
     """A line belongs to the table above it, so taking the block out can move or lose a setting of the user's."""
     added = (whole.server or {}).keys() - own.keys() - (left.server or {}).keys()
@@ -78,8 +99,22 @@ def _require_separable(path: Path, whole: _Toml, left: _Toml, own: Json, *, want
         raise ZerefError(f"{problem} Nothing was written.", "Move or delete them, and run this again.")
 
 
+def _has_key_already(theirs: str, part: Block) -> bool:
+    """In YAML, Zeref's key would replace the user's own. Raises ValueError unless one more line can follow theirs."""
+    from zeref.text.yaml import parse_mapping
+
+    try:
+        if part.body.partition(":")[0] in parse_mapping(theirs):
+            return True
+        parse_mapping(f"{theirs}\n{part.body}")
+    except InputError as error:
+        raise ValueError(error.message.removesuffix(".")) from None
+    return False
+
+
 def _imports_already(theirs: str, part: Block) -> bool:
-    last, prose = part.body.split()[-1], re.sub(r"(?s)```.*?```|<!--.*?-->", " ", theirs)  # Those import nothing.
+    last = part.body.rpartition("\n")[2]
+    prose = re.sub(r"(?s)```.*?```|<!--.*?-->", " ", theirs)  # Those import nothing.
     return last.startswith("@") and last in prose.replace("@./", "@").split()
 
 
@@ -137,8 +172,13 @@ def _chains(*chain: Node) -> Iterator[list[Node]]:
 
 def _is_only_for(text: str, parent: Node, node: Node) -> bool:
     """A user may have put a hook or a comment of their own beside Zeref's."""
-    others = [child for child in parent.children if child is not node and child.key != "matcher"]
+    others = [child for child in parent.children if child is not node and not _is_label(child)]
     return not others and "/" not in text[parent.start : node.start] + text[node.end : parent.end]
+
+
+def _is_label(node: Node) -> bool:
+    """These stand beside a command, and mean nothing without it."""
+    return node.key in ("matcher", "name", "trigger") and isinstance(node.value, str)
 
 
 def _pointer(chain: Sequence[Node]) -> str:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from zeref.harness.connect import catalog, connection, wiring
+from zeref.harness.connect.commands import GIT_KEY
 from zeref.harness.hooks.run import FAILURE
 from zeref.model.claims import Json
 from zeref.model.errors import ZerefError
@@ -19,6 +20,12 @@ Problem = tuple[str, str]
 def report(place: Place | None) -> list[Json]:
     connected = connection.record(place)[0] if place else []
     return [_row(name, place, name in connected) for name in catalog.sources(place)]
+
+
+def present(place: Place) -> list[str]:
+    """The harnesses that are on this machine, and those that the project has connected."""
+    connected = connection.record(place)[0]
+    return [row["name"] for row in report(place) if row["detected"] or row["name"] in connected]
 
 
 def problems(place: Place) -> list[Problem]:
@@ -41,11 +48,9 @@ def problems(place: Place) -> list[Problem]:
 
 def unreachable(place: Place) -> list[Problem]:
     """Whether the committed commands would find a Zeref, looking where they look."""
-    configured = os.fsdecode(git.run(place.root, "config", wiring.GIT_KEY) or b"").strip()
-    if not shutil.which("sh"):
-        return [
-            ("Hooks and MCP start through `sh`, which is not on PATH.", "On Windows, add Git's bin folder to PATH.")
-        ]
+    configured = os.fsdecode(git.run(place.root, "config", GIT_KEY) or b"").strip()
+    if not shutil.which("git"):
+        return [("Hooks and MCP start through git, which is not on PATH.", "Install git.")]
     if any(map(shutil.which, [str(place.root / wiring.project_launcher(place)), configured, "zeref"])):
         return []
     return [("Hooks and MCP cannot find Zeref from this project.", "Clone it into .zeref/, or put it on PATH.")]
@@ -59,7 +64,9 @@ def _row(name: str, place: Place | None, connected: bool) -> Json:
     except ZerefError as error:
         adapter, signs, reason = {}, [], error.message
     detected = any(map(_is_there, signs))
-    denies = {"file", "deny"} <= adapter.get("hooks", {}).keys() and "before" in adapter["hooks"]["events"].values()
+    hooks = adapter.get("hooks", {})
+    is_installed = "file" in hooks or "plugin" in adapter
+    denies = is_installed and "deny" in hooks and "before" in hooks.get("events", {}).values()
     return {
         "name": name,
         "detected": detected,
@@ -81,11 +88,18 @@ def _faults(name: str, place: Place, connected: bool) -> list[Problem]:
     try:
         if name not in catalog.sources(place):
             return [(f"{name} is connected, but its adapter is gone.", "Restore it from git, then disconnect it.")]
-        catalog.load(name, place)
+        adapter = catalog.load(name, place)
         writes = connection.plan(place, name, connect=True).writes if connected else {}
+        hiding = wiring.hiding_file(adapter, place) if writes else None
     except ZerefError as error:
         return [(error.message, error.hint)]
     except OSError as error:
         return [(f"Cannot read {error.filename}: {error.strerror}.", "Check its permissions.")]
-    files = ", ".join(connection.label(place, path) for path in writes if path.name != connection.RECORD)
-    return [(f"{name}'s connection is missing or outdated in {files}.", f"Run: zeref connect {name}")] if files else []
+    files = [connection.label(place, path) for path in writes if path.name != connection.RECORD]
+    faults = []
+    if hiding in files:
+        files.remove(hiding)
+        faults.append(f"{hiding} hides AGENTS.md from {name}, and Zeref's block in it is missing or outdated.")
+    if files:
+        faults.append(f"{name}'s connection is missing or outdated in {', '.join(files)}.")
+    return [(fault, f"Run: zeref connect {name}") for fault in faults]

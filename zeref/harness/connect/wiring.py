@@ -1,6 +1,7 @@
 """What a harness's files must hold to reach Zeref. None of it is particular to one machine."""
 
 import json
+import posixpath
 import shlex
 import sys
 from collections.abc import Iterator
@@ -9,19 +10,11 @@ from typing import Any, NamedTuple
 
 from zeref import bootstrap
 from zeref.harness.connect.catalog import DATA, fill
+from zeref.harness.connect.commands import Commands
 from zeref.model.claims import Json
 from zeref.project import block
 from zeref.project.locate import Place
 from zeref.text.jsonc import Route
-
-MARK = "zeref-connect"
-"""The `$0` of each command that Zeref writes, which is how it knows its own entries from the user's."""
-GIT_KEY = "zeref.launcher"
-"""In git's own settings, which no commit carries and worktrees share: where this user's Zeref is."""
-_FIND = (
-    "until [ -e {anchor} ] || [ . -ef .. ]; do cd .. || break; done; z={launcher}; "
-    f'[ -x "$z" ] || z=$(git config {GIT_KEY} 2>/dev/null); [ -x "$z" ] || z=zeref; '
-)
 
 
 class Entry(NamedTuple):
@@ -36,38 +29,40 @@ class Block(NamedTuple):
     body: str
     header: str = ""
     """What a new file starts with."""
+    needed: bool = True
+    """False where the harness can do without it. One that is there from an earlier `connect` is then taken out."""
 
 
-def wanted(adapter: Json, place: Place) -> Iterator[tuple[str, Entry | Block]]:
-    """Each thing to add, with the name of its file."""
-    if name := adapter.get("instructions"):
-        agents = block.spelled(place.root / "AGENTS.md").name
-        yield name, Block(f"Project memory: read `{place.folder.name}/hot.md` first, and follow {agents}.\n\n@{agents}")
+Part = tuple[str, Entry | Block]
+"""The name of a file, and something that it must hold."""
+
+
+def parts(adapter: Json, place: Place) -> Iterator[Part]:
+    yield from _instructions(adapter, place)
     if folder := adapter.get("skills"):
         header, _, body = (DATA / "skills" / "zeref" / "SKILL.md").read_text("utf-8").partition("\n\n")
         yield f"{folder}/zeref/SKILL.md", Block(body, header + "\n")
-    hooks, mcp = adapter.get("hooks", {}), adapter.get("mcp", {})
-    if name := hooks.get("file"):
-        script = _find(name, place) + f'"$z" hook {adapter["name"]} 2>/dev/null || cat >/dev/null'
-        yield from ((name, Entry((), key, value)) for key, value in hooks.get("header", {}).items())
-        for event, value in hook_entries(hooks, shlex.join(["sh", "-c", script, MARK])).items():
-            yield name, Entry(("hooks", event), None, value)
-    if name := mcp.get("file"):
-        server = {"command": "sh", "args": ["-c", _find(name, place) + 'exec "$z" mcp', MARK]} | mcp.get("settings", {})
-        key = mcp.get("key", "mcpServers")
-        lines = [
-            f"[{key}.zeref]",
-            *(f"{one} = {json.dumps(value, ensure_ascii=False)}" for one, value in server.items()),
-        ]
-        yield name, Block("\n".join(lines)) if name.endswith(".toml") else Entry(tuple(key.split(".")), "zeref", server)
+    if "file" in adapter.get("hooks", {}):
+        yield from _hooks(adapter, place)
+    if "file" in adapter.get("mcp", {}):
+        yield _server(adapter["mcp"], place)
+    if "plugin" in adapter:
+        yield _plugin(adapter, place)
 
 
-def hook_entries(hooks: Json, command: str) -> Json:
-    tools = "|".join(hooks.get("tools", ()))
-    return {
-        event: fill(hooks["entry"], command=command, tools=tools if moment in ("before", "after", "failed") else "")
-        for event, moment in hooks["events"].items()
-    }
+def hiding_file(adapter: Json, place: Place) -> str | None:
+    """The user's own instruction file that this harness reads in place of AGENTS.md, if there is one."""
+    for name in adapter.get("hidden_by", ()):
+        path = block.spelled(place.root / name)
+        if path.is_file() and block.split(path).outside.strip():
+            return str(name)
+    return None
+
+
+def hook_entry(hooks: Json, event: str, **commands: str) -> Any:
+    is_about_a_tool = hooks["events"][event] in ("before", "after", "failed")
+    tools = "|".join(hooks.get("tools", ())) if is_about_a_tool else ""
+    return fill(hooks["entry"], event=event, tools=tools, **commands)
 
 
 def notes(adapter: Json, place: Place) -> list[str]:
@@ -94,6 +89,54 @@ def project_launcher(place: Place) -> str:
     return own.relative_to(place.root).as_posix() if inside else ".zeref/scripts/zeref"
 
 
-def _find(anchor: str, place: Place) -> str:
-    """Harnesses start commands in any subfolder, so climb to the folder of the file that holds the command."""
-    return _FIND.format(anchor=shlex.quote(anchor), launcher=shlex.quote(project_launcher(place)))
+def _instructions(adapter: Json, place: Place) -> Iterator[Part]:
+    """No file that hides AGENTS.md is ever created. Where the user has one, the instructions go into it as well."""
+    agents = block.spelled(place.root / "AGENTS.md")
+    if (name := adapter.get("instructions", "")).endswith(".yml"):
+        yield name, Block(f"read: [{agents.name}, {place.folder.name}/hot.md]")
+    elif name:
+        yield name, Block(_import_of(agents.name, place))
+    hiding = hiding_file(adapter, place)
+    for name in adapter.get("hidden_by", ()):
+        if not block.spelled(place.root / name).is_file():
+            continue
+        if adapter.get("imports"):
+            body = _import_of(posixpath.relpath(agents.name, posixpath.dirname(name) or "."), place)
+        else:
+            body = block.split(agents).inside
+        yield name, Block(body, needed=name == hiding and bool(body))
+
+
+def _import_of(agents: str, place: Place) -> str:
+    return f"Project memory: read `{place.folder.name}/hot.md` first, and follow {agents}.\n\n@{agents}"
+
+
+def _hooks(adapter: Json, place: Place) -> Iterator[Part]:
+    hooks = adapter["hooks"]
+    name = hooks["file"]
+    commands = Commands(name, project_launcher(place))
+    for key, value in hooks.get("header", {}).items():
+        yield name, Entry((), key, value)
+    for event in hooks["events"]:
+        route = tuple(fill(hooks.get("key", "hooks.{event}").split("."), event=event))
+        yield name, Entry(route, None, hook_entry(hooks, event, **commands.hook_forms(adapter["name"], hooks, event)))
+
+
+def _server(mcp: Json, place: Place) -> Part:
+    name, key = mcp["file"], mcp.get("key", "mcpServers")
+    words = Commands(name, project_launcher(place)).server()
+    start: Json = {"command": words} if mcp.get("command_as_list") else {"command": words[0], "args": words[1:]}
+    server = start | mcp.get("settings", {})
+    if not name.endswith(".toml"):
+        return name, Entry(tuple(key.split(".")), "zeref", server)
+    settings = [f"{setting} = {json.dumps(value, ensure_ascii=False)}" for setting, value in server.items()]
+    return name, Block("\n".join([f"[{key}.zeref]", *settings]))
+
+
+def _plugin(adapter: Json, place: Place) -> Part:
+    """One file: the commands, the function that calls the hook, and the harness's own part."""
+    name = adapter["plugin"]["file"]
+    commands = Commands(name, project_launcher(place))
+    shared, own = ((DATA / "plugin" / source).read_text("utf-8") for source in ("ask.js", adapter["plugin"]["source"]))
+    values = {"hook": commands.hook_without_shell(adapter["name"]), "server": commands.server()}
+    return name, Block(fill(f"{shared}\n{own}", **{key: json.dumps(words) for key, words in values.items()}))

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from zeref.harness.connect import catalog
-from zeref.harness.hooks.payload import understand, working_folder
+from zeref.harness.hooks.payload import event_name, understand, working_folder
 from zeref.harness.hooks.session_state import Marks
 from zeref.model.claims import Json
 from zeref.model.errors import BusyError, InputError, ZerefError
@@ -39,7 +39,7 @@ _REMINDER = (
 
 
 def run(harness: str, folder: str | None = None) -> None:
-    place = None
+    place, payload, reply = None, None, ""
     try:
         data = sys.stdin.buffer.read() if sys.stdin and not sys.stdin.isatty() else b""
         payload = _parsed(data)
@@ -47,12 +47,24 @@ def run(harness: str, folder: str | None = None) -> None:
             if payload is None:
                 raise InputError("Its input was not a JSON object.", "Check the hook's command in the harness.")
             reply = _Hook(place, catalog.load(harness.lower(), place), payload).reply()
-            sys.stdout.buffer.write(reply.encode(errors="replace"))
-            sys.stdout.flush()
+    except Exception as error:
+        _record_failure(place, harness, error)
+    try:
+        sys.stdout.buffer.write((reply or _idle_reply(harness, place, payload or {})).encode(errors="replace"))
+        sys.stdout.flush()
     except BrokenPipeError:
         os._exit(0)  # Flushing again at exit would fail, and change the exit code.
     except Exception as error:
         _record_failure(place, harness, error)
+
+
+def _idle_reply(harness: str, place: Place | None, payload: Json) -> str:
+    """Cursor takes an empty reply to some events as invalid, so it gets one even after a failure or with no memory."""
+    with suppress(ZerefError):
+        hooks = catalog.load(harness.lower(), place).get("hooks", {})
+        if idle := hooks.get("idle", {}).get(event_name(payload, hooks)):
+            return json.dumps(idle)
+    return ""
 
 
 class _Hook:
@@ -139,7 +151,7 @@ class _Hook:
             capture(self.place, self.harness, event, self.effects, with_content="content" in self.allowed)
 
     def _owes_progress(self) -> bool:
-        if self.event.repeated or "changed" not in self.work or "reminded" in self.work:
+        if self.event.repeated or self.event.interrupted or "changed" not in self.work or "reminded" in self.work:
             return False
         newest = self._glance(lambda session: session.store.everything.newest(["progress"], 1)) or []
         recorded = any(claim.at >= self.began and claim.id not in self.work for claim in newest)
