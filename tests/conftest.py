@@ -20,6 +20,7 @@ def own_environment(tmp_path_factory, monkeypatch):
     for name in ("ZEREF_DIR", "ZEREF_COMMAND", "GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"):
         monkeypatch.delenv(name, raising=False)
     values = {"XDG_CONFIG_HOME": str(home / "config"), "XDG_STATE_HOME": str(home / "state")}
+    values |= {"XDG_DATA_HOME": str(home / "data")}
     values |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "ZEREF_DEBUG": "1"}
     values |= {f"GIT_{role}_NAME": "Tester" for role in ("AUTHOR", "COMMITTER")}
     values |= {f"GIT_{role}_EMAIL": "tester@example.com" for role in ("AUTHOR", "COMMITTER")}

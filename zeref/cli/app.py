@@ -25,6 +25,7 @@ _WORTH_A_BAR = 200
 _UNSAFE = "[\x7f-\x9f\u2028\u2029]"  # Valid in JSON, but a terminal or a line reader acts on them.
 
 include_local = click.option("--include-local", is_flag=True, help="Also see local claims.")
+personal_option = click.option("--personal", is_flag=True, help="Use your own memory, which all your projects read.")
 by_option = click.option("--by", metavar="NAME", help="The person who decides. Without it, you are asked.")
 
 
@@ -100,7 +101,13 @@ def command(function: Callable[..., int | None]) -> click.Command:
     """A command that takes an `App` first, has --json and --dir, and returns its exit code if that is not 0."""
 
     @wraps(function)
-    def call(as_json: bool, folder: str | None, include_local: bool = False, **parameters: object) -> None:
+    def call(
+        as_json: bool, folder: str | None, include_local: bool = False, personal: bool = False, **parameters: object
+    ) -> None:
+        if personal:
+            from zeref.project.links import ensure_personal
+
+            folder = str(ensure_personal().folder)
         context = click.get_current_context()
         app = App(folder or context.find_root().params.get("folder"), as_json=as_json, include_local=include_local)
         context.exit(function(app, **parameters) or 0)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import click
 
-from zeref.cli.app import App, by_option, command, hint, include_local, one_of, say
+from zeref.cli.app import App, by_option, command, hint, include_local, one_of, personal_option, say
 from zeref.memory.deciding import Deciding
 from zeref.model.claims import KEEPS, PRIVACIES, Conflict
 from zeref.views.render.lines import counted, plain, terminal_line
@@ -19,6 +19,7 @@ reason_option = click.option("--reason", help="Why, for the record.")
 
 @command
 @include_local
+@personal_option
 def conflicts(app: App) -> None:
     """List the open conflicts.
 
@@ -44,6 +45,7 @@ def _queue(found: list[Conflict], folder: str) -> Iterator[str]:
 @by_option
 @reason_option
 @include_local
+@personal_option
 def resolve(app: App, conflict_id: str, keep: str, by: str | None, reason: str | None) -> None:
     """Rule on a conflict. Needs a person.
 
@@ -59,6 +61,7 @@ def resolve(app: App, conflict_id: str, keep: str, by: str | None, reason: str |
 @by_option
 @reason_option
 @include_local
+@personal_option
 def retract(app: App, claim_id: str, by: str | None, reason: str | None) -> None:
     """End a claim. A binding one needs a person.
 
@@ -75,6 +78,7 @@ def retract(app: App, claim_id: str, by: str | None, reason: str | None) -> None
     "--evidence", multiple=True, metavar="REF", help="Cite this in place of what it cites now. May be repeated."
 )
 @include_local
+@personal_option
 def confirm(app: App, ids: tuple[str, ...], evidence: tuple[str, ...]) -> None:
     """Say that stale claims still hold, and pin their evidence again.
 
@@ -91,6 +95,7 @@ def confirm(app: App, ids: tuple[str, ...], evidence: tuple[str, ...]) -> None:
 @click.argument("claim_id", metavar="ID")
 @click.option("--off", is_flag=True, help="Let it go again.")
 @include_local
+@personal_option
 def pin(app: App, claim_id: str, off: bool) -> None:
     """Hold a claim in hot.md.
 
@@ -123,6 +128,7 @@ def classify(app: App, privacy: str, ids: tuple[str, ...], by: str | None) -> No
 @click.argument("claim_id", metavar="ID")
 @by_option
 @include_local
+@personal_option
 def purge(app: App, claim_id: str, by: str | None) -> None:
     """Erase a claim's text for good. Needs a person.
 

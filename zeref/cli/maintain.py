@@ -6,6 +6,7 @@ from functools import partial
 import click
 
 from zeref.cli.app import App, command, hint, one_of, styled
+from zeref.memory.linking import Linking
 from zeref.memory.maintenance import Maintenance
 from zeref.model.claims import Json
 from zeref.model.errors import InputError
@@ -49,6 +50,7 @@ def doctor(app: App) -> int:
     from zeref.harness.connect.health import problems
 
     found = [*Maintenance(app.options).problems(), *problems(app.options.place)]
+    found += Linking(app.options).problems()
     lines = [hint(f"{plain(fault)}\n  Fix: {plain(fix)}") for fault, fix in found]
     app.show([{"fault": fault, "fix": fix} for fault, fix in found], lines or "No faults found.")
     return 1 if found else 0

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from zeref.cli.app import App, command, given, hint, include_local, json_lines, one_of, say
+from zeref.cli.app import App, command, given, hint, include_local, json_lines, one_of, personal_option, say
 from zeref.memory.browsing import Browsing
 from zeref.model.claims import KINDS, STATUSES, Json
 from zeref.model.errors import InputError
@@ -83,6 +83,7 @@ def read(app: App, page: str) -> None:
 @click.option("--stale", is_flag=True, help="Only those whose evidence has changed, or that have expired.")
 @click.option("--limit", type=_COUNT, help=f"The newest so many. Default: {_LISTED}, or all with --json.")
 @include_local
+@personal_option
 def list_command(app: App, kind: str | None, status: str, topic: str | None, stale: bool, limit: int | None) -> None:
     """List claims, oldest first.
 
@@ -124,6 +125,7 @@ def _story(claim: Json) -> Iterator[str]:
 @command
 @click.option("--limit", type=_COUNT, default=20, show_default=True, help="How many events.")
 @include_local
+@personal_option
 def log(app: App, limit: int) -> None:
     """Print the latest events of the history, newest first.
 

@@ -15,7 +15,7 @@ COMMANDS: dict[str, dict[str, tuple[str, ...]]] = {
     "Write": {"write": ("init", "remember", "compare", "sync")},
     "Read": {"read": ("recall", "read", "list", "show", "log", "status", "handoff")},
     "Keep true": {"drift": ("drift",)},
-    "Exchange": {"exchange": ("import", "export", "report")},
+    "Exchange": {"exchange": ("import", "export", "report"), "links": ("link", "unlink")},
     "Decide": {"decide": ("conflicts", "resolve", "retract", "confirm", "pin", "classify", "purge")},
     "Harnesses": {
         "harness": ("connect", "disconnect", "adapters", "hook", "mcp", "trust", "untrust", "route", "patterns")

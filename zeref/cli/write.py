@@ -10,13 +10,26 @@ from typing import Any
 
 import click
 
-from zeref.cli.app import App, called_as, command, given, hint, include_local, json_lines, one_of, say, styled
+from zeref.cli.app import (
+    App,
+    called_as,
+    command,
+    given,
+    hint,
+    include_local,
+    json_lines,
+    one_of,
+    personal_option,
+    say,
+    styled,
+)
 from zeref.memory.browsing import Browsing
 from zeref.model.claims import GRADES, KINDS, PRIVACIES, SEVERITIES, Claim
 from zeref.model.errors import InputError
 from zeref.model.requests import parse_proposal
 from zeref.model.results import WriteResult
 from zeref.project.config import MODES, VIEW_MODES
+from zeref.project.links import personal_place
 from zeref.project.locate import Place
 from zeref.views.render.lines import counted, plain
 
@@ -106,6 +119,7 @@ def _next_steps() -> Iterator[str]:
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and write nothing.")
 @click.option("--stdin-json", is_flag=True, help="Read one JSON object, or one per line, and answer in JSON.")
 @include_local
+@personal_option
 def remember(app: App, words: tuple[str, ...], stdin_json: bool, dry_run: bool, **options: Any) -> int:
     """Store a claim, if it passes the guards.
 
@@ -128,8 +142,14 @@ def remember(app: App, words: tuple[str, ...], stdin_json: bool, dry_run: bool, 
     if options["supersedes"] and not stdin_json and not dry_run:
         results = [_replace_with_consent(app, results[0])]
     for result in results:
-        app.show(result, _told(result, f"{app.memory.path.name}/CONFLICTS.md", dry_run=dry_run))
+        app.show(result, _told(result, _queue(app), dry_run=dry_run))
     return max(EXIT_CODES[result.outcome] for result in results)
+
+
+def _queue(app: App) -> str:
+    """Where a person finds the conflicts. The personal memory is not in the project, so it needs its whole path."""
+    folder = app.memory.path
+    return f"{folder if folder == personal_place().folder else folder.name}/CONFLICTS.md"
 
 
 def _replace_with_consent(app: App, result: WriteResult) -> WriteResult:
@@ -175,6 +195,7 @@ def _quoted(*claims: Claim) -> str:
 @click.option("--compatible", is_flag=True, help="The two hold together: do not ask again.")
 @click.option("--limit", type=click.IntRange(1, 10**9), default=10, show_default=True, help="How many pairs to list.")
 @include_local
+@personal_option
 def compare(app: App, ids: tuple[str, ...], contradicts: bool, compatible: bool, limit: int) -> int:
     """List close pairs that nobody has compared, or judge one.
 

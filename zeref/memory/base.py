@@ -5,10 +5,13 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from zeref.model.claims import Claim, veiled
+from zeref.model.errors import InputError, RefusedError, UnknownIdError
+from zeref.project import links
 from zeref.project.locate import locate
 from zeref.project.options import Notify, Options
 from zeref.project.trust import load_settings
 from zeref.sync import access
+from zeref.sync.linked import OtherMemories
 from zeref.sync.session import Session
 
 if TYPE_CHECKING:
@@ -35,7 +38,7 @@ class Facade:
             with session.writing() as writer:
                 return work(writer)
 
-        return access.write(self._options, write)
+        return self._write_in_session(write)
 
     def _change(self, work: Callable[["Writer"], Sequence[str]]) -> list[Claim]:
         """One write, whose `work` returns the ids of the claims that it has changed. Returns those claims."""
@@ -47,4 +50,34 @@ class Facade:
             shown = [veiled(claim, include_local=self._options.include_local) for claim in claims]
             return [session.staleness.check(claim) for claim in shown]
 
-        return access.write(self._options, change)
+        return self._write_in_session(change)
+
+    def _read_by_id(self, work: Callable[[Session], T]) -> T:
+        """An id that this memory does not know is looked for in the other memories."""
+        try:
+            return self._read(work)
+        except UnknownIdError as unknown:
+            if origin := self._origin_of(unknown.prefix):
+                return OtherMemories(self._options).read(origin, links.others(self._options.place)[origin], work)
+            raise
+
+    def _write_in_session(self, work: Callable[[Session], T]) -> T:
+        try:
+            return access.write(self._options, work)
+        except UnknownIdError as unknown:
+            origin = self._origin_of(unknown.prefix)
+            if origin is None:
+                raise
+        remedy = (
+            "Add --personal." if origin == links.PERSONAL else "Change it in its own project: `zeref link` lists it."
+        )
+        raise RefusedError(f"That claim is from `{origin}`, and cannot be changed from here.", remedy)
+
+    def _origin_of(self, prefix: str) -> str | None:
+        def origin(other: Session) -> str | None:
+            try:
+                return other.state.find(prefix).origin
+            except InputError:
+                return None
+
+        return next(filter(None, OtherMemories(self._options).read_each(origin)), None)

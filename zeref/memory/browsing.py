@@ -16,7 +16,7 @@ class Browsing(Facade):
 
     def story(self, claim_id: str) -> Json:
         # The scanner is slow to load, and is needed only for a stale claim.
-        return self._read(
+        return self._read_by_id(
             lambda session: listings.story(
                 session.state, session.staleness, lambda text: session.scanner.scrub(text), claim_id
             )

@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, Self
 from zeref.memory.base import Facade, open_options
 from zeref.model.claims import KEEPS, KINDS, PRIVACIES, STATUSES, Claim, Conflict, Json
 from zeref.model.requests import choice, each_line, parse_proposal, parse_query
-from zeref.project import git
+from zeref.project import links
 from zeref.project.options import Notify, Options
 from zeref.reports import listings
-from zeref.sync import access
+from zeref.sync import access, beside
 from zeref.sync.access import CatchUp
+from zeref.sync.linked import OtherMemories
 from zeref.sync.session import Session
 
 if TYPE_CHECKING:
@@ -55,6 +56,11 @@ class Memory(Facade):
         memory.sync()
         return memory
 
+    @classmethod
+    def personal(cls, *, notify: Notify | None = None) -> Self:
+        """The user's own memory, which is kept outside every repository and read in all their projects."""
+        return cls.open(links.ensure_personal().folder, notify=notify)
+
     @property
     def path(self) -> Path:
         """The memory folder."""
@@ -75,7 +81,8 @@ class Memory(Facade):
                 results = writer.propose_all(proposals, dry_run=dry_run)
             return [as_saved(session.store.everything, result) for result in results]
 
-        return access.write(self._options, remember, _catch_up(dry_run=dry_run))
+        results = access.write(self._options, remember, _catch_up(dry_run=dry_run))
+        return beside.with_clashes(OtherMemories(self._options), proposals, results)
 
     def recall(self, query: str = "", **options: object) -> Pack:
         """A cited pack within a budget. `options` are the keys of `zeref recall --stdin-json`."""
@@ -85,24 +92,24 @@ class Memory(Facade):
         from zeref.recall.answer import answer
 
         parsed = each_line(parse_query, builtins.list(queries))
+        elsewhere = beside.rankings(OtherMemories(self._options), parsed)
 
         def recall(session: Session) -> builtins.list[Pack]:
             state, budget = session.state, session.config.budgets["recall"]
-            return [answer(state, session.searcher, session.staleness, self._options, one, budget) for one in parsed]
+            return [
+                answer(state, session.searcher, session.staleness, self._options, one, budget, others)
+                for one, others in zip(parsed, elsewhere, strict=True)
+            ]
 
         return self._read(recall)
 
     def read(self, page: str = "hot") -> str:
         """`hot`, `index`, a topic, or any `page#section` that the index names, with staleness added."""
-        from zeref.views.render.reading import read
-
-        branch = git.branch(self._options.place.root)
-        return self._read(
-            lambda session: read(session.state, session.config.budgets, page, session.staleness.check, branch)
-        )
+        others = OtherMemories(self._options)
+        return self._read(lambda session: beside.page(session, others, session.config.budgets, page))
 
     def show(self, claim_id: str) -> Claim:
-        return self._read(lambda session: session.staleness.check(session.state.find(claim_id)))
+        return self._read_by_id(lambda session: session.staleness.check(session.state.find(claim_id)))
 
     def conflicts(self) -> list[Conflict]:
         """The open conflicts, oldest first."""

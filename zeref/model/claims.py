@@ -73,6 +73,8 @@ class Claim:
     """True once its pinned evidence has changed, or it has expired."""
     hash: str = ""
     """Of the history file that recorded it."""
+    origin: str | None = None
+    """For a claim of another memory: `personal`, or the name of the link."""
 
     @property
     def binding(self) -> bool:

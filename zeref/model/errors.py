@@ -18,6 +18,14 @@ class InputError(ZerefError):
     exit_code = 2
 
 
+class UnknownIdError(InputError):
+    """Nothing in this memory has an id that starts with `prefix`."""
+
+    def __init__(self, message: str, hint: str, prefix: str) -> None:
+        super().__init__(message, hint)
+        self.prefix = prefix
+
+
 class RefusedError(ZerefError):
     """A guard refused something other than a claim, such as the reason for a ruling."""
 

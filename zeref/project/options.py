@@ -16,3 +16,5 @@ class Options(NamedTuple):
     include_local: bool = False
     notify: Notify = lambda message: None
     progress: Progress = lambda task, done, total: None
+    origin: str | None = None
+    """The name under which another project reads this memory. Such a read changes none of its tracked files."""

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from zeref.model.claims import LIVE, PRIVACIES, Claim, Conflict, evidence_from
-from zeref.model.errors import InputError
+from zeref.model.errors import InputError, UnknownIdError
 from zeref.model.ids import Statement, slug, wording, wording_key
 from zeref.model.rules import rule_from
 from zeref.project import scope
@@ -48,8 +48,9 @@ class ConflictRow(NamedTuple):
 class State:
     """Other groups of queries hang from it as attributes, and hide the same claims."""
 
-    def __init__(self, db: sqlite3.Connection, *, include_local: bool) -> None:
+    def __init__(self, db: sqlite3.Connection, *, include_local: bool, origin: str | None = None) -> None:
         self._db = db
+        self._origin = origin
         self.include_local = include_local
         self.privacies = PRIVACIES if include_local else PRIVACIES[:2]
         self.topics = Topics(db)
@@ -137,7 +138,7 @@ class State:
     def numbered(self, numbers: Iterable[int]) -> dict[int, Claim]:
         """Claims by row number, which is how the search index knows them."""
         rows = self._db.execute(f"{self._select} n IN {EACH}", [listed(numbers)])
-        return {row[-1]: _claim(row) for row in rows}
+        return {row[-1]: _claim(row, self._origin) for row in rows}
 
     def numbers(self, status: str, kind: str | None, topic: str | None, *, only_perishable: bool) -> list[int]:
         """The row numbers of the claims that match, oldest first. A perishable claim has evidence or an expiry."""
@@ -258,7 +259,7 @@ class State:
 
     def _claims(self, condition: str, *parameters: object) -> list[Claim]:
         """`condition` may end in ORDER BY and LIMIT."""
-        return [_claim(row) for row in self._db.execute(self._select + condition, parameters)]
+        return [_claim(row, self._origin) for row in self._db.execute(self._select + condition, parameters)]
 
     def _newest_by_index(self, index: str, condition: str, *parameters: object) -> list[Claim]:
         """The last parameter is the limit."""
@@ -276,14 +277,14 @@ class State:
         return found
 
 
-def _claim(row: Sequence[Any]) -> Claim:
+def _claim(row: Sequence[Any], origin: str | None) -> Claim:
     fields = dict(zip(_FIELDS, row, strict=False))
     fields["evidence"] = evidence_from(json.loads(fields["evidence"])) if fields["evidence"] else ()
     fields["applies_to"] = tuple(json.loads(fields["applies_to"])) if fields["applies_to"] else ()
     fields["rule"] = rule_from(json.loads(fields["rule"])) if fields["rule"] else None
     fields["pinned"] = bool(fields["pinned"])
     fields["disputed"] = bool(fields["disputed"])
-    return Claim(**fields)
+    return Claim(**fields, origin=origin)
 
 
 def _span(prefix: str) -> tuple[str, str]:
@@ -295,6 +296,6 @@ def _span(prefix: str) -> tuple[str, str]:
 def _require_one(ids: list[str], prefix: str, noun: str, command: str) -> None:
     if not ids:
         named = f"the id {prefix}" if prefix.isalnum() and len(prefix) <= 12 else "that id"
-        raise InputError(f"No {noun} has {named}.", f"`{command}` shows the ids.")
+        raise UnknownIdError(f"No {noun} has {named}.", f"`{command}` shows the ids.", prefix)
     if len(ids) > 1:
         raise InputError(f"More than one {noun} has an id that starts so: {', '.join(ids)}.", "Give more of the id.")

@@ -23,13 +23,21 @@ _REBUILD_CACHE_KIB = 64_000
 
 
 class Store:
-    def __init__(self, db: sqlite3.Connection, roots: Roots, lexicon: LexiconSettings, *, on_disk: bool) -> None:
+    def __init__(
+        self,
+        db: sqlite3.Connection,
+        roots: Roots,
+        lexicon: LexiconSettings,
+        *,
+        on_disk: bool,
+        origin: str | None = None,
+    ) -> None:
         self._db = db
         self._lexicon = lexicon
         self.roots = roots
         self.on_disk = on_disk
         """False for a state that was built in memory. Nothing is ever written to disk from such a state."""
-        self.shared = State(db, include_local=False)
+        self.shared = State(db, include_local=False, origin=origin)
         self.everything = State(db, include_local=True)
         self.files = Files(db)
         self.views = RenderedViews(db)

@@ -99,11 +99,13 @@ def discard_state(options: Options) -> None:
 
 def _read(options: Options, config: Config, work: Work[T]) -> T:
     with _snapshot(options, config) as session:
-        if not steps.is_anything_due(session):
+        is_due = loading.is_behind(session.store, config) if options.origin else steps.is_anything_due(session)
+        if not is_due:
             loading.report_faults(session.store, options.notify)
             return work(session)
         is_built = loading.is_built(session.store, config)
-    catch_up = CatchUp.HISTORY_ONLY if git.is_midway(options.place.root) else CatchUp.WHAT_IS_DUE
+    must_change_nothing = options.origin or git.is_midway(options.place.root)
+    catch_up = CatchUp.HISTORY_ONLY if must_change_nothing else CatchUp.WHAT_IS_DUE
     try:
         _under_lock(options, config, lambda session: None, catch_up, _READERS_PATIENCE if is_built else PATIENCE)
     except BusyError:

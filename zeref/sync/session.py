@@ -30,7 +30,7 @@ class Session:
         self.place = options.place
         self.config = config
         roots = Roots(self.place, local_only=config.privacy == "local-only")
-        self.store = Store(db, roots, config.lexicon, on_disk=on_disk)
+        self.store = Store(db, roots, config.lexicon, on_disk=on_disk, origin=options.origin)
         self.state = self.store.state(include_local=options.include_local)
         """What the caller may see."""
         self.searcher = Searcher(options, config)

@@ -57,6 +57,7 @@ _REMEMBER = schema(
     compatible=TEXTS | {"description": "Ids of the related claims, if all hold together with it"},
     by=TEXT | {"description": "The author"},
     compare=FLAG | {"description": "Default true"},
+    personal=FLAG | {"description": "The user's own preference, for all their projects"},
     dry_run=FLAG,
 )
 _COMPARE = schema(ids=TEXTS, contradicts=FLAG, compatible=FLAG, limit=COUNT | {"minimum": 1, "maximum": 100})
@@ -108,7 +109,8 @@ def _recall(memory: Memory, **given: object) -> str:
     return memory.recall_many([given])[0].markdown
 
 
-def _remember(memory: Memory, dry_run: bool = False, **given: object) -> str:
+def _remember(memory: Memory, dry_run: bool = False, personal: bool = False, **given: object) -> str:
+    memory = Memory.personal() if personal else memory
     (result,) = memory.remember_many([{"compare": True} | given], dry_run=dry_run)
     told = result.to_json() | {"next": None if dry_run else _NEXT.get(result.outcome)}
     if result.outcome == "stored":

@@ -53,6 +53,7 @@ def notes(claim: Claim, *, brief: bool) -> list[str]:
     provenance = [claim.kind, claim.grade, claim.at[:10], author, *(_copyable(item.ref) for item in claim.evidence)]
     ended = f"superseded by {claim.superseded_by}" if claim.superseded_by else claim.status
     warnings = [
+        claim.origin and f"from {claim.origin}",
         claim.severity,
         claim.owner and f"owner {claim.owner}",
         claim.kind == "progress" and claim.branch and f"on {claim.branch}",

@@ -31,8 +31,17 @@ def read(state: State, budgets: Mapping[str, int], name: str, check: Check, bran
     return unsealed(page.render(check))
 
 
+def is_hot(name: str) -> bool:
+    """Whether a name asks for the whole of hot memory."""
+    return _stem(name.strip("` ").replace("\\", "/")) in ("hot", "")
+
+
+def _stem(name: str) -> str:
+    return name.lower().removeprefix("./").removeprefix(".").removeprefix("memory/").removesuffix(".md")
+
+
 def _find(state: State, budgets: Mapping[str, int], wanted: str, check: Check, branch: str | None) -> tuple[str, Page]:
-    stem = wanted.lower().removeprefix("./").removeprefix(".").removeprefix("memory/").removesuffix(".md")
+    stem = _stem(wanted)
     if stem == "hot":
         return "hot.md", hot.page(state, budgets["hot"], check, branch)
     topic = state.topics.get(slug(wanted))
