@@ -51,7 +51,8 @@ def planned(path: Path, body: str, markers: tuple[str, str] = MARKDOWN) -> bytes
     newline = "\r\n" if "\r\n" in (found[0] if found else text) else "\n"
     block = "\n".join([markers[0], body.strip("\n"), markers[1]]).replace("\n", newline)
     if found:
-        if found[0] == block:
+        is_reformatted = markers == MARKDOWN and found[0].split() == block.split()
+        if found[0] == block or is_reformatted:
             return None
         text = text[: found.start()] + block + text[found.end() :]
     elif markers == MARKDOWN and len(text.encode(errors="replace")) > LARGE:

@@ -17,7 +17,7 @@ from zeref.store.queries import State
 from zeref.store.store import Store
 from zeref.sync import loading, untracked
 from zeref.text.encoding import decode
-from zeref.views import debris
+from zeref.views import debris, formatting
 from zeref.views.files import Publisher
 from zeref.views.parse import read_marks
 from zeref.views.render import catalog, conflicts
@@ -73,7 +73,7 @@ def in_views(state: State, publisher: Publisher, config: Config) -> Iterator[Fau
     for path in sorted({*catalog.every_path(state), *publisher.present()}):
         data = publisher.on_disk(path)
         ballots = _undecided(state, data) if path == conflicts.PATH and data else {}
-        if (data and data.replace(b"\r\n", b"\n")) == publisher.render(path, ballots):
+        if formatting.is_same_page(data, publisher.render(path, ballots)):
             continue
         only_lags = config.views == "default-branch" and _has_no_edits(data)
         if publisher.is_ours(path, data) and not only_lags:

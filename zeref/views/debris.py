@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable
 
+from zeref.views.formatting import without_added_links
 from zeref.views.render import catalog, hot, topics
-from zeref.views.render.lines import is_sealed
+from zeref.views.render.lines import is_sealed, unspaced
 
-CLAIM_LINE = re.compile(r"\s*(?:[-*+]\s+)?(?:(?:Stored|Incoming) )?`([0-9a-f]{12})`:? (.*)", re.DOTALL)
+CLAIM_LINE = re.compile(r"\s*(?:[-*+]\s+)?(?:(?:Stored|Incoming)\s+)?`([0-9a-f]{12})`:?\s(.*)", re.DOTALL)
 MERGE_MARKER = re.compile(r"^(?:[<>|]{7}(?: .*)?|={7})$", re.MULTILINE)
 _TITLES = (
     *hot.TITLES.values(),
@@ -23,9 +24,17 @@ def is_heading(title: str) -> bool:
 
 def is_generated(line: str) -> bool:
     line = line.strip()
-    if not line or is_sealed(line) or any(form.fullmatch(line) for form in (MERGE_MARKER, topics.ENTRY, _BLANK_FORM)):
+    if not line or is_sealed(line) or is_sealed(without_added_links(line)):
+        return True
+    if any(form.fullmatch(line) for form in (MERGE_MARKER, topics.ENTRY, _BLANK_FORM)):
         return True
     return line.startswith("#") and is_heading(line.lstrip("#").strip())
+
+
+def has_respelt_line(unexpected: Iterable[str], expected: Iterable[bytes]) -> bool:
+    """Whether a line differs from an expected one in only what its seal does not cover, which may still be an edit."""
+    changed = {unspaced(without_added_links(line)) for line in unexpected if CLAIM_LINE.fullmatch(line)}
+    return bool(changed) and any(unspaced(line.decode()) in changed for line in expected)
 
 
 def claims_missing(lines: Iterable[bytes], page: bytes) -> list[str]:

@@ -11,6 +11,7 @@ from zeref.project.options import Notify
 from zeref.store.pending import Task
 from zeref.store.store import Store
 from zeref.store.view_queries import RenderedView
+from zeref.views import formatting
 from zeref.views.render import catalog, conflicts, topics
 from zeref.views.render.conflicts import Ballot
 
@@ -166,9 +167,9 @@ class Publisher:
     def _foreign(self, path: str) -> bytes | None:
         """A page's content, if it is neither what Zeref left there nor what it would write now."""
         data = self.on_disk(path)
-        if self._is_as_left(path, data) or data == self.render(path) or not self.is_ours(path, data):
+        if self._is_as_left(path, data) or not self.is_ours(path, data):
             return None
-        return data
+        return None if formatting.is_same_page(data, self.render(path)) else data
 
     def _is_stashed(self, path: str) -> bool:
         """A plain stash takes a page and leaves its history. Writing the page again would make `stash pop` fail."""
@@ -186,7 +187,7 @@ class Publisher:
         unexpected = [line.decode(errors="replace") for line in data.split(b"\n") if line not in expected]
         if not unexpected and not self._may_lag(path) and (gone := debris.claims_missing(expected, data)):
             notify(f"Put {gone[0]} back in {path}: deleting a line ends no claim. Use `zeref retract {gone[0]}`.")
-        return all(map(debris.is_generated, unexpected))
+        return all(map(debris.is_generated, unexpected)) and not debris.has_respelt_line(unexpected, expected)
 
     def _may_lag(self, path: str) -> bool:
         """Whether a page may differ from the state for some other reason than a person's hand."""
@@ -215,7 +216,9 @@ class Publisher:
             if self.is_ours(path, before):
                 (self._folder / path).unlink()
             return None
-        if data != before:
+        if before and formatting.is_same_page(before, data):
+            data = before  # Undoing a formatter's work would only make it run again.
+        else:
             write_atomic(self._folder / path, data)
         return RenderedView(path, file_stamp(f"{self._folder}/{path}"), None if ballots else zlib.crc32(data))
 

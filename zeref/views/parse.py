@@ -1,19 +1,16 @@
 """What a person wrote on a page: new and changed lines, ticks, and reasons."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
-
-from markdown_it import MarkdownIt
 
 from zeref.model.claims import GRADES, KEEPS, SEVERITIES, Claim
 from zeref.store.queries import State
 from zeref.text.encoding import decode
-from zeref.views import debris
+from zeref.views import debris, formatting
 from zeref.views.render import catalog, conflicts, topics
 from zeref.views.render.conflicts import Ballot
-from zeref.views.render.lines import SEAL, notes, plain
+from zeref.views.render.lines import SEAL, describe, notes, plain, unspaced
 from zeref.views.render.pages import KIND_TITLES
 
 _ID = "[0-9a-fA-F]{12}"
@@ -56,7 +53,7 @@ def read_marks(path: str, text: str, state: State) -> Marks:
     marks, conflict_id, own_heading = Marks(), None, None
     kind = catalog.KIND_PAGES[path][1][-1] if path in catalog.KIND_PAGES else "decision"
     topic = _topic_of(path, state)
-    for block, source in _blocks(debris.MERGE_MARKER.sub("", text)):
+    for block, source in formatting.blocks(debris.MERGE_MARKER.sub("", text)):
         if block == "heading":
             if named := re.fullmatch(rf"(?i)Conflict ({_ID})", source):
                 conflict_id = named[1].lower()
@@ -65,7 +62,7 @@ def read_marks(path: str, text: str, state: State) -> Marks:
                 own_heading = topic = source
             else:
                 kind = _KIND_UNDER.get(source.rstrip("0123456789 "), kind)
-        elif not (written := _written(source)):
+        elif not (written := _written(source, state)):
             continue
         elif line := debris.CLAIM_LINE.fullmatch(written):
             _read_change(line, Edit("", None, kind, topic, state.get(line[1])), marks, state)
@@ -74,7 +71,7 @@ def read_marks(path: str, text: str, state: State) -> Marks:
         elif written != source and re.match(_GOES_ON, written):
             marks.other.append(written)  # It goes on with the line above, and is no statement of its own.
         elif block == "text" and path != conflicts.PATH and not re.search(SEAL, written):
-            marks.edits.append(Edit(*_statement(_unescaped(written)), kind, topic, None))
+            marks.edits.append(Edit(*_statement(formatting.as_meant(written)), kind, topic, None))
             own_heading = None
         else:
             marks.other.append(written)
@@ -82,28 +79,31 @@ def read_marks(path: str, text: str, state: State) -> Marks:
     return marks
 
 
-def _blocks(text: str) -> Iterator[tuple[str, str]]:
-    heading = False
-    text = re.sub(r"\n[ \t]*(<!-- ?[0-9a-f/]{4,16} ?-->)", r" \1", text)  # A comment wrapped onto a line of its own.
-    for token in MarkdownIt("commonmark").disable(["inline", "reference"]).parse(text):
-        if token.type == "inline":
-            yield "heading" if heading else "nested" if token.level > 3 else "text", token.content
-        elif token.type in ("fence", "code_block", "html_block"):
-            yield "code", token.content
-        heading = token.type == "heading_open"
-
-
-def _written(source: str) -> str:
+def _written(source: str, state: State) -> str:
     """A block without its generated lines. An editor may have wrapped one line, and a merge may have joined two."""
-    if debris.is_generated(" ".join(source.split())) or debris.is_generated(f"- {source}"):
+    if _is_generated(source, state):
         return ""
-    lines = [line for line in source.split("\n") if not debris.is_generated(line)]
-    return "" if debris.is_generated(" ".join(lines)) else "\n".join(lines)
+    lines = [line for line in source.split("\n") if not _is_generated(line, state)]
+    return "" if _is_generated("\n".join(lines), state) else "\n".join(lines)
+
+
+def _is_generated(source: str, state: State) -> bool:
+    """A seal is blind to spaces and backslashes, so a claim's line is also compared with the claim."""
+    line = debris.CLAIM_LINE.fullmatch(source)
+    claim = line and state.get(line[1])
+    if line and claim and re.search(rf"{SEAL}\s*\Z", source):
+        body = re.sub(SEAL, "", line[2]).strip()
+        for original in (describe(claim), describe(claim, brief=True)):
+            if formatting.is_reformatted(body, original):
+                return True
+            if unspaced(formatting.without_added_links(body)) == unspaced(original):
+                return False
+    return debris.is_generated(" ".join(source.split())) or debris.is_generated(f"- {source}")
 
 
 def _read_change(line: re.Match[str], edit: Edit, marks: Marks, state: State) -> None:
     """Only the text and the reason of a claim's line can be changed. Any other change is kept, and not guessed at."""
-    body, claim = _unescaped(line[2]).replace(", DISPUTED)", ")").replace(" (DISPUTED)", ""), edit.changes
+    body, claim = formatting.as_meant(line[2]).replace(", DISPUTED)", ")").replace(" (DISPUTED)", ""), edit.changes
     if claim is None and state.is_purged(line[1]):
         return
     for brief in (False, True) if claim else ():
@@ -142,7 +142,7 @@ def _read_ballot(written: str, conflict_id: str | None, marks: Marks, state: Sta
             marks.ballots[conflict_id] = ballot._replace(keeps=ballot.keeps | {keep.lower()})
     if named := _REASON.search(written):
         conflict_id = named[1].lower()
-    words = _unescaped(re.sub(_TAG, "", _REASON.sub("", _BOX.sub("", written))))
+    words = formatting.as_meant(re.sub(_TAG, "", _REASON.sub("", _BOX.sub("", written))))
     if words and conflict_id and not _is_known(words, conflict_id, state):
         ballot = marks.ballots.get(conflict_id, Ballot())
         marks.ballots[conflict_id] = ballot._replace(reason=f"{ballot.reason} {words}".strip())
@@ -157,13 +157,6 @@ def _is_known(words: str, conflict_id: str, state: State) -> bool:
 def _statement(body: str, in_text: int = 0) -> tuple[str, str | None]:
     parts = body.split(_WHY)
     return _WHY.join(parts[: in_text + 1]), _WHY.join(parts[in_text + 1 :]) or None
-
-
-def _unescaped(source: str) -> str:
-    """Text as the person meant it: what Markdown needed escaped, plain again."""
-    parts = re.split(r"((?<![\\`])`[^`]+`)", " ".join(re.sub(SEAL, "", source).split()))
-    parts[::2] = (re.sub(r"\\([^\w\s]|_)|&lt;", lambda found: found[1] or "<", prose) for prose in parts[::2])
-    return "".join(parts)
 
 
 def _topic_of(path: str, state: State) -> str | None:

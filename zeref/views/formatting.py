@@ -1,0 +1,99 @@
+"""Telling what a Markdown formatter does to a page from what a person writes on it.
+
+A formatter changes how text is spelt in Markdown: its wrapping, its escapes, the brackets around a URL. Any other
+change, even of one space or one backslash, is a person's.
+"""
+
+import re
+from collections.abc import Iterator
+
+from zeref.views.render.lines import SEAL
+
+_CODE_SPAN = re.compile(r"((?<![\\`])`[^`]+`)")
+_ESCAPE = re.compile(r"\\([\\`*_\[\]<>&#~])|&lt;")
+"""The escapes that Zeref and formatters write inside a line. Any other backslash is part of the text."""
+_ESCAPE_AT_LINE_START = re.compile(r"(?m)^([ \t]*\d*)\\([-+=.)|])")
+_AUTOLINK = re.compile(r"(?<!\\)<((?:\w+://|www\.|[\w.+-]+@)[^\s<>]+)>")
+_SWAPPED_LINK = re.compile(r"\[([^\[\]()]*)(?<!\\)\]\(([^\[\]()]*)\)")
+_MARKER = re.compile(r"(?<!\\)[*_]")
+_ANY_COMMENT = re.compile(rb"<!--\s*([0-9a-f/]{4,16})\s*-->")
+
+
+def blocks(text: str) -> Iterator[tuple[str, str]]:
+    """Each block's kind (heading, text, nested or code) and its source."""
+    from markdown_it import MarkdownIt
+
+    heading = False
+    text = re.sub(r"\n[ \t]*\\?(<!-- ?[0-9a-f/]{4,16} ?-->)", r" \1", text)  # A comment wrapped onto a line of its own.
+    for token in MarkdownIt("commonmark").disable(["inline", "reference"]).parse(text):
+        if token.type == "inline":
+            yield "heading" if heading else "nested" if token.level > 3 else "text", token.content
+        elif token.type in ("fence", "code_block", "html_block"):
+            yield "code", token.content
+        heading = token.type == "heading_open"
+
+
+def as_meant(source: str) -> str:
+    """Text as the person meant it, on one line and without its seal: what Markdown needed escaped is plain again."""
+    return " ".join(_unescaped(re.sub(SEAL, "", source)).split())
+
+
+def without_added_links(source: str) -> str:
+    """Zeref writes no links. markdownlint makes them of bare URLs, and of `rows(a)[0]`, which it takes for a slip."""
+    parts = _CODE_SPAN.split(source)
+    parts[::2] = (_SWAPPED_LINK.sub(r"(\1)[\2]", _AUTOLINK.sub(r"\1", prose)) for prose in parts[::2])
+    return "".join(parts)
+
+
+def reads_as(source: str, original: str) -> bool:
+    """Whether a block says just what Zeref wrote. A line may have been wrapped at a space, or inside Chinese."""
+    rest = " ".join(_comparable(original).split())
+    for line in _comparable(source).split("\n"):
+        words = " ".join(line.split())
+        if not rest.startswith(words):
+            return False
+        rest = rest[len(words) :].lstrip()
+    return not rest
+
+
+def is_reformatted(source: str, original: str) -> bool:
+    """Whether a formatter alone can have made `source` of `original`, even one that has garbled it."""
+    unlinked = without_added_links(source)
+    return reads_as(source, original) or reads_as(unlinked, original) or _is_mended_emphasis(unlinked, original)
+
+
+def _is_mended_emphasis(source: str, original: str) -> bool:
+    """markdownlint takes an unescaped `* * * *` for badly spaced emphasis, moves the spaces, and may swap the marks."""
+    if len(_MARKER.findall("".join(_CODE_SPAN.split(source)[::2]))) < 2:
+        return False
+    changed, before = (" ".join(_comparable(text).split()).replace("_", "*") for text in (source, original))
+    return len(changed) < len(before) and re.sub(r" ?\* ?", "*", changed) == re.sub(r" ?\* ?", "*", before)
+
+
+def is_same_page(data: bytes | None, rendered: bytes | None) -> bool:
+    """Whether a page is the rendered one, at most reformatted. Most changed pages differ in their seals already."""
+    if data == rendered or data is None or rendered is None:
+        return data == rendered
+    if _ANY_COMMENT.findall(data) != _ANY_COMMENT.findall(rendered):
+        return False
+    found, wanted = (list(blocks(page.decode("utf-8-sig", "replace"))) for page in (data, rendered))
+    return len(found) == len(wanted) and all(map(_is_same_block, found, wanted))
+
+
+def _is_same_block(found: tuple[str, str], wanted: tuple[str, str]) -> bool:
+    (kind, source), (wanted_kind, original) = found, wanted
+    if kind == "heading":  # markdownlint takes punctuation off the end of a heading.
+        source, original = source.rstrip(".,;:!。,;:! "), original.rstrip(".,;:!。,;:! ")
+    return kind == wanted_kind and (source == original or reads_as(source, original))
+
+
+def _comparable(source: str) -> str:
+    parts = _CODE_SPAN.split(source)
+    parts[1::2] = (f"`{span[1:-1].strip()}`" for span in parts[1::2])  # Formatters trim a code span.
+    return _unescaped("".join(parts))
+
+
+def _unescaped(source: str) -> str:
+    parts = _CODE_SPAN.split(_ESCAPE_AT_LINE_START.sub(r"\1\2", source))
+    parts[::2] = (_ESCAPE.sub(lambda found: found[1] or "<", _AUTOLINK.sub(r"\1", prose)) for prose in parts[::2])
+    return "".join(parts)
