@@ -1,6 +1,5 @@
 """`sync/inbound/`: claims dropped in as Markdown files, and whatever could not be taken, kept for a person."""
 
-import difflib
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -8,12 +7,13 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from zeref.guards.privacy import Scanner
-from zeref.model.claims import KINDS, Json
+from zeref.model.claims import Json
 from zeref.model.errors import InputError
-from zeref.model.requests import Proposal, parse_proposal
+from zeref.model.requests import parse_proposal
 from zeref.model.results import WriteResult
 from zeref.project.files import write_atomic
 from zeref.project.locate import Place
+from zeref.project.open_files import is_being_written
 from zeref.project.options import Notify
 from zeref.sync.inbox_files import REFUSED
 from zeref.text.encoding import decode
@@ -25,7 +25,6 @@ Writing = Callable[[], AbstractContextManager[Writer]]
 """Starts one write."""
 MAX_BYTES = 1_000_000
 _VERDICT = re.compile(r"\n*<!-- Not taken: .*-->\s*\Z", re.DOTALL)
-_ALIASES = {"date": "at", "author": "by", "reason": "why"}
 
 
 class Inbox:
@@ -37,23 +36,22 @@ class Inbox:
         """What became of each inbox file and hand edit."""
 
     def take_files(self, paths: Sequence[str], writing: Writing) -> None:
-        """One write for them all. A file is removed only once its claim is safe in the history."""
-        results = []
+        """One write for them all. A file is removed only once all that it holds is in the history, or kept."""
+        finished = [path for path in map(Path, paths) if self._is_finished(path)]
+        contents = {path: _content(path) for path in finished}
         with writing() as writer:
-            for path in map(Path, paths):
-                readable = not path.is_symlink() and path.stat().st_size <= MAX_BYTES
-                text = decode(path.read_bytes()) if readable else None
-                text = text and _VERDICT.sub("", text)
-                results.append((path, text, _take(writer, text)))
-        for path, text, result in results:
-            if result.claim:
-                self.report(path.name, result)
-            elif text is None:
-                self.report(path.name, result, path.replace(self._free_name(path.stem)))
-                continue
-            else:
-                self.keep(path.name, text, result)
-            path.unlink()
+            outcomes = {path: _take(writer, data) for path, data in contents.items()}
+        for path, data in contents.items():
+            if _content(path) != data or not self._is_finished(path):
+                continue  # It is read again next time, when what was stored from it now is a duplicate.
+            for source, result in outcomes[path]:
+                if result.claim:
+                    self.report(path.name, result)
+                elif source is None:
+                    self.report(path.name, result, path.replace(self._free_name(path.stem)))
+                else:
+                    self.keep(path.name, source, result)
+            path.unlink(missing_ok=True)
 
     def keep(self, origin: str, text: str, result: WriteResult) -> None:
         """Keep what could not be taken, with its credentials masked and the reason at its foot."""
@@ -73,6 +71,12 @@ class Inbox:
         else:
             self.notify(f"{'Stored' if result.outcome == 'stored' else 'Already had'} {result.id} from {origin}.")
 
+    def _is_finished(self, path: Path) -> bool:
+        if path.is_symlink() or not is_being_written(path):
+            return True
+        self.notify(f"Left {plain(self.scanner.mask(path.name))} in the inbox: a program is still writing it.")
+        return False
+
     def _free_name(self, stem: str) -> Path:
         stem = "note" if self.scanner.credentials(stem) else stem[:100]
         names = (self.place.inbound / f"{stem}{f'-{n}' if n > 1 else ''}{REFUSED}" for n in range(1, 10**9))
@@ -87,30 +91,25 @@ def offer(writer: Writer, fields: Json, origin: Origin) -> WriteResult:
         return _malformed(error)
 
 
-def _take(writer: Writer, text: str | None) -> WriteResult:
-    from zeref.text import frontmatter
+def _content(path: Path) -> bytes | None:
+    """None for a file that is not to be read."""
+    return None if path.is_symlink() or path.stat().st_size > MAX_BYTES else path.read_bytes()
 
+
+def _take(writer: Writer, data: bytes | None) -> list[tuple[str | None, WriteResult]]:
+    """What became of each claim in a file, with the text to keep if it was not taken."""
+    from zeref.sync import inbox_notes
+
+    text = None if data is None else decode(data)
+    if text is None:
+        cause = f"It is a link, or not text, or over {MAX_BYTES:,} bytes."
+        return [(None, _malformed(InputError(cause, "Write one claim as Markdown.")))]
+    text = _VERDICT.sub("", text)
     try:
-        if text is None:
-            raise InputError(f"It is a link, or not text, or over {MAX_BYTES:,} bytes.", "Write one claim as Markdown.")
-        header, body = frontmatter.split(text)
-        return offer(
-            writer, _fields(header) | {"text": body.strip() or header.get("text") or header.get("title")}, Origin()
-        )
+        notes = inbox_notes.read(text)
     except InputError as error:
-        return _malformed(error)
-
-
-def _fields(header: Json) -> Json:
-    """Keys of other tools are passed over, but not a misspelt one of ours: `privcy: local` must not be shared."""
-    known = set(Proposal._fields) - {"compare"}
-    fields = {_ALIASES.get(key, key): value for key, value in header.items()}
-    if str(header.get("type")).lower() in KINDS:
-        fields.setdefault("kind", header["type"])
-    for key in fields.keys() - known:
-        if meant := difflib.get_close_matches(key, known, 1, 0.8):
-            raise InputError(f"A key looks like a misspelt `{meant[0]}`.", "Correct it.")
-    return {key: value for key, value in fields.items() if key in known}
+        return [(text, _malformed(error))]
+    return [(note.source, offer(writer, note.fields, Origin())) for note in notes]
 
 
 def _malformed(error: InputError) -> WriteResult:

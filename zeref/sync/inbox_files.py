@@ -18,9 +18,16 @@ def refused(place: Place) -> list[str]:
 
 
 def _notes(place: Place) -> list[str]:
+    paths = []
+    for folder, subfolders, names in os.walk(place.inbound):
+        subfolders[:] = sorted(name for name in subfolders if name[0] != ".")
+        paths += [f"{folder}/{name}" for name in sorted(names) if name.lower().endswith(_ENDINGS) and name[0] != "."]
+    return list(filter(_has_content, paths))
+
+
+def _has_content(path: str) -> bool:
+    """An empty file is still being written."""
     try:
-        names = sorted(os.listdir(place.inbound))
-    except OSError:
-        return []
-    paths = [f"{place.inbound}/{name}" for name in names if name.lower().endswith(_ENDINGS) and name[0] != "."]
-    return [path for path in paths if os.path.isfile(path) and os.path.getsize(path)]  # An empty one is being written.
+        return os.path.isfile(path) and os.path.getsize(path) > 0
+    except OSError:  # Another command has just taken it in.
+        return False

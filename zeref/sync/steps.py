@@ -91,6 +91,13 @@ def _take_hand_edits(session: Session) -> None:
             COMPARE_MERGED.run(session)
 
 
+def _render_views(session: Session) -> None:
+    from zeref.sync import unmerged
+
+    session.publisher.publish()
+    unmerged.mark_resolved(session.place, session.publisher, session.options.notify)
+
+
 ERASE_PURGED = Step(lambda session: session.store.pending.has(Task.ERASE_PURGED), _erase_purged)
 APPLY_SETTINGS = Step(lambda session: session.store.pending.has(Task.APPLY_SETTINGS), _apply_settings)
 WARN_OF_CREDENTIALS = Step(lambda session: bool(session.store.pending.exposed()), _warn_of_credentials)
@@ -108,7 +115,7 @@ CARRY_OUT_OF_LOCAL_ONLY = Step(
 COMPARE_MERGED = Step(lambda session: session.store.pending.has_uncompared(), _compare_merged)
 TAKE_INBOX = Step(lambda session: bool(inbox_files.waiting(session.place)), _take_inbox)
 TAKE_HAND_EDITS = Step(lambda session: session.publisher.has_work(), _take_hand_edits)
-RENDER_VIEWS = Step(lambda session: session.publisher.has_work(), lambda session: session.publisher.publish())
+RENDER_VIEWS = Step(lambda session: session.publisher.has_work(), _render_views)
 UNHIDE_VIEWS = Step(
     lambda session: local_only.was_left(session.place, session.config),
     lambda session: local_only.unhide_views(session.place),

@@ -6,6 +6,7 @@ from frontmatter.default_handlers import YAMLHandler
 
 from zeref.model.claims import Json
 from zeref.model.errors import InputError
+from zeref.text import privacy_header
 from zeref.text.yaml import parse_mapping
 
 MAX_LINES = 1000
@@ -18,6 +19,12 @@ _PROSE_WITH_HASH = re.compile(  # In `why: see PR #12`, nobody means a comment.
 
 def split(text: str) -> tuple[Json, str]:
     """The header, with its keys in lower case, and the body, which is the end of `text` unchanged."""
+    header, body = _split(text)
+    privacy_header.refuse_if_broken(text, header)
+    return header, body
+
+
+def _split(text: str) -> tuple[Json, str]:
     opened = text.lstrip()
     if not _HANDLER.detect(opened):
         return {}, text

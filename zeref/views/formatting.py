@@ -13,8 +13,9 @@ _CODE_SPAN = re.compile(r"((?<![\\`])`[^`]+`)")
 _ESCAPE = re.compile(r"\\([\\`*_\[\]<>&#~])|&lt;")
 """The escapes that Zeref and formatters write inside a line. Any other backslash is part of the text."""
 _ESCAPE_AT_LINE_START = re.compile(r"(?m)^([ \t]*\d*)\\([-+=.)|])")
-_AUTOLINK = re.compile(r"(?<!\\)<((?:\w+://|www\.|[\w.+-]+@)[^\s<>]+)>")
+_AUTOLINK = re.compile(r"(?<!\\)<((?:\w+://|www\.|[\w.+-]+@)[^\s<]+)>")
 _SWAPPED_LINK = re.compile(r"\[([^\[\]()]*)(?<!\\)\]\(([^\[\]()]*)\)")
+_HEADING_ENDS = ".,;:! \u3002\uff0c\uff1b\uff1a\uff01"
 _MARKER = re.compile(r"(?<!\\)[*_]")
 _ANY_COMMENT = re.compile(rb"<!--\s*([0-9a-f/]{4,16})\s*-->")
 
@@ -24,7 +25,7 @@ def blocks(text: str) -> Iterator[tuple[str, str]]:
     from markdown_it import MarkdownIt
 
     heading = False
-    text = re.sub(r"\n[ \t]*\\?(<!-- ?[0-9a-f/]{4,16} ?-->)", r" \1", text)  # A comment wrapped onto a line of its own.
+    text = re.sub(r"\n[ \t]*\\?(<!-- ?[0-9a-f/]{4,16} ?-->)", r" \1", text)  # A seal on a line of its own.
     for token in MarkdownIt("commonmark").disable(["inline", "reference"]).parse(text):
         if token.type == "inline":
             yield "heading" if heading else "nested" if token.level > 3 else "text", token.content
@@ -59,7 +60,11 @@ def reads_as(source: str, original: str) -> bool:
 def is_reformatted(source: str, original: str) -> bool:
     """Whether a formatter alone can have made `source` of `original`, even one that has garbled it."""
     unlinked = without_added_links(source)
-    return reads_as(source, original) or reads_as(unlinked, original) or _is_mended_emphasis(unlinked, original)
+    if reads_as(source, original) or reads_as(unlinked, original) or _is_mended_emphasis(unlinked, original):
+        return True
+    # The brackets around a URL can end up inside an escape or a code span, where they are not recognised as a pair.
+    has_new_brackets = source.count("<") > original.count("<") and "://" in source
+    return has_new_brackets and reads_as(re.sub("[<>]", "", source), re.sub("[<>]", "", original))
 
 
 def _is_mended_emphasis(source: str, original: str) -> bool:
@@ -82,8 +87,8 @@ def is_same_page(data: bytes | None, rendered: bytes | None) -> bool:
 
 def _is_same_block(found: tuple[str, str], wanted: tuple[str, str]) -> bool:
     (kind, source), (wanted_kind, original) = found, wanted
-    if kind == "heading":  # markdownlint takes punctuation off the end of a heading.
-        source, original = source.rstrip(".,;:!。,;:! "), original.rstrip(".,;:!。,;:! ")
+    if kind == "heading":  # markdownlint takes punctuation off the end of a heading, and mdformat unescapes `1\.`.
+        source, original = (title.replace("\\.", ".").rstrip(_HEADING_ENDS) for title in (source, original))
     return kind == wanted_kind and (source == original or reads_as(source, original))
 
 

@@ -68,7 +68,7 @@ def notes(claim: Claim, *, brief: bool) -> list[str]:
 
 def sealed(line: str) -> str:
     """A line of Zeref's own. Its seal tells it from a person's words, whichever release or branch wrote it."""
-    return f"{line} <!--{_seal(line)}-->"
+    return f"{_safe_from_linters(line)} <!--{_seal(line)}-->"
 
 
 def is_sealed(line: str) -> bool:
@@ -78,6 +78,11 @@ def is_sealed(line: str) -> bool:
 
 def unsealed(page: str) -> str:
     return re.sub(f" {SEAL}$", "", page, flags=re.MULTILINE)
+
+
+def unspaced(line: str) -> str:
+    """What is left of a line however an editor wraps it, escapes it or bullets it."""
+    return "".join(line.replace("&lt;", "<").split()).replace("\\", "").lstrip("-+*")
 
 
 def counted(number: int, noun: str) -> str:
@@ -96,6 +101,16 @@ def _copyable(ref: str) -> str:
 
 
 def _seal(line: str) -> str:
-    """Of what is left of a line however an editor wraps it, escapes it or bullets it."""
-    bare = "".join(line.replace("&lt;", "<").split()).replace("\\", "").lstrip("-+*")
-    return f"{zlib.crc32(bare.encode()) & 0xFFFF:04x}"
+    return f"{zlib.crc32(unspaced(line).encode()) & 0xFFFF:04x}"
+
+
+def _safe_from_linters(line: str) -> str:
+    """`markdownlint --fix` would take `* * *` for badly spaced emphasis and `(a)[0]` for a reversed link."""
+    if "*" not in line and " _" not in line and ")[" not in line:
+        return line
+    parts = re.split(_SPAN, line)
+    prose = "".join(parts[::2])
+    repeated = [re.escape(mark) for mark in "*_" if len(re.findall(rf"(?<![\w\\])[{mark}]", prose)) > 1]
+    risky = "|".join([r"(?<=\))\[", *(f"(?<= ){mark}" for mark in repeated)])
+    parts[::2] = (re.sub(risky, r"\\\g<0>", part) for part in parts[::2])
+    return "".join(parts)

@@ -1,14 +1,16 @@
 """`read`: one page or section, rendered from the state with staleness added, and never past its budget."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
+from zeref.model.claims import Claim
 from zeref.model.errors import InputError
 from zeref.model.ids import slug
 from zeref.model.results import tokens
 from zeref.store.queries import State
 from zeref.views.render import catalog, hot, topics
-from zeref.views.render.lines import counted, unsealed
-from zeref.views.render.pages import Check, Page, anchor
+from zeref.views.render.lines import claim_line, counted, unsealed
+from zeref.views.render.pages import Check, Page, Section, anchor
 
 
 def read(state: State, budgets: Mapping[str, int], name: str, check: Check, branch: str | None) -> str:
@@ -21,14 +23,30 @@ def read(state: State, budgets: Mapping[str, int], name: str, check: Check, bran
         if not parts:
             anchors = ", ".join(part.anchor for part in page.sections[:20]) or "none"
             raise InputError(f"{path} has no such section.", f"Its sections: {anchors}.")
-        return unsealed(parts[0].render(check))
+        return _within(budgets["section"], parts[0], check)
     whole = len(page.sections)
     shown = whole if path in ("hot.md", "index.md") else _fitting(page, budgets["section"])
     if shown < whole:
         following = f"{path}#{page.sections[shown].anchor}"
         kept = [*page.sections[: shown - 1], page.sections[shown - 1]._replace(footer="")]
         page = page._replace(sections=kept, footer=f"{counted(whole - shown, 'section')} left out. Next: `{following}`")
-    return unsealed(page.render(check))
+    return _within(budgets["section"], page, check)
+
+
+def _within(budget: int, part: Page | Section, check: Check) -> str:
+    """Sections are cut by their stored lines. A line can grow as it is read, when its evidence has moved."""
+    text = unsealed(part.render(check))
+    if tokens(text) <= budget:
+        return text
+
+    def shortened(claim: Claim) -> Claim:
+        checked = check(claim)
+        flagged = replace(claim, stale=checked.stale)
+        has_grown = len(claim_line(checked).encode()) > len(claim_line(flagged).encode())
+        return replace(flagged, evidence=()) if has_grown else checked
+
+    short = unsealed(part.render(shortened))
+    return text if short == text else f"{short}\nSome evidence is left out to fit: see `zeref show ID`.\n"
 
 
 def is_hot(name: str) -> bool:
