@@ -8,7 +8,7 @@ from zeref.model.results import tokens
 
 
 @pytest.mark.parametrize("action", ["cherry-pick", "revert"])
-def test_the_next_command_resolves_a_page_that_one_side_lacks(project, action):
+def test_sync_resolves_a_page_that_one_side_lacks(project, action):
     start = project.commit()
     project.store("Logs go to Loki", topic="logs")
     first = project.commit()
@@ -19,6 +19,7 @@ def test_the_next_command_resolves_a_page_that_one_side_lacks(project, action):
     command = ["git", action, "--no-edit", second if action == "cherry-pick" else first]
     assert "modify/delete" in subprocess.run(command, cwd=project.root, capture_output=True, text=True).stdout
 
+    project.memory.sync()
     assert project.texts() == ["Traces are sampled"] and "views/logs.md" in project.notices[-1]
 
     project.git("-c", "core.editor=true", action, "--continue")
