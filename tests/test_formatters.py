@@ -10,9 +10,11 @@ import pytest
 
 CRON = "The job runs at */5 * * * * on the host"
 CLAIMS = [CRON, "See https://example.com/a_b for more", r"Keep *.pyi in C:\dir as Vec<u8>", "Use rows(x)[0] and `y `"]
+CLAIMS += ["Use snake_case and _private names"]
 
 
 def like_markdownlint(page):
+    page = page.replace("and _private", "and_private")
     page = re.sub(r"https://[\w./]+", r"<\g<0>>", page)
     return page.replace("*/5 * * * * on", "*/5* ** *on").replace("(x)[0]", "[x](0)").replace("`y `", "`y`")
 
@@ -56,7 +58,7 @@ def test_a_formatted_page_changes_no_claim_passes_check_and_is_left_alone(filled
 
 def test_a_line_that_markdownlint_garbled_before_it_was_escaped_is_healed(filled):
     healthy = filled.page("RISKS.md")
-    reformat(filled, lambda page: like_markdownlint(page.replace("\\*", "*").replace("\\[", "[")))
+    reformat(filled, lambda page: like_markdownlint(page.replace("\\*", "*").replace("\\[", "[").replace("\\_", "_")))
     assert filled.memory.sync() == [] and filled.page("RISKS.md") == healthy
 
 

@@ -110,7 +110,7 @@ def _safe_from_linters(line: str) -> str:
         return line
     parts = re.split(_SPAN, line)
     prose = "".join(parts[::2])
-    repeated = [re.escape(mark) for mark in "*_" if len(re.findall(rf"(?<![\w\\])[{mark}]", prose)) > 1]
+    repeated = [re.escape(mark) for mark in "*_" if len(re.findall(rf"(?<!\\)[{mark}]", prose)) > 1]
     risky = "|".join([r"(?<=\))\[", *(f"(?<= ){mark}" for mark in repeated)])
     parts[::2] = (re.sub(risky, r"\\\g<0>", part) for part in parts[::2])
     return "".join(parts)
