@@ -30,7 +30,9 @@ def test_text_reads_as_it_was_typed(text, encoding):
     assert decode(f"kind: note\r\n{text}\r\n".encode(encoding)) == f"kind: note\n{text}\n"
 
 
-@pytest.mark.parametrize("data", [b"\0\1\2", b"\0" * 64, b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256))])
+@pytest.mark.parametrize(
+    "data", [b"\0\1", b"ab\0cd\0", b"\0\1\2", b"\0" * 64, b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256))]
+)
 def test_binary_data_is_no_text(data):
     assert decode(data) is None
 

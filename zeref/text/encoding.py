@@ -37,8 +37,16 @@ def encoding_of(data: bytes) -> str | None:
     from charset_normalizer import from_bytes
 
     matches = from_bytes(data, cp_isolation=_WIDE if is_wide else _NARROW, threshold=0.2 if is_wide else 1)
-    best = max(matches, key=_likelihood, default=None)
+    best = max(filter(_is_credible, matches), key=_likelihood, default=None)
     return best.encoding if best else None
+
+
+def _is_credible(match: "CharsetMatch") -> bool:
+    """Nearly any bytes are valid UTF-16, so without a byte-order mark most of the text must be ASCII."""
+    if match.bom or match.encoding not in _WIDE:
+        return True
+    text = str(match)
+    return 2 * len(text.encode("ascii", "ignore")) > len(text)
 
 
 def _likelihood(match: "CharsetMatch") -> float:
