@@ -1,4 +1,3 @@
-const SERVER = {server};
 let root = process.cwd();
 
 const tell = (event, { snapshot }, fields) => ask(event, root, snapshot.conversationId ?? snapshot.agentId, fields);
@@ -6,11 +5,9 @@ const call = ({ toolCall, input }) => ({ tool_name: toolCall.toolName, tool_inpu
 
 export default {
   name: "zeref",
-  manifest: { capabilities: ["hooks", "mcp"] },
-  setup(api, { workspaceInfo }) {
+  manifest: { capabilities: ["hooks"] },
+  setup(_api, { workspaceInfo }) {
     root = workspaceInfo?.rootPath ?? root;
-    const transport = { type: "stdio", command: SERVER[0], args: SERVER.slice(1), cwd: root };
-    api.registerMcpServer({ name: "zeref", transport });
   },
   hooks: {
     async beforeRun(run) {

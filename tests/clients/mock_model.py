@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
-"""A scripted stand-in model for Claude Code, Codex CLI and Gemini CLI.
+"""A scripted stand-in model for the clients in clients.py.
 
 Listens on 127.0.0.1 only, needs only the standard library, accepts any API key
 and never records headers. The request path picks the wire format:
 
-    /v1/messages                           Anthropic Messages (Claude Code)
+    /v1/messages                           Anthropic Messages (Claude Code and most others)
     /v1/responses                          OpenAI Responses   (Codex CLI)
+    /v1/chat/completions                   OpenAI Chat        (Cline)
     /v1beta/models/M:streamGenerateContent Gemini             (Gemini CLI)
 
 From a shell (the first line printed is the base URL; stop it by process id):
@@ -27,7 +28,7 @@ text "ok". Each POST adds one line to the log:
 {"path": ..., "step": index of the reply used or null, "body": ...}.
 
 The mock does not validate histories: a request it accepts may still be refused by
-a real API. The clients' settings are in run.py, beside this file.
+a real API. The clients' settings are in clients.py, beside this file.
 """
 
 from __future__ import annotations
@@ -122,6 +123,18 @@ def openai_events(reply: Reply) -> list[Json]:
     ]
 
 
+def chat_events(reply: Reply) -> list[Json]:
+    """Build a Chat Completions stream."""
+    delta: Json = {"role": "assistant", "content": reply.text}
+    if reply.tool:
+        function = {"name": reply.tool, "arguments": json.dumps(reply.input)}
+        call = {"index": 0, "id": _new_id("call"), "type": "function", "function": function}
+        delta = {"role": "assistant", "tool_calls": [call]}
+    choice = {"index": 0, "delta": delta, "finish_reason": "tool_calls" if reply.tool else "stop"}
+    usage = {"prompt_tokens": reply.input_tokens, "completion_tokens": 1, "total_tokens": reply.input_tokens + 1}
+    return [{"id": _new_id("chat"), "object": "chat.completion.chunk", "choices": [choice], "usage": usage}]
+
+
 def gemini_response(reply: Reply) -> Json:
     """Build a Gemini response, which also serves as a one-chunk stream."""
     part: Json = {"text": reply.text}
@@ -161,7 +174,7 @@ class MockModel(ThreadingHTTPServer):
 
     def take(self, path: str, body: Json) -> Reply:
         """Record one request and choose the reply to it."""
-        scripted = path.endswith(("/messages", "/responses", "Content")) and offers_tools(body)
+        scripted = path.endswith(("/messages", "/responses", "/completions", "Content")) and offers_tools(body)
         fallback = (None, Reply())
         with self._lock, self._log.open("a", encoding="utf-8") as log:
             step, reply = next(self._steps, fallback) if scripted else fallback
@@ -195,6 +208,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._json(anthropic_message(reply, model))
         elif path.endswith("/responses"):
             self._stream(openai_events(reply))
+        elif path.endswith("/completions"):
+            self._stream(chat_events(reply))
         elif path.endswith(":streamGenerateContent"):
             self._stream([gemini_response(reply)])
         elif path.endswith(":generateContent"):

@@ -134,9 +134,8 @@ def _server(mcp: Json, place: Place) -> Part:
 
 
 def _plugin(adapter: Json, place: Place) -> Part:
-    """One file: the commands, the function that calls the hook, and the harness's own part."""
+    """One file: the function that calls the hook, and the harness's own part."""
     name = adapter["plugin"]["file"]
     commands = Commands(name, project_launcher(place))
     shared, own = ((DATA / "plugin" / source).read_text("utf-8") for source in ("ask.js", adapter["plugin"]["source"]))
-    values = {"hook": commands.hook_without_shell(adapter["name"]), "server": commands.server()}
-    return name, Block(fill(f"{shared}\n{own}", **{key: json.dumps(words) for key, words in values.items()}))
+    return name, Block(fill(shared, hook=json.dumps(commands.hook_without_shell(adapter["name"]))) + "\n" + own)

@@ -8,6 +8,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from zeref import __version__
+from zeref.harness.mcp.handshake import run_connections
 from zeref.model.claims import Json
 from zeref.model.errors import InputError, ZerefError
 from zeref.model.tools import Tool
@@ -25,7 +26,7 @@ def serve(name: str, instructions: str, tools: Sequence[Tool]) -> None:
 
     async def run() -> None:
         async with stdio_server() as (incoming, outgoing):
-            await server.run(incoming, outgoing, server.create_initialization_options())
+            await run_connections(server, incoming, outgoing)
 
     server = Server(
         name, version=__version__, instructions=instructions, on_list_tools=list_tools, on_call_tool=call_tool
