@@ -75,7 +75,7 @@ def test_a_file_that_grows_while_it_is_taken_in_is_not_removed(project, monkeypa
 
 
 def test_each_bullet_is_a_claim_with_the_files_header(project):
-    bullets = f"* The disk may fill\n  by March\n* The queue may stall\n  - at night\n* It uses {fake_token()}\n"
+    bullets = f"* The disk may fill\n  by March\n*\xa0The queue may stall\n  - at night\n* It uses {fake_token()}\n"
     drop(project, "a.md", f"---\nkind: risk\n---\n# Storage\n\n{bullets}")
     found = {(claim.kind, claim.context, claim.text) for claim in project.memory.list()}
     texts = ("The disk may fill\nby March", "The queue may stall\n- at night")

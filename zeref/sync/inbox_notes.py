@@ -59,6 +59,7 @@ def _fields(header: Json) -> Json:
 
 def _bullets(body: str) -> list[tuple[str | None, str]]:
     """Each bullet with its heading. There are none if the body holds anything else, such as a lead-in."""
+    body = re.sub("(?m)^([-*+])\xa0", r"\1 ", body)  # Text pasted from a web page has no-break spaces.
     lines = body.split("\n")
     heading, found = None, []
     tokens = MarkdownIt("commonmark").disable(["inline", "reference"]).parse(body)
