@@ -1,0 +1,162 @@
+"""Reading commits from git, and making a passage of each one that gives a reason."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from zeref.model.errors import ZerefError
+from zeref.model.times import stamp
+from zeref.past import cues, prose
+from zeref.past.passages import COMMIT, QUOTE_BYTES, Passage, Screen, spaced
+from zeref.past.symbols import defined_in
+from zeref.project import git
+from zeref.text.analysis import terms
+
+_LOG = (
+    *("-c", "core.quotePath=false", "-c", "log.showSignature=false", "-c", "log.showRoot=true"),
+    *("log", "--no-walk=unsorted", "--stdin", "--relative", "--no-color", "--no-notes", "--encoding=UTF-8"),
+)
+_LATEST_TIME = 253_402_300_799
+_TRAILER = re.compile(r"(?m)^(?:[A-Za-z]+(?:-[A-Za-z]+)+: .*|(?:Fixes|Closes|Refs|Cc|Link):? \S+|.*Generated with .*)$")
+_REVERTS = re.compile(r"This reverts commit\s+([0-9a-f]{7,64})(?:,\s+reversing\s+changes made to \w+)?\.?")
+_ROUTINE = re.compile(r"(?i)(?:\w+(?:\(.{1,40}\))?: )?bump \S+ (?:from|group)|bump the |merge (?:remote-tracking )?branch")
+_LEAST_WEIGHT = 1.5
+_EXPLAINING_BODY = 25
+"""A body with this many words of running prose explains something, whatever its wording or its language."""
+_FOCUSED_FILES = 6
+
+
+class Commit(NamedTuple):
+    sha: str
+    at: str
+    message: str
+    files: list[str]
+    renames: list[tuple[str, str]]
+
+    @property
+    def ref(self) -> str:
+        return COMMIT + self.sha
+
+
+def head(root: Path) -> str:
+    """Empty outside a repository, and before the first commit."""
+    return (git.run(root, "rev-parse", "--quiet", "--verify", "HEAD") or b"").decode().strip()
+
+
+def reachable(root: Path, *revisions: str) -> list[str] | None:
+    """Newest first. None if git no longer has one of the revisions."""
+    listing = git.run(root, "rev-list", *revisions, "--")
+    return None if listing is None else listing.decode().split()
+
+
+def read(root: Path, shas: Sequence[str]) -> Iterator[Commit]:
+    options = ("-z", "--name-status", "--find-renames", "-l200", "--format=%x00%x00%H %at%x00%B")
+    output = git.run(root, *_LOG, *options, stdin="\n".join(shas).encode())
+    if output is None:
+        raise ZerefError("Git could not read this project's commits.", "See whether `git log --name-status` works.")
+    for entry in re.split(r"\0\0(?=[0-9a-f]{40,64} \d*\0)", output.decode(errors="replace"))[1:]:
+        heading, message, *changes = entry.split("\0")
+        sha, _, seconds = heading.partition(" ")
+        at = stamp(datetime.fromtimestamp(min(int(seconds or 0), _LATEST_TIME), UTC))
+        yield Commit(sha, at, message, *_changes(changes))
+
+
+def symbols_touched(root: Path, shas: Sequence[str]) -> dict[str, set[str]]:
+    """By SHA, the symbols that a commit defined, removed, or changed the inside of."""
+    options = ("--patch", "--unified=0", "--diff-filter=M", "--no-ext-diff", "--no-textconv", "--format=%x00%H")
+    output = git.run(root, *_LOG, *options, stdin="\n".join(shas).encode()) if shas else None
+    found = {}
+    for entry in re.split(r"(?m)^\0", (output or b"").decode(errors="replace"))[1:]:
+        sha, _, patch = entry.partition("\n")
+        found[sha] = defined_in("\n".join(re.findall(r"(?m)^(?:@@ [^@]+@@ |[-+])(.{1,200})", patch[:100_000])))
+    return found
+
+
+def changing_lines(root: Path, name: str, first: int, last: int) -> list[str]:
+    """The references of all the commits that made some lines what they are, and not only the last of them."""
+    output = git.run(root, "log", "--no-patch", "--format=%H", f"-L{first},{last}:{name}") or b""
+    return [COMMIT + sha for sha in re.findall(r"(?m)^[0-9a-f]{40,64}$", output.decode(errors="replace"))]
+
+
+def reverted_by(root: Path, commit: Commit) -> Commit | None:
+    named = _REVERTS.search(commit.message)
+    if not named or not reachable(root, "--max-count=1", f"{named[1]}^{{commit}}"):
+        return None
+    return next(read(root, [named[1]]), None)
+
+
+def passage_of(commit: Commit, undone: Commit | None, screen: Screen) -> Passage | None:
+    """None if the message gives no reason. A revert always counts, and also quotes the commit that it undid."""
+    is_revert = bool(undone) or commit.message.startswith(("Revert ", "revert:"))
+    words = _own_words(commit.message)
+    if _ROUTINE.match(words) or not (is_revert or _weight(words) >= _LEAST_WEIGHT):
+        return None
+    said = _sentences(words := screen(words))
+    if not said:
+        return None
+    quote = _quote(said, QUOTE_BYTES // 2)
+    if undone and (earlier := _sentences(screen(_own_words(undone.message)))):
+        quote += f"\nIt undid {undone.sha[:12]}: " + _quote(earlier, QUOTE_BYTES // 4).replace("\n", " ")
+    roles = cues.stated(said)
+    lasting = roles[cues.DECISION] + roles[cues.DEAD_END]
+    promise = min(lasting, 4) + min(roles[cues.REASON], 3) if lasting >= 1 and roles[cues.REASON] >= 1 else 0
+    if is_revert and len(said) > 1:
+        promise += 5
+    kind = cues.DECISION if roles[cues.DECISION] >= 2 else cues.REASON
+    return Passage(
+        ref=commit.ref,
+        at=commit.at,
+        kind=cues.DEAD_END if is_revert else kind,
+        quote=quote,
+        terms=spaced(terms(quote)),
+        weight=_weight(words) + 2 * is_revert,
+        promise=promise / max(1, len(commit.files) / _FOCUSED_FILES, len(words) / QUOTE_BYTES * 2) ** 0.5,
+        breadth=len(commit.files),
+        undoes=undone.ref if undone else "",
+    )
+
+
+def _changes(fields: list[str]) -> tuple[list[str], list[tuple[str, str]]]:
+    """The files and the renames in the output of `--name-status -z`."""
+    files, renames = [], []
+    rest = iter(fields)
+    for status in map(str.strip, rest):
+        if status.startswith(("R", "C")):
+            renames.append((next(rest), next(rest)))
+            files.append(renames[-1][1])
+        elif status:
+            files.append(next(rest))
+    return files, renames
+
+
+def _own_words(message: str) -> str:
+    subject, _, body = message.strip().partition("\n")
+    return prose.own_words(f"{subject}\n{_TRAILER.sub('', _REVERTS.sub('', body))}")
+
+
+def _sentences(words: str) -> list[str]:
+    """The subject, and then the sentences of the body."""
+    subject, _, body = words.partition("\n")
+    return [subject[:300], *prose.sentences(prose.unwrapped(body))] if subject else []
+
+
+def _weight(words: str) -> float:
+    roles = cues.stated(_sentences(words))
+    running = [line for line in prose.unwrapped(words.partition("\n")[2]).splitlines() if line[:1].isalpha()]
+    length = sum(line.count(" ") + 1 if line.isascii() else len(line.encode()) / 6 for line in running)
+    explains = _LEAST_WEIGHT * min(1, length / _EXPLAINING_BODY)
+    return explains + min(roles[cues.REASON], 4) + min(roles[cues.DECISION] + roles[cues.DEAD_END], 4)
+
+
+def _quote(said: list[str], room: int) -> str:
+    """The subject, and as much of the body as fits. Sentences that give a reason are the last to be left out."""
+    subject, *body = said
+    room -= len(subject.encode())
+    kept = set()
+    for n in sorted(range(len(body)), key=lambda n: not cues.cues_in(body[n])):
+        if (size := len(body[n].encode()) + 2) <= room:
+            kept.add(n)
+            room -= size
+    return f"{subject}\n{prose.joined(body, kept)}".strip()

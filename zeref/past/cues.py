@@ -1,0 +1,53 @@
+"""What a sentence does, judged from its wording: it corrects, decides, gives up on something, or gives a reason."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from itertools import pairwise
+from pathlib import Path
+
+Roles = defaultdict[str, float]
+CORRECTION, DEAD_END, DECISION, REASON = "correction", "dead end", "decision", "reason"
+SUMMING_UP, AMENDMENT, CHATTER = "summing up", "amendment", "chatter"
+
+_PAUSE = re.compile(r"[,:;\u2014\u2013]| --? ")
+_WORD = re.compile(r"[a-z']+|,")
+
+
+@lru_cache(maxsize=4096)
+def cues_in(sentence: str) -> frozenset[str]:
+    words = ["^", *_WORD.findall(_PAUSE.sub(",", sentence.lower().replace("’", "'"))), "^"]
+    triples = zip(words, words[1:], words[2:], strict=False)
+    phrases = [*words, *map(" ".join, pairwise(words)), *map(" ".join, triples)]
+    return frozenset(_table().keys() & phrases)
+
+
+def roles(cues: Iterable[str]) -> Roles:
+    """The weight of some cues in each role. A cue that is repeated counts once."""
+    weights: Roles = defaultdict(float)
+    for cue in set(cues):
+        for role, weight in _table()[cue]:
+            weights[role] += weight
+    return weights
+
+
+def is_question(sentence: str) -> bool:
+    return sentence.rstrip("*_)\"' ").endswith("?")
+
+
+def stated(sentences: Iterable[str]) -> Roles:
+    """The roles of the sentences that state something. A question decides nothing."""
+    return roles(cue for sentence in sentences if not is_question(sentence) for cue in cues_in(sentence))
+
+
+@cache
+def _table() -> dict[str, list[tuple[str, float]]]:
+    table: dict[str, list[tuple[str, float]]] = {}
+    for line in Path(__file__).with_name("cues.txt").read_text(encoding="utf-8").splitlines():
+        if line and not line.startswith("#"):
+            label, _, phrases = line.partition(": ")
+            role, weight = label.split()
+            for phrase in phrases.split("|"):
+                table.setdefault(phrase, []).append((role.replace("-", " "), float(weight)))
+    return table
