@@ -24,11 +24,15 @@ class Survey(NamedTuple):
     changed: "list[Transcript]"
     gone: list[str]
 
+    @property
+    def has_news(self) -> bool:
+        return bool(self.has_new_roots or self.changed or self.gone)
+
 
 def head_stamp(root: Path) -> str:
     """Changes when another commit is checked out."""
     if not (repository := git.repository(root)):
-        return ""
+        return "no repository"
     branch = repository.common / "refs" / "heads" / (git.branch(root) or "")
     files = [repository.private / "HEAD", branch, repository.common / "packed-refs", repository.common / "shallow"]
     files += [folder / "reftable" / "tables.list" for folder in (repository.private, repository.common)]
@@ -56,6 +60,13 @@ def survey(index: Index, root: Path) -> Survey:
     changed = [one for name, one in found.items() if has_new_roots or stamps.get(name) != one.stamp]
     changed.sort(key=lambda one: one.stamp, reverse=True)  # The newest come first, in case the run is cut short.
     return Survey(roots, has_new_roots, changed, [name for name in stamps if name not in found])
+
+
+def erase_conversations(index: Index) -> None:
+    with index.changing():
+        index.erase_conversations()
+        index.set_note(ROOTS, "")
+        index.set_note(NAMED, "")
 
 
 def listed(index: Index, key: str) -> list[str]:

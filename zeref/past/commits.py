@@ -9,7 +9,7 @@ from typing import NamedTuple
 from zeref.model.errors import ZerefError
 from zeref.model.times import stamp
 from zeref.past import cues, prose
-from zeref.past.passages import COMMIT, QUOTE_BYTES, Passage, Screen, spaced
+from zeref.past.passages import COMMIT, QUOTE_BYTES, Passage, Screen
 from zeref.past.symbols import defined_in
 from zeref.project import git
 from zeref.text.analysis import terms
@@ -110,7 +110,7 @@ def passage_of(commit: Commit, undone: Commit | None, screen: Screen) -> Passage
         at=commit.at,
         kind=cues.DEAD_END if is_revert else kind,
         quote=quote,
-        terms=spaced(terms(quote)),
+        terms=" ".join(terms(quote)),
         weight=_weight(words) + 2 * is_revert,
         promise=promise / max(1, len(commit.files) / _FOCUSED_FILES, len(words) / QUOTE_BYTES * 2) ** 0.5,
         breadth=len(commit.files),

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from zeref.past import cues, prose
-from zeref.past.passages import CONVERSATION, QUOTE_BYTES, SYMBOL, Passage, Screen, spaced
+from zeref.past.passages import AMENDMENT, CONVERSATION, QUOTE_BYTES, SYMBOL, Passage, Screen
 from zeref.past.transcripts.records import Conversation, Turn
 from zeref.text.analysis import terms
 
@@ -74,7 +74,7 @@ def passage_of(episode: Episode, conversation: Conversation, screen: Screen) -> 
         at=episode.turns[0].at[:19] + "Z",
         kind=_kind(said, deciding),
         quote=quote,
-        terms=spaced(terms(everything)),
+        terms=" ".join(terms(everything)),
         weight=weight,
         promise=_promise(deciding),
         harness=conversation.harness,
@@ -155,8 +155,8 @@ def _promise(turn: _Said) -> float:
 
 
 def _kind(said: list[_Said], deciding: _Said) -> str:
-    if any(turn.roles[cues.AMENDMENT] >= 2 for turn in said):
-        return cues.AMENDMENT
+    if any(turn.roles[AMENDMENT] >= 2 for turn in said):
+        return AMENDMENT
     strong = (role for role in (cues.DEAD_END, cues.CORRECTION) if deciding.roles[role] >= 2)
     return next(strong, cues.DECISION if deciding.roles[cues.DECISION] >= 1 else cues.REASON)
 

@@ -4,10 +4,11 @@ import json
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from zeref.model.errors import ZerefError
 from zeref.past.passages import CONVERSATION, Passage
 from zeref.project.locate import Place
 
@@ -22,7 +23,9 @@ CREATE TABLE IF NOT EXISTS passages (
 );
 CREATE INDEX IF NOT EXISTS passages_undoing ON passages (undoes) WHERE undoes != '';
 -- The paths and symbols that a passage is about. `rank` puts the passages that say most about a name first.
-CREATE TABLE IF NOT EXISTS names (name TEXT, passage INTEGER, rank REAL, PRIMARY KEY (name, passage)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS names (
+    name TEXT, passage INTEGER, rank REAL, is_commit INTEGER, PRIMARY KEY (name, passage)
+) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS names_by_passage ON names (passage);
 CREATE TABLE IF NOT EXISTS renames (new TEXT, old TEXT, ref TEXT, at TEXT, PRIMARY KEY (new, ref)) WITHOUT ROWID;
 -- Commits that have yet to be read, newest first.
@@ -56,21 +59,47 @@ def discard(place: Place) -> None:
         path.unlink(missing_ok=True)
 
 
+def connect(place: Place, patience: float) -> "Index":
+    """Makes the index if there is none. `patience` is how many seconds to wait for another process that is writing."""
+    db = sqlite3.connect(path_of(place), timeout=patience, isolation_level=None)
+    try:
+        (version,) = db.execute("PRAGMA user_version").fetchone()
+        if version == 0:
+            db.executescript(_SCHEMA)
+    except sqlite3.Error:
+        db.close()
+        raise
+    if version in (0, VERSION):
+        return Index(db)
+    db.close()
+    discard(place)
+    return connect(place, patience)
+
+
+def has_conversation(place: Place, ref: str) -> bool:
+    if not path_of(place).exists():
+        return False
+    with suppress(sqlite3.Error), closing(connect(place, patience=1)) as index:
+        return index.has_conversation(ref)
+    return False
+
+
+def is_damaged(error: sqlite3.Error) -> bool:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or str(error).startswith(("no such", "Could not dec"))
+
+
+class DamagedError(ZerefError):
+    pass
+
+
 class Index:
-    def __init__(self, place: Place, patience: float) -> None:
-        """`patience` is how many seconds to wait for another process that is writing."""
-        self._db = sqlite3.connect(path_of(place), timeout=patience, isolation_level=None)
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
         self._count_changes: Counter[str] = Counter()
 
     def close(self) -> None:
         self._db.close()
-
-    def version(self) -> int:
-        """0 for a file that is still empty."""
-        return int(self._column("PRAGMA user_version")[0])
-
-    def create(self) -> None:
-        self._db.executescript(_SCHEMA)
 
     @contextmanager
     def changing(self) -> Iterator[None]:
@@ -101,8 +130,8 @@ class Index:
         sql = f"INSERT INTO passages ({_FIELDS}) VALUES ({', '.join('?' * len(passage))})"
         number = self._db.execute(sql, passage).lastrowid
         self._db.execute("INSERT INTO search (rowid, terms) VALUES (?, ?)", [number, passage.terms])
-        rank = passage.weight / max(passage.breadth, 1) ** 0.5
-        self._db.executemany("REPLACE INTO names VALUES (?, ?, ?)", [(name, number, rank) for name in names])
+        rows = [(name, number, passage.rank, passage.is_commit) for name in names]
+        self._db.executemany("REPLACE INTO names VALUES (?, ?, ?, ?)", rows)
         self._count_changes.update({_ALL_PASSAGES, *passage.terms.split()})
 
     def remove(self, refs: Iterable[str]) -> None:
@@ -136,6 +165,11 @@ class Index:
     def count_starting(self, prefix: str) -> int:
         return int(self._column("SELECT count(*) FROM passages WHERE ref BETWEEN ?1 AND ?1 || 'g'", prefix)[0])
 
+    def has_conversation(self, ref: str) -> bool:
+        """Whether a reference names a passage from a conversation, or the whole conversation by its harness's id."""
+        sql = "SELECT 1 FROM passages WHERE ref = ?1 UNION ALL SELECT 1 FROM passages WHERE lower(session) = ?2 LIMIT 1"
+        return bool(self._column(sql, ref, ref.removeprefix(CONVERSATION)))
+
     def undoing(self, ref: str) -> list[Passage]:
         return self._passages("undoes = ? AND undoes != ''", ref)
 
@@ -145,6 +179,9 @@ class Index:
                  ORDER BY promise DESC, at DESC"""
         for number in self._column(sql, least_promise):
             yield from self.numbered([number])
+
+    def was_offered(self, ref: str) -> bool:
+        return bool(self._column("SELECT 1 FROM offered WHERE ref = ?", ref))
 
     def mark_offered(self, refs: Iterable[str]) -> None:
         self._db.executemany("REPLACE INTO offered VALUES (?)", [(ref,) for ref in refs])
@@ -164,9 +201,9 @@ class Index:
                      GROUP BY search.rowid ORDER BY sum(term.value) DESC, search.rowid DESC LIMIT ?"""
         return self._passages(f"n IN ({numbers})", phrases, limit)
 
-    def naming(self, names: Iterable[str], limit: int) -> list[Passage]:
-        numbers = f"SELECT passage FROM names WHERE name IN {_EACH} ORDER BY rank DESC LIMIT ?"
-        return self._passages(f"n IN ({numbers})", _listed(names), limit)
+    def naming(self, names: Iterable[str], limit: int, *, only_conversations: bool = False) -> list[Passage]:
+        numbers = f"SELECT passage FROM names WHERE name IN {_EACH} AND NOT (? AND is_commit) ORDER BY rank DESC LIMIT ?"
+        return self._passages(f"n IN ({numbers})", _listed(names), only_conversations, limit)
 
     def names_of(self, ref: str) -> list[str]:
         return self._column("SELECT name FROM names WHERE passage = (SELECT n FROM passages WHERE ref = ?)", ref)

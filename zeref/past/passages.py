@@ -1,5 +1,6 @@
 """What the index holds."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -8,7 +9,9 @@ from zeref.model.claims import Json
 COMMIT, CONVERSATION = "commit:", "conversation:"
 SYMBOL = "#"
 """Marks a symbol among the names of a passage. The other names are paths."""
-QUOTE_BYTES = 2400
+AMENDMENT = "amendment"
+"""The kind of a conversation that says that it changes an earlier decision."""
+QUOTE_BYTES = 2300
 _CITED_DIGITS = 12
 
 Screen = Callable[[str], str]
@@ -20,10 +23,10 @@ class Passage(NamedTuple):
     """`commit:` with the whole SHA, or `conversation:` with an id that tells nothing of what was said."""
     at: str
     kind: str
-    """What it reads as: `correction`, `dead end`, `decision` or `reason`."""
+    """What it reads as: `amendment`, `correction`, `dead end`, `decision` or `reason`."""
     quote: str
     terms: str
-    """Its search terms in order, each between spaces."""
+    """Its search terms in order."""
     weight: float
     """How much it explains or decides."""
     promise: float
@@ -38,6 +41,11 @@ class Passage(NamedTuple):
     @property
     def is_commit(self) -> bool:
         return self.ref.startswith(COMMIT)
+
+    @property
+    def rank(self) -> float:
+        """How much it says about each of the files that it changed."""
+        return self.weight / math.sqrt(max(self.breadth, 1))
 
     @property
     def citation(self) -> str:
@@ -62,8 +70,3 @@ class Found(NamedTuple):
         passage = self.passage
         fields = {"ref": passage.citation, "at": passage.at, "kind": passage.kind, "quote": passage.quote}
         return fields | {"harness": passage.harness or None, "later": self.is_later}
-
-
-def spaced(terms: list[str]) -> str:
-    """Two spaces part the terms, so that counting ` term ` also finds a term that follows itself."""
-    return f" {'  '.join(terms)} "
