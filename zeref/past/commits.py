@@ -21,7 +21,9 @@ _LOG = (
 _LATEST_TIME = 253_402_300_799
 _TRAILER = re.compile(r"(?m)^(?:[A-Za-z]+(?:-[A-Za-z]+)+: .*|(?:Fixes|Closes|Refs|Cc|Link):? \S+|.*Generated with .*)$")
 _REVERTS = re.compile(r"This reverts commit\s+([0-9a-f]{7,64})(?:,\s+reversing\s+changes made to \w+)?\.?")
-_ROUTINE = re.compile(r"(?i)(?:\w+(?:\(.{1,40}\))?: )?bump \S+ (?:from|group)|bump the |merge (?:remote-tracking )?branch")
+_ROUTINE = re.compile(
+    r"(?i)(?:\w+(?:\(.{1,40}\))?: )?bump \S+ (?:from|group)|bump the |merge (?:remote-tracking )?branch"
+)
 _LEAST_WEIGHT = 1.5
 _EXPLAINING_BODY = 25
 """A body with this many words of running prose explains something, whatever its wording or its language."""

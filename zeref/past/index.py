@@ -86,7 +86,9 @@ def has_conversation(place: Place, ref: str) -> bool:
 
 def is_damaged(error: sqlite3.Error) -> bool:
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or str(error).startswith(("no such", "Could not dec"))
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or str(error).startswith(
+        ("no such", "Could not dec")
+    )
 
 
 class DamagedError(ZerefError):
@@ -202,7 +204,9 @@ class Index:
         return self._passages(f"n IN ({numbers})", phrases, limit)
 
     def naming(self, names: Iterable[str], limit: int, *, only_conversations: bool = False) -> list[Passage]:
-        numbers = f"SELECT passage FROM names WHERE name IN {_EACH} AND NOT (? AND is_commit) ORDER BY rank DESC LIMIT ?"
+        numbers = (
+            f"SELECT passage FROM names WHERE name IN {_EACH} AND NOT (? AND is_commit) ORDER BY rank DESC LIMIT ?"
+        )
         return self._passages(f"n IN ({numbers})", _listed(names), only_conversations, limit)
 
     def names_of(self, ref: str) -> list[str]:

@@ -10,15 +10,14 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from zeref.past import changes, commits, episodes
-from zeref.past.purged import Erased
-from zeref.past.transcripts import reading
-from zeref.past.transcripts.records import Conversation
 from zeref.past.index import Index
 from zeref.past.passages import COMMIT, SYMBOL, Screen
+from zeref.past.purged import Erased
+from zeref.past.transcripts import reading
 from zeref.past.transcripts.finding import Roots, Transcript, name_under
+from zeref.past.transcripts.records import Conversation
 from zeref.project.locate import Place
 from zeref.project.options import Progress
-
 
 MAX_FILES = 100
 """A commit or an episode that changes more files is about none of them."""

@@ -34,7 +34,11 @@ def lines_of(source: str, symbol: str) -> tuple[int, int] | None:
     if first is None:
         return None
     for n in range(first + 1, len(lines)):
-        if lines[n].strip(" \t\r(){}[];:") and _indent(lines[n]) <= _indent(lines[first]) and lines[n].strip()[0] != ")":
+        if (
+            lines[n].strip(" \t\r(){}[];:")
+            and _indent(lines[n]) <= _indent(lines[first])
+            and lines[n].strip()[0] != ")"
+        ):
             return first + 1, n
     return first + 1, len(lines)
 

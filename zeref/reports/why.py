@@ -15,7 +15,9 @@ from zeref.sync.session import Session
 from zeref.views.render.lines import escape
 from zeref.views.render.passages import HISTORY_NOT_RULE, item
 
-_PLACE = re.compile(r"(?i)(?P<path>.+?)(?:(?::L?|#L)(?P<first>\d{1,9})(?:-L?(?P<last>\d{1,9}))?|(?:#|::)(?P<symbol>[\w.]+))?")
+_PLACE = re.compile(
+    r"(?i)(?P<path>.+?)(?:(?::L?|#L)(?P<first>\d{1,9})(?:-L?(?P<last>\d{1,9}))?|(?:#|::)(?P<symbol>[\w.]+))?"
+)
 _LOOKED_AT, _MOST_GIVEN = 200, 12
 _LEAST_SHARE = 0.4
 _QUESTION_CHARACTERS = 2000
@@ -66,7 +68,9 @@ def _subject(session: Session, typed: str) -> Subject:
     try:
         name = Tree(root).name(place["path"])
     except InputError as error:
-        raise InputError(error.message.replace("Evidence", "The file").replace("evidence", "file"), error.hint) from None
+        raise InputError(
+            error.message.replace("Evidence", "The file").replace("evidence", "file"), error.hint
+        ) from None
     if not is_there:
         session.options.notify("That file is not in the project now. Give a path from its root.")
     first, last = sorted(max(1, int(number or 1)) for number in (place["first"], place["last"] or place["first"]))
@@ -104,7 +108,9 @@ def _naming(past: Past, passages: Iterable[Passage], names: set[str]) -> Iterato
     """The passages that touched or mention one of some symbols."""
     marked = {SYMBOL + name for name in names}
     for passage in passages:
-        if names.intersection(re.findall(r"\w+", passage.quote)) or marked.intersection(past.index.names_of(passage.ref)):
+        if names.intersection(re.findall(r"\w+", passage.quote)) or marked.intersection(
+            past.index.names_of(passage.ref)
+        ):
             yield passage
 
 

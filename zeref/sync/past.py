@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -38,6 +38,13 @@ def opened(session: Session, patience: float = PATIENCE) -> Iterator["Past"]:
         raise index.DamagedError("The index of the past was damaged, and is deleted.", "Run `zeref learn`.") from None
 
 
+def follow_purges(session: Session) -> None:
+    """Erase the passages that hold purged words. If the index is busy, whoever next uses it does so first."""
+    if index.path_of(session.place).exists():
+        with suppress(BusyError, index.DamagedError), opened(session) as past:
+            past.follow_purges()
+
+
 class Past:
     def __init__(self, session: Session, connected: Index) -> None:
         self._session = session
@@ -69,7 +76,7 @@ class Past:
             self.index.set_note(changes.NAMED, json.dumps(sorted({*changes.listed(self.index, changes.NAMED), *paths})))
 
     def follow_purges(self) -> None:
-        stamp = str(self._session.store.everything.events.purges_stamp())
+        stamp = self._session.store.everything.events.purges_stamp()
         if self.index.note(changes.PURGES) != stamp:
             with self.index.changing():
                 self.index.remove([one.ref for one in self.index.every_passage() if self._erased.covers(one)])
