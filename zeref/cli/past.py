@@ -53,8 +53,8 @@ def _told(learnt: Learnt) -> Iterator[str]:
         yield "Nothing is new."
     if learnt.skipped:
         yield f"Skipped {counted(learnt.skipped, 'record')} of a kind that Zeref does not know."
-    held = learnt.passages
-    yield f"The index holds {counted(held['commits'], 'passage')} from commits and {held['conversations']:,} from conversations."
+    from_commits, from_conversations = counted(learnt.passages["commits"], "passage"), learnt.passages["conversations"]
+    yield f"The index holds {from_commits} from commits and {from_conversations:,} from conversations."
     if not learnt.transcripts_allowed:
         yield hint("Conversations are read only after a person has run: zeref trust --allow transcripts")
 

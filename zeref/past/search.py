@@ -85,7 +85,8 @@ def _weights(index: Index, wanted: Collection[str]) -> tuple[dict[str, float], d
 
 
 def _matches(index: Index, weights: dict[str, float], frequencies: dict[str, int]) -> list[Match]:
-    rare, postings = {}, 0
+    rare: dict[str, float] = {}
+    postings = 0
     for term in sorted(frequencies, key=lambda term: (-weights[term], term)):
         if not rare or postings + frequencies[term] <= _MOST_POSTINGS:
             rare[term] = weights[term]

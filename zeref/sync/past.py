@@ -98,8 +98,9 @@ class Past:
                 quoted = [Found(quoted[0].passage)]
             elif quoted and quoted[0].is_earlier:
                 quoted = []  # Alone, it would pass for what still holds.
-            if items := [*quoted, *(claim for one in group for claim in self._claims_citing(one.passage))]:
-                yield items
+            claims = [claim for one in group for claim in self._claims_citing(one.passage)]
+            if quoted or claims:
+                yield [*quoted, *claims]
 
     def _claims_citing(self, passage: Passage) -> list[Claim]:
         state = self._session.state
