@@ -19,6 +19,7 @@ PERMISSIONS = {
     "fetch": "the raw tools fetch public URLs",
     "private-network": "fetch may also reach private addresses",
     "local": "reads, hooks and MCP show local claims, which then reach the model's provider",
+    "transcripts": "`learn` reads this project's conversations, and hooks and `why` quote them to the model",
 }
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would change, and write nothing.")
 
@@ -166,9 +167,14 @@ def trust(app: App, allow: tuple[str, ...], more: tuple[str, ...], by: str | Non
 def untrust(app: App) -> None:
     """Take back all that `trust` allowed.
 
-    What was captured stays in patterns/ until you delete it. For example: zeref untrust
+    All that `learn` took from conversations is erased. What hooks captured stays in patterns/ until you delete it.
+    For example: zeref untrust
     """
-    save_settings(locate(app.folder), allow=None)
+    from zeref.memory.past import erase_conversations
+
+    place = locate(app.folder)
+    save_settings(place, allow=None)
+    erase_conversations(place)
     app.show({"allow": []}, "Nothing is allowed now.")
 
 

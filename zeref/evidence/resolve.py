@@ -69,6 +69,9 @@ class Inspector:
         if form == "raw":
             name = self._raw(rest.partition(":")[0].lower())
             return _pinned(f"raw:{rest.lower()}", raw=name) if name else _missing(ref)
+        if form == "conversation":
+            known = f"conversation:{rest.lower()}"
+            return _pinned(known, conversation=True) if self._has_conversation(known) else _unknown_conversation(known)
         if form != "file" and re.match(r"\w[\w+.-]+://", ref):
             return Evidence(ref)
         return self._resolve_path(ref.removeprefix("file://"))
@@ -147,6 +150,8 @@ class Inspector:
             return "missing" if not cited else "fresh" if cited.status in LIVE else "changed"
         if "raw" in pin:  # Untracked, so its absence on this clone says nothing.
             return "fresh" if self._raw(str(pin["raw"])) else "cited"
+        if "conversation" in pin:  # Untracked too.
+            return "fresh" if self._has_conversation(item.ref) else "cited"
         if "commit" in pin:
             if self._commit(str(pin["commit"])):
                 return "fresh"
@@ -250,6 +255,11 @@ class Inspector:
             self._commits[name] = (git.run(self._place.root, *query) or b"").decode().strip()
         return self._commits[name]
 
+    def _has_conversation(self, ref: str) -> bool:
+        from zeref.past.index import has_conversation
+
+        return has_conversation(self._place, ref)
+
     def _raw(self, prefix: str) -> str | None:
         if not re.fullmatch("[0-9a-f]{4,64}", prefix):
             return None
@@ -283,6 +293,13 @@ def _distance(name: str, other: str) -> tuple[bool, ...]:
 
 def _pinned(ref: str, **pin: object) -> Evidence:
     return Evidence(ref, "fresh", pin)
+
+
+def _unknown_conversation(ref: str) -> Evidence:
+    """It may be on another clone. Anything but an id is refused, since a title or a path would tell what it is."""
+    if not re.fullmatch(r"conversation:(?:[0-9a-f-]{8,40}|ses_\w{8,40})", ref):
+        raise InputError("A conversation is cited by its id.", "`zeref why` and `zeref learn --suggest` show it.")
+    return Evidence(ref)
 
 
 def _missing(ref: str) -> Evidence:

@@ -146,6 +146,12 @@ def check_wording(proposal: Proposal, has_evidence: bool) -> Refusal | None:
     return None
 
 
+def is_aimed_at_a_model(text: str) -> bool:
+    """For text that is quoted instead of claimed. The caller bounds its length."""
+    is_hidden = not text.isascii() and re.search(_HIDDEN, re.sub(_FLAGS, "", text))
+    return bool(is_hidden or _found(_AIMED, _plain(text)))
+
+
 def _size(value: str) -> int:
     return len(value.encode(errors="replace"))
 

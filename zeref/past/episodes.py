@@ -18,6 +18,7 @@ _PASTED = 1500
 """A person's message that is longer than this is more likely a plan, a review or a log than their own words."""
 _LEAST_WEIGHT = 1.5
 _WORTH_QUOTING = 1.0
+_LEAD_IN = 100
 
 
 class Episode(NamedTuple):
@@ -42,6 +43,8 @@ class _Said(NamedTuple):
     by_person: bool
     sentences: list[str]
     roles: cues.Roles
+    is_answer: bool
+    """Whether a person answers the agent's question, with more than a yes or an order to go on."""
 
     @property
     def decides(self) -> float:
@@ -123,7 +126,7 @@ def _begins_another(turns: list[Turn], turn: Turn) -> bool:
 
 
 def _as_sentences(turns: Iterable[Turn]) -> list[_Said]:
-    said = []
+    said: list[_Said] = []
     for turn in turns:
         sentences = prose.sentences(turn.text)
         roles = cues.stated(sentences)
@@ -131,8 +134,14 @@ def _as_sentences(turns: Iterable[Turn]) -> list[_Said]:
         if turn.by_person and len(turn.text) > _PASTED:
             for role in roles:
                 roles[role] *= (_PASTED / len(turn.text)) ** 2 / 2
-        said.append(_Said(turn.by_person, sentences, roles))
+        is_asked = turn.by_person and bool(said) and any(map(cues.is_question, said[-1].sentences[-2:]))
+        is_answer = is_asked and _stated_words(sentences) >= 4 and not roles[cues.CHATTER]
+        said.append(_Said(turn.by_person, sentences, roles, is_answer))
     return said
+
+
+def _stated_words(sentences: list[str]) -> int:
+    return sum(sentence.count(" ") + 1 for sentence in sentences if not cues.is_question(sentence))
 
 
 def _weight(said: list[_Said]) -> float:
@@ -146,10 +155,9 @@ def _weight(said: list[_Said]) -> float:
 
 def _promise(turn: _Said) -> float:
     """A claim is made from one turn in which the person decides, at best with the reason."""
-    words = sum(sentence.count(" ") + 1 for sentence in turn.sentences if not cues.is_question(sentence))
     roles = turn.roles
     lasting = roles[cues.DECISION] + roles[cues.DEAD_END]
-    if not turn.by_person or words < 8 or not lasting:
+    if not turn.by_person or _stated_words(turn.sentences) < 8 or not lasting:
         return 0
     return min(lasting, 5) + min(roles[cues.CORRECTION], 2) + min(roles[cues.REASON], 2) - roles[cues.CHATTER]
 
@@ -171,6 +179,11 @@ def _quote(said: list[_Said]) -> str:
         if worth >= _WORTH_QUOTING and size <= room:
             kept[t].add(s)
             room -= size
+    for turn, chosen in zip(said, kept, strict=True):
+        # A lead-in says nothing without the code or the list that followed it.
+        for s in sorted(chosen, reverse=True):
+            if turn.sentences[s].endswith(":") and s + 1 not in chosen and len(turn.sentences[s]) < _LEAD_IN:
+                chosen.remove(s)
     return "\n".join(
         f"{'Person' if turn.by_person else 'Agent'}: {prose.joined(turn.sentences, chosen)}"
         for turn, chosen in zip(said, kept, strict=True)
@@ -197,16 +210,19 @@ def _worth_of_persons(turn: _Said, before: _Said | None, s: int) -> float:
         return 4  # It says what the episode is about.
     if s >= 8:
         return 0
-    answers = before and any(map(cues.is_question, before.sentences[-2:]))
-    return 3 if turn.decides >= 1 else 2 if answers or turn.decides else 1
+    if turn.decides >= 1:
+        return 3
+    return 2 if turn.is_answer and not cues.is_question(turn.sentences[s]) else 0
+
+
 
 
 def _worth_of_agents(turn: _Said, before: _Said | None, after: _Said | None, s: int) -> float:
     if after and after.roles[cues.CORRECTION]:
         return 1 if s == len(turn.sentences) - 1 else -1  # It was turned down. Its end shows what the person answers.
     if cues.is_question(turn.sentences[s]):
-        return 1 if after and s == len(turn.sentences) - 1 else -1
+        return 1 if after and after.is_answer and s == len(turn.sentences) - 1 else -1
     if cues.stated(turn.sentences[max(0, s - 7) : s + 1])[cues.SUMMING_UP]:
         return 2 if after and after.decides >= 2 else 3.5
-    restates = before and s < 3 and (before.decides or len(before.sentences) < 3)
+    restates = before and s < 3 and (before.decides >= 1 or before.is_answer)
     return 1.25 if restates else 0

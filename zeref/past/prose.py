@@ -25,6 +25,7 @@ _INJECTED_BLOCK = re.compile(
 _FENCED = re.compile(r"(?ms)^[ \t]*+(`{3,}+|~{3,}+)[^`\n]*+$.*?(?:^[ \t]*+\1|\Z)")
 _ZEREFS_LINE = re.compile(r"`[0-9a-f]{12}` |`(?:commit|conversation):[0-9a-f]{12}` \(|The project's (?:memory|past) h")
 _NOT_PROSE = re.compile(r"[>|$#❯⎿⏺│┌└├╭╰✓✗{}]|//|@@|={3}|-{3}|\d+\s*[+→|:-]\s|\d+[:/-]\d+[:/-]\d|at \S+[:(]|File \"")
+_LINK = re.compile(r"\[([^][\n]{1,200})\]\(http[^()\s]{1,500}\)")
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,2}[.)])\s+")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)\s+(?=[^\s,;)])|(?<=。)")
 _SIGNS = re.compile(r"[{}()\[\];=<>|\\/_:\d]")
@@ -48,6 +49,7 @@ def own_words(message: str) -> str:
 def sentences(text: str) -> list[str]:
     """The sentences of the lines that read as prose."""
     found = []
+    text = _LINK.sub(r"\1", text)
     for line in map(str.strip, text.splitlines()):
         if bullet := _BULLET.match(line):
             line = line[bullet.end() :]

@@ -18,6 +18,7 @@ _ASSUMED_PASSAGES = 100
 """Added to the size of the index. In a small one, every word would otherwise seem common."""
 _GENERAL_WEIGHT = 0.15
 _USUAL_LENGTH = 150
+_DECIDING = 2.0
 _KEY_TERMS, _SAME_SUBJECT, _AMENDED_SUBJECT = 24, 0.5, 0.25
 
 
@@ -69,6 +70,7 @@ def _later_on_the_subject(index: Index, passage: Passage) -> Passage | None:
         for match in _matches(index, {term: weights[term] for term in telling}, shared)
         if not match.passage.is_commit
         and match.passage.at > passage.at
+        and (match.passage.kind == AMENDMENT or match.passage.promise >= _DECIDING)
         and match.share >= (_AMENDED_SUBJECT if match.passage.kind == AMENDMENT else _SAME_SUBJECT)
     ]
     return max(later, key=lambda one: one.at, default=None)

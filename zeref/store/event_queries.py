@@ -56,6 +56,13 @@ class Events:
         bodies = column(self._db, f"SELECT body FROM events WHERE type = 'purge' AND {self._visible}")
         return [event for event in map(parse_event, bodies) if isinstance(event, Purged)]
 
+    def purges_stamp(self) -> str:
+        """Changes when the purges do, and costs no parsing."""
+        sql = (
+            f"SELECT count(*) || ' ' || ifnull(max(position), '') FROM events WHERE type = 'purge' AND {self._visible}"
+        )
+        return str(value(self._db, sql))
+
     def holding_digest(self, digest: str) -> list[Event]:
         """The events that hold the digest of a line that was typed on a page."""
         bodies = column(self._db, f"SELECT body FROM events WHERE {self._visible} AND instr(body, ?)", digest)
