@@ -146,8 +146,10 @@ def _sentences(words: str) -> list[str]:
 
 def _weight(words: str) -> float:
     roles = cues.stated(_sentences(words))
-    running = [line for line in prose.unwrapped(words.partition("\n")[2]).splitlines() if line[:1].isalpha()]
-    length = sum(line.count(" ") + 1 if line.isascii() else len(line.encode()) / 6 for line in running)
+    running = [line for line in prose.unwrapped(words.partition("\n")[2]).splitlines() if line]
+    length = sum(len(line.encode()) / 6 for line in running if line[0] not in "-*")  # In words, whatever the script.
+    if not running:  # A subject alone must say why, and not only what.
+        return roles[cues.REASON] + roles[cues.DEAD_END]
     explains = _LEAST_WEIGHT * min(1, length / _EXPLAINING_BODY)
     return explains + min(roles[cues.REASON], 4) + min(roles[cues.DECISION] + roles[cues.DEAD_END], 4)
 

@@ -44,7 +44,7 @@ class _Said(NamedTuple):
     sentences: list[str]
     roles: cues.Roles
     is_answer: bool
-    """Whether a person answers the agent's question, with more than a yes or an order to go on."""
+    """Whether a person answers the agent with a statement, which is more than a yes or an order to go on."""
 
     @property
     def decides(self) -> float:
@@ -70,14 +70,13 @@ def passage_of(episode: Episode, conversation: Conversation, screen: Screen) -> 
     said = _as_sentences(turn._replace(text=screen(turn.text)) for turn in episode.turns)
     if (weight := _weight(said)) < _LEAST_WEIGHT or not (quote := _quote(said)):
         return None
-    everything = "\n".join(sentence for turn in said for sentence in turn.sentences)
     deciding = max(said, key=_promise)
     return Passage(
         ref=episode.ref,
         at=episode.turns[0].at[:19] + "Z",
         kind=_kind(said, deciding),
         quote=quote,
-        terms=" ".join(terms(everything)),
+        terms=" ".join(terms(quote)),
         weight=weight,
         promise=_promise(deciding),
         harness=conversation.harness,
@@ -134,10 +133,16 @@ def _as_sentences(turns: Iterable[Turn]) -> list[_Said]:
         if turn.by_person and len(turn.text) > _PASTED:
             for role in roles:
                 roles[role] *= (_PASTED / len(turn.text)) ** 2 / 2
-        is_asked = turn.by_person and bool(said) and any(map(cues.is_question, said[-1].sentences[-2:]))
-        is_answer = is_asked and _stated_words(sentences) >= 4 and not roles[cues.CHATTER]
-        said.append(_Said(turn.by_person, sentences, roles, is_answer))
+        is_reply = turn.by_person and bool(said) and len(turn.text) <= _PASTED and not roles[cues.CHATTER]
+        said.append(_Said(turn.by_person, sentences, roles, is_reply and _is_statement(sentences, said[-1])))
     return said
+
+
+def _is_statement(reply: list[str], before: _Said) -> bool:
+    """A few words are enough in answer to a question."""
+    if any(map(cues.is_question, before.sentences[-2:])):
+        return _stated_words(reply) >= 4
+    return _stated_words(reply) >= 10 and not any(map(cues.is_question, reply))
 
 
 def _stated_words(sentences: list[str]) -> int:
@@ -146,7 +151,7 @@ def _stated_words(sentences: list[str]) -> int:
 
 def _weight(said: list[_Said]) -> float:
     """What the person lays down counts in full. The agent adds a little, however much it writes."""
-    person = sum(min(turn.decides + turn.roles[cues.REASON] / 2, 5) for turn in said if turn.by_person)
+    person = sum(min(turn.decides + turn.is_answer + turn.roles[cues.REASON] / 2, 5) for turn in said if turn.by_person)
     agent = [turn.roles for turn in said if not turn.by_person]
     sums_up = any(roles[cues.SUMMING_UP] for roles in agent)
     explains = max((roles[cues.REASON] + roles[cues.DEAD_END] + roles[cues.DECISION] for roles in agent), default=0)
@@ -163,7 +168,7 @@ def _promise(turn: _Said) -> float:
 
 
 def _kind(said: list[_Said], deciding: _Said) -> str:
-    if any(turn.roles[AMENDMENT] >= 2 for turn in said):
+    if sum(turn.roles[AMENDMENT] for turn in said) >= 2:
         return AMENDMENT
     strong = (role for role in (cues.DEAD_END, cues.CORRECTION) if deciding.roles[role] >= 2)
     return next(strong, cues.DECISION if deciding.roles[cues.DECISION] >= 1 else cues.REASON)
@@ -213,8 +218,6 @@ def _worth_of_persons(turn: _Said, before: _Said | None, s: int) -> float:
     if turn.decides >= 1:
         return 3
     return 2 if turn.is_answer and not cues.is_question(turn.sentences[s]) else 0
-
-
 
 
 def _worth_of_agents(turn: _Said, before: _Said | None, after: _Said | None, s: int) -> float:

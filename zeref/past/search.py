@@ -18,8 +18,8 @@ _ASSUMED_PASSAGES = 100
 """Added to the size of the index. In a small one, every word would otherwise seem common."""
 _GENERAL_WEIGHT = 0.15
 _USUAL_LENGTH = 150
-_DECIDING = 2.0
-_KEY_TERMS, _SAME_SUBJECT, _AMENDED_SUBJECT = 24, 0.5, 0.25
+_DECIDING = 3.0
+_KEY_TERMS, _SAME_SUBJECT, _AMENDED_SUBJECT = 24, 0.35, 0.15
 
 
 class Match(NamedTuple):
@@ -70,10 +70,17 @@ def _later_on_the_subject(index: Index, passage: Passage) -> Passage | None:
         for match in _matches(index, {term: weights[term] for term in telling}, shared)
         if not match.passage.is_commit
         and match.passage.at > passage.at
-        and (match.passage.kind == AMENDMENT or match.passage.promise >= _DECIDING)
-        and match.share >= (_AMENDED_SUBJECT if match.passage.kind == AMENDMENT else _SAME_SUBJECT)
+        and _revisits(match, passage)
     ]
     return max(later, key=lambda one: one.at, default=None)
+
+
+def _revisits(later: Match, earlier: Passage) -> bool:
+    """One conversation stays on its subject for a while, without deciding it again."""
+    if later.passage.kind == AMENDMENT:
+        return later.share >= _AMENDED_SUBJECT
+    is_another = later.passage.session != earlier.session or not earlier.session
+    return is_another and later.passage.weight >= _DECIDING and later.share >= _SAME_SUBJECT
 
 
 def _weights(index: Index, wanted: Collection[str]) -> tuple[dict[str, float], dict[str, int]]:
