@@ -68,9 +68,7 @@ def _later_on_the_subject(index: Index, passage: Passage) -> Passage | None:
     later = [
         match.passage
         for match in _matches(index, {term: weights[term] for term in telling}, shared)
-        if not match.passage.is_commit
-        and match.passage.at > passage.at
-        and _revisits(match, passage)
+        if not match.passage.is_commit and match.passage.at > passage.at and _revisits(match, passage)
     ]
     return max(later, key=lambda one: one.at, default=None)
 

@@ -37,7 +37,7 @@ def run_due_steps(session: Session) -> None:
 
 
 def _erase_purged(session: Session) -> None:
-    from zeref.sync import erasing
+    from zeref.sync import erasing, past
 
     with session.writing() as writer:
         writer.purge_twins_of_purged()
@@ -46,6 +46,7 @@ def _erase_purged(session: Session) -> None:
         build(session)
     if has_replaced_files:
         session.publisher.refresh()  # Purged text leaves the pages on any branch.
+    past.follow_purges(session)
     session.store.pending.finish(Task.ERASE_PURGED)
 
 
