@@ -4,14 +4,13 @@ import os
 import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from zeref.memory.base import Facade
 from zeref.model.claims import Json
 from zeref.model.errors import InputError, PersonRequiredError
 from zeref.past import changes, index, search
-from zeref.past.passages import COMMIT, CONVERSATION, Found
+from zeref.past.passages import AMENDMENT, COMMIT, CONVERSATION, Found
 from zeref.project.locate import Place
 from zeref.sync import past
 from zeref.sync.past import Past
@@ -75,15 +74,18 @@ class Learning(Facade):
             opened.catch_up()
             waiting = (one for one in opened.index.unoffered(_LEAST_PROMISE) if not opened.is_cited(one))
             offered: dict[str, Found] = {}
-            for group in opened.as_given(one for one in waiting if not search.revert_of(opened.index, one)):
-                new = [one for one in group if isinstance(one, Found) and not opened.index.was_offered(one.passage.ref)]
-                if offered and len(offered) + len(new) > limit:
+            for passage in waiting:
+                # What was reverted or amended since would make a claim that no longer holds.
+                latest = search.with_what_followed(opened.index, passage)[0].passage
+                if not (latest.is_commit or latest.kind == AMENDMENT):
+                    latest = passage
+                if not (opened.is_cited(latest) or opened.index.was_offered(latest.ref)):
+                    offered[latest.ref] = Found(latest)
+                if len(offered) == limit:
                     break
-                if new and not new[0].is_earlier:
-                    offered |= {one.passage.ref: one for one in new}
             with opened.index.changing():
                 opened.index.mark_offered(offered)
-            return list(islice(offered.values(), limit))
+            return list(offered.values())
 
         return self._with_past(suggest)
 

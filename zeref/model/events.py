@@ -194,6 +194,8 @@ class Purged(OfOneClaim):
     page: int | None = None
     imported: str | None = None
     """The digest of the source that it came from, so that no import brings it back."""
+    traces: Sequence[str] | None = None
+    """The sources that it cited and fingerprints of its words, so that `learn` does not bring it back."""
     typed: str | None = None
     by: str | None = None
     at: str | None = None

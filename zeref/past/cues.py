@@ -9,7 +9,7 @@ from pathlib import Path
 
 Roles = defaultdict[str, float]
 CORRECTION, DEAD_END, DECISION, REASON = "correction", "dead end", "decision", "reason"
-SUMMING_UP, CHATTER = "summing up", "chatter"
+SUMMING_UP, FINDING, CHATTER = "summing up", "finding", "chatter"
 
 _PAUSE = re.compile(r"[,:;\u2014\u2013]| --? ")
 _WORD = re.compile(r"[a-z']+|,")

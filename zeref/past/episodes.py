@@ -19,6 +19,8 @@ _PASTED = 1500
 _LEAST_WEIGHT = 1.5
 _WORTH_QUOTING = 1.0
 _LEAD_IN = 100
+_PLEASANTRY = 4
+"""The agent says nothing in so few words."""
 
 
 class Episode(NamedTuple):
@@ -227,5 +229,10 @@ def _worth_of_agents(turn: _Said, before: _Said | None, after: _Said | None, s: 
         return 1 if after and after.is_answer and s == len(turn.sentences) - 1 else -1
     if cues.stated(turn.sentences[max(0, s - 7) : s + 1])[cues.SUMMING_UP]:
         return 2 if after and after.decides >= 2 else 3.5
+    if turn.sentences[s].count(" ") < _PLEASANTRY and turn.sentences[s].isascii() and "`" not in turn.sentences[s]:
+        return -1
+    if cues.stated(turn.sentences[max(0, s - 2) : s + 1])[cues.FINDING]:
+        return 1.5
+    is_taken_up = after and after.is_answer and len(turn.sentences) <= 3
     restates = before and s < 3 and (before.decides >= 1 or before.is_answer)
-    return 1.25 if restates else 0
+    return 1.25 if restates or is_taken_up else 0

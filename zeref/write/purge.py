@@ -7,6 +7,7 @@ from zeref.model.events import Purged, Recorded
 from zeref.model.fold import merged_from, merged_into
 from zeref.model.ids import slug
 from zeref.model.times import now
+from zeref.past.purged import traces
 from zeref.store.store import Store
 from zeref.text.lexicon import Lexicon
 from zeref.write.changes import Change
@@ -37,6 +38,7 @@ def purging(store: Store, claim: Claim, histories: Collection[bool], by: str | N
             topic=topic if keeps_its_page else None,
             page=store.everything.page_of(claim.id) if keeps_its_page else None,
             imported=(recorded.source or "").rpartition(".")[2] or None,
+            traces=traces(claim),
             typed=recorded.typed,
             by=by,
             at=now(),

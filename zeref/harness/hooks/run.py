@@ -124,6 +124,10 @@ class _Hook:
             lines += self._glance(lambda session: context.about_prompt(session, event.prompt, seen)) or []
         elif names:
             lines += self._glance(lambda session: context.about_files(session, names, seen)) or []
+        if (self.place.state / "past.db").exists():  # Asking the index for its path would import it.
+            from zeref.harness.hooks.past import Teller
+
+            lines += self._glance(Teller(event, names, seen, lines, opens_session=wants_hot).tell) or []
         return self._shaped("context", context.fitted(lines, seen)) if lines else ""
 
     @cached_property
