@@ -9,7 +9,7 @@ from pathlib import Path
 
 Roles = defaultdict[str, float]
 CORRECTION, DEAD_END, DECISION, REASON = "correction", "dead end", "decision", "reason"
-SUMMING_UP, FINDING, CHATTER = "summing up", "finding", "chatter"
+SUMMING_UP, FINDING, DOUBT, CHATTER = "summing up", "finding", "doubt", "chatter"
 
 _PAUSE = re.compile(r"[,:;\u2014\u2013]| --? ")
 _WORD = re.compile(r"[a-z']+|,")

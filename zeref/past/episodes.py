@@ -1,6 +1,7 @@
 """Cutting a conversation into episodes, and quoting the turns of each that decide something."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -19,8 +20,10 @@ _PASTED = 1500
 _LEAST_WEIGHT = 1.5
 _WORTH_QUOTING = 1.0
 _LEAD_IN = 100
-_PLEASANTRY = 4
-"""The agent says nothing in so few words."""
+_GO_ON = re.compile(
+    r"(?i)(?:y|yes|yeah|yep|ok|okay|sure|no|go|do|let'?s|please|commit|push|continue|option|\w)\b.{0,24}"
+)
+_PLEASANTRY = re.compile(r"(?:[A-Za-z',]+ ){0,3}[A-Za-z]+[.!]")
 
 
 class Episode(NamedTuple):
@@ -45,6 +48,8 @@ class _Said(NamedTuple):
     by_person: bool
     sentences: list[str]
     roles: cues.Roles
+    is_talk: bool
+    """Whether the agent only talked. Otherwise its words mostly report on its work."""
     is_answer: bool
     """Whether a person answers the agent with a statement, which is more than a yes or an order to go on."""
 
@@ -118,12 +123,14 @@ def _merged(run: list[Turn]) -> Turn:
 
 
 def _begins_another(turns: list[Turn], turn: Turn) -> bool:
-    if sum(len(one.text) for one in turns) > _LONGEST_EPISODE:
+    length = sum(len(one.text) for one in turns)
+    if length > 2 * _LONGEST_EPISODE:
         return True
     if datetime.fromisoformat(turn.at) - datetime.fromisoformat(turns[-1].at) > _LONGEST_PAUSE:
         return True
     has_worked = any(one.edited for one in turns) or sum(one.calls for one in turns) > _MOST_TOOL_CALLS
-    return has_worked and not cues.stated(prose.sentences(turn.text)[:2])[cues.CORRECTION]
+    is_long = length > _LONGEST_EPISODE and not cues.is_question(turns[-1].text)
+    return (has_worked or is_long) and not cues.stated(prose.sentences(turn.text)[:2])[cues.CORRECTION]
 
 
 def _as_sentences(turns: Iterable[Turn]) -> list[_Said]:
@@ -136,14 +143,15 @@ def _as_sentences(turns: Iterable[Turn]) -> list[_Said]:
             for role in roles:
                 roles[role] *= (_PASTED / len(turn.text)) ** 2 / 2
         is_reply = turn.by_person and bool(said) and len(turn.text) <= _PASTED and not roles[cues.CHATTER]
-        said.append(_Said(turn.by_person, sentences, roles, is_reply and _is_statement(sentences, said[-1])))
+        is_answer = is_reply and _is_statement(sentences, said[-1])
+        said.append(_Said(turn.by_person, sentences, roles, not turn.calls, is_answer))
     return said
 
 
 def _is_statement(reply: list[str], before: _Said) -> bool:
-    """A few words are enough in answer to a question."""
+    """One word is enough in answer to a question."""
     if any(map(cues.is_question, before.sentences[-2:])):
-        return _stated_words(reply) >= 4
+        return _stated_words(reply) > 0 and not _GO_ON.fullmatch(" ".join(reply))
     return _stated_words(reply) >= 10 and not any(map(cues.is_question, reply))
 
 
@@ -164,9 +172,10 @@ def _promise(turn: _Said) -> float:
     """A claim is made from one turn in which the person decides, at best with the reason."""
     roles = turn.roles
     lasting = roles[cues.DECISION] + roles[cues.DEAD_END]
-    if not turn.by_person or _stated_words(turn.sentences) < 8 or not lasting:
+    if not turn.by_person or _stated_words(turn.sentences) < 8 or lasting < 1:
         return 0
-    return min(lasting, 5) + min(roles[cues.CORRECTION], 2) + min(roles[cues.REASON], 2) - roles[cues.CHATTER]
+    support = min(roles[cues.CORRECTION], 2) + min(roles[cues.REASON], 2) / 2
+    return min(lasting, 5) + support - roles[cues.DOUBT] - roles[cues.CHATTER]
 
 
 def _kind(said: list[_Said], deciding: _Said) -> str:
@@ -229,10 +238,18 @@ def _worth_of_agents(turn: _Said, before: _Said | None, after: _Said | None, s: 
         return 1 if after and after.is_answer and s == len(turn.sentences) - 1 else -1
     if cues.stated(turn.sentences[max(0, s - 7) : s + 1])[cues.SUMMING_UP]:
         return 2 if after and after.decides >= 2 else 3.5
-    if turn.sentences[s].count(" ") < _PLEASANTRY and turn.sentences[s].isascii() and "`" not in turn.sentences[s]:
+    if _PLEASANTRY.fullmatch(turn.sentences[s]):
         return -1
     if cues.stated(turn.sentences[max(0, s - 2) : s + 1])[cues.FINDING]:
         return 1.5
     is_taken_up = after and after.is_answer and len(turn.sentences) <= 3
     restates = before and s < 3 and (before.decides >= 1 or before.is_answer)
-    return 1.25 if restates or is_taken_up else 0
+    if restates or is_taken_up:
+        return 1.25
+    concludes = (
+        turn.is_talk
+        and not (after and (after.decides or after.is_answer))
+        and before
+        and (before.decides or before.is_answer)
+    )
+    return 1 if concludes else 0
