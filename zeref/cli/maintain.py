@@ -24,7 +24,7 @@ _HEADINGS = {
 
 
 @command
-@click.option("--fail-on", type=one_of("conflicts", "stale", "gaps"), multiple=True, help="Make this fatal too.")
+@click.option("--fail-on", type=one_of("conflicts", "stale", "gaps", "rules"), multiple=True, help="Make this fatal too.")
 def check(app: App, fail_on: tuple[str, ...]) -> int:
     """Verify the history and the views, for CI.
 
@@ -98,6 +98,9 @@ def diff(app: App, first: str, second: str | None) -> None:
         for name, heading in _HEADINGS.items()
         if changes[name]
     ]
+    if changes["rules"]:
+        rules = [f"- `{one['id']}` {escape(one['text'])} ({one['change']})" for one in changes["rules"]]
+        parts.append("\n".join(["### Rules\n", *_bounded(rules), ""]))
     app.show(changes, parts or "The memory has not changed.")
 
 

@@ -51,14 +51,18 @@ class Changes(NamedTuple):
         return self.file_count > 0 or len(self.stamps) > _UNSTAMPED_FOLDERS
 
 
-def changed_folders(known: KnownFiles, roots: Roots) -> Stamps:
-    """The folders whose timestamps do not vouch for their content."""
-    before, now = known.folder_stamps(), time.time_ns()
-    present = {}
+def folder_stamps(roots: Roots) -> dict[str, int]:
+    now, stamps = time.time_ns(), {}
     for root in roots.all.values():
         for entry in _entries(str(root.path)):
             if len(entry.name) == 2 and entry.is_dir():
-                present[f"{root.name}/{entry.name}"] = _stamp(entry.path, now)
+                stamps[f"{root.name}/{entry.name}"] = _stamp(entry.path, now)
+    return stamps
+
+
+def changed_folders(known: KnownFiles, roots: Roots) -> Stamps:
+    """The folders whose timestamps do not vouch for their content."""
+    before, present = known.folder_stamps(), folder_stamps(roots)
     changed: Stamps = dict.fromkeys(before.keys() - present.keys())
     for folder, stamp in present.items():
         if stamp == TOO_FRESH or stamp != before.get(folder):

@@ -15,6 +15,7 @@ class Maintenance(Facade):
     def check(self, fail_on: Collection[str] = ()) -> Json:
         """Verify the memory from its files alone, trusting no cache and changing no tracked file."""
         from zeref.reports import check
+        from zeref.reports.rules import faults_in
 
         folder = self._options.place.folder
 
@@ -28,6 +29,7 @@ class Maintenance(Facade):
             if steps.COMPARE_MERGED.is_due(session):  # So CI sees what a merge brings before any command has run.
                 steps.COMPARE_MERGED.run(session)
             faults += check.in_claims(store.shared, session.staleness)
+            faults += [check.Fault("rules", fault) for claim in store.shared.with_rules() for fault in faults_in(claim)]
             return check.report(store, faults, fail_on), [file.name.hash for file in store.files.damaged()]
 
         quietly = self._options._replace(include_local=False, notify=lambda message: None)

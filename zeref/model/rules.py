@@ -14,6 +14,8 @@ class Rule:
     """Regular expressions that no command of an agent's may match."""
     forbid_dependency: tuple[str, ...] = ()
     read_only: bool = False
+    within: tuple[str, ...] = ()
+    """Globs, if the rule holds for only some of the claim's files."""
     approved_by: str | None = None
     """The person who made it active. Without one it is only proposed."""
 
@@ -26,7 +28,7 @@ class Rule:
         return values | {"active": self.active}
 
 
-RULE_LISTS = ("forbid", "forbid_command", "forbid_dependency")
+RULE_LISTS = ("forbid", "forbid_command", "forbid_dependency", "within")
 
 
 def checks_nothing(rule: Rule) -> bool:
@@ -42,3 +44,13 @@ def rule_from(record: dict[str, Any]) -> Rule:
 
 def rule_record(rule: Rule) -> dict[str, Any]:
     return {name: value for name, value in rule.to_json().items() if value and name != "active"}
+
+
+def options_of(rule: Rule) -> list[str]:
+    """The rule as the words that follow `zeref enforce ID`."""
+    flags = ("--forbid", "--forbid-command", "--forbid-dependency", "--applies-to")
+    words = ["--read-only"] if rule.read_only else []
+    for flag, name in zip(flags, RULE_LISTS, strict=True):
+        for value in getattr(rule, name):
+            words += [flag, value]
+    return words

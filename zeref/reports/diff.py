@@ -3,25 +3,31 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
-from zeref.model.claims import LIVE, Json
-from zeref.model.events import OfConflict, Placed, Ruled
-from zeref.model.fold import FoldedClaim, fold_claim, fold_conflict, is_open, standing_rulings
+from zeref.model.claims import LIVE, ZEREF, Claim, Json
+from zeref.model.events import Amended, OfConflict, Placed, Retracted, Ruled, Superseded
+from zeref.model.fold import FoldedClaim, endings, fold_claim, fold_conflict, is_open, standing_rulings
+from zeref.model.rules import Rule, rule_record
 from zeref.reports.points import Point, histories
 from zeref.store.queries import State
 
-CHANGES = ("added", "replaced", "retracted", "ruled", "opened", "removed")
+CHANGES = ("added", "replaced", "retracted", "ruled", "opened", "removed", "rules")
 
 
 def diff(state: State, mask: Callable[[str], str], old: Point, new: Point) -> dict[str, list[Json]]:
-    differing = [old.get(position) or new[position] for position in old.keys() ^ new.keys()]
-    ids = {claim_id for placed in differing for claim_id in placed.event.named_claims()}
     comparison = _Comparison(state, mask, old, new)
     found: dict[str, list[Json]] = {change: [] for change in CHANGES}
-    for claim_id in sorted(ids, key=comparison.first_position):
-        if not state.is_purged(claim_id):
-            for change, entry in (*comparison.of_claim(claim_id), *comparison.of_conflicts(claim_id)):
-                found[change].append(entry)
+    for claim_id in comparison.changed_claims():
+        for change, entry in (*comparison.of_claim(claim_id), *comparison.of_conflicts(claim_id)):
+            found[change].append(entry)
+        if entry_of_rule := comparison.of_rule(claim_id):
+            found["rules"].append(entry_of_rule)
     return found
+
+
+def rules_lost(state: State, mask: Callable[[str], str], old: Point, new: Point) -> list[Claim]:
+    """The claims, as they were, whose active rule has since been ended or changed with no person's ruling."""
+    comparison = _Comparison(state, mask, old, new)
+    return list(filter(None, map(comparison.with_lost_rule, comparison.changed_claims())))
 
 
 class _Comparison:
@@ -31,8 +37,13 @@ class _Comparison:
         self._before: dict[str, list[Placed]] = defaultdict(list, histories(old))
         self._after: dict[str, list[Placed]] = defaultdict(list, histories(new))
 
-    def first_position(self, claim_id: str) -> str:
-        return (self._after[claim_id] or self._before[claim_id])[0].position
+        self._new = new.keys() - old.keys()
+        self._differing = [old.get(position) or new[position] for position in old.keys() ^ new.keys()]
+
+    def changed_claims(self) -> list[str]:
+        ids = {claim_id for placed in self._differing for claim_id in placed.event.named_claims()}
+        in_order = sorted(ids, key=lambda claim_id: (self._after[claim_id] or self._before[claim_id])[0].position)
+        return [claim_id for claim_id in in_order if not self._state.is_purged(claim_id)]
 
     def of_claim(self, claim_id: str) -> Iterator[tuple[str, Json]]:
         was, is_now = fold_claim(claim_id, self._before[claim_id]), self._now(claim_id)
@@ -48,6 +59,52 @@ class _Comparison:
             yield "replaced", self._quoted(claim_id) | {"with": self._quoted(is_now.superseded_by)}
         elif is_now.status == "retracted":
             yield "retracted", self._quoted(claim_id)
+
+    def of_rule(self, claim_id: str) -> Json | None:
+        before = _rule_in_force(fold_claim(claim_id, self._before[claim_id]))
+        after = _rule_in_force(self._now(claim_id))
+        rule = after or before
+        if rule is None or before == after:
+            return None
+        if after is None:
+            change = "lifted"
+        elif before and before.active:
+            change = "changed"
+        else:
+            change = "activated" if after.active else "proposed"
+        by = self._person_who_ruled(claim_id)
+        shown = {name: _masked(value, self._mask) for name, value in rule_record(rule).items()}
+        unruled = self.with_lost_rule(claim_id) is not None
+        return self._quoted(claim_id) | {"change": change, "rule": shown, "by": by, "unruled": unruled}
+
+    def with_lost_rule(self, claim_id: str) -> Claim | None:
+        was, is_now = fold_claim(claim_id, self._before[claim_id]), self._now(claim_id)
+        rule = _rule_in_force(was)
+        if not was or not rule or not rule.active or self._person_who_ruled(claim_id):
+            return None
+        if is_now and _rule_in_force(is_now) == rule and is_now.fields.applies_to == was.fields.applies_to:
+            return None
+        fields = was.fields
+        return Claim(
+            id=claim_id,
+            kind=fields.kind,
+            text=self._mask(fields.text),
+            why=fields.why and self._mask(fields.why),
+            applies_to=tuple(fields.applies_to or ()),
+            rule=rule,
+        )
+
+    def _person_who_ruled(self, claim_id: str) -> str | None:
+        """On the claim's rule or on its end, between the two points."""
+        for placed in reversed(self._after[claim_id]):
+            event, name = placed.event, None
+            if isinstance(event, Amended) and event.rule:
+                name = event.rule.approved_by
+            elif isinstance(event, Ruled | Retracted | Superseded) and endings(claim_id, [placed]):
+                name = event.by
+            if placed.position in self._new and name not in (None, ZEREF):
+                return self._mask(str(name))
+        return None
 
     def of_conflicts(self, incoming: str) -> Iterator[tuple[str, Json]]:
         """The conflicts that were ruled or opened, of those in which this is the incoming claim."""
@@ -84,3 +141,13 @@ class _Comparison:
         if not folded or self._state.is_purged(claim_id):
             return {"id": claim_id, "kind": None, "text": "(purged)"}
         return {"id": claim_id, "kind": folded.fields.kind, "text": self._mask(folded.fields.text)}
+
+
+def _rule_in_force(folded: FoldedClaim | None) -> Rule | None:
+    return folded.rule if folded and folded.status == "current" else None
+
+
+def _masked(value: object, mask: Callable[[str], str]) -> object:
+    if isinstance(value, list):
+        return [mask(item) for item in value]
+    return mask(value) if isinstance(value, str) else value

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -202,6 +202,12 @@ class State:
         near = f"n IN (SELECT claim FROM scopes WHERE root IN {EACH}) AND +status = 'current'"
         claims = self._claims(f"{near} ORDER BY position LIMIT ?", listed(scope.roots_above(path)), limit)
         return [claim for claim in claims if scope.matches(claim.applies_to, path)]
+
+    def near_files(self, paths: Collection[str]) -> list[Claim]:
+        """Current claims that cite one of these files, or whose scope may hold one. Oldest first."""
+        roots = {root for path in paths for root in scope.roots_above(path)}
+        near = f"SELECT claim FROM scopes WHERE root IN {EACH} UNION SELECT claim FROM cites WHERE target IN {EACH}"
+        return self._claims(f"n IN ({near}) AND +status = 'current' ORDER BY position", listed(roots), listed(paths))
 
     def with_rules(self) -> list[Claim]:
         """The current claims that carry a rule, oldest first."""

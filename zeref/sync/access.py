@@ -36,10 +36,10 @@ class _StorageError(ZerefError):
     pass
 
 
-def read(options: Options, work: Work[T]) -> T:
+def read(options: Options, work: Work[T], catch_up: CatchUp = CatchUp.WHAT_IS_DUE) -> T:
     """A reader takes the lock only to catch up. Where nothing can be written, it folds the history in memory."""
     try:
-        return _rebuilding_if_corrupt(options, lambda config: _read(options, config, work))
+        return _rebuilding_if_corrupt(options, lambda config: _read(options, config, work, catch_up))
     except _StorageError as error:
         options.notify(f"{error.message} Reading the history directly, which is slower.")
         return in_memory(options, work)
@@ -97,15 +97,20 @@ def discard_state(options: Options) -> None:
             database.discard(options.place.state)
 
 
-def _read(options: Options, config: Config, work: Work[T]) -> T:
+def _read(options: Options, config: Config, work: Work[T], catch_up: CatchUp) -> T:
+    if options.origin:  # Nothing is changed through a link.
+        catch_up = CatchUp.HISTORY_ONLY
     with _snapshot(options, config) as session:
-        is_due = loading.is_behind(session.store, config) if options.origin else steps.is_anything_due(session)
+        if catch_up is CatchUp.HISTORY_ONLY:
+            is_due = loading.is_behind(session.store, config)
+        else:
+            is_due = steps.is_anything_due(session)
         if not is_due:
             loading.report_faults(session.store, options.notify)
             return work(session)
         is_built = loading.is_built(session.store, config)
-    must_change_nothing = options.origin or git.is_midway(options.place.root)
-    catch_up = CatchUp.HISTORY_ONLY if must_change_nothing else CatchUp.WHAT_IS_DUE
+    if git.is_midway(options.place.root):
+        catch_up = CatchUp.HISTORY_ONLY
     try:
         _under_lock(options, config, lambda session: None, catch_up, _READERS_PATIENCE if is_built else PATIENCE)
     except BusyError:

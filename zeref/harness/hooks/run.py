@@ -11,7 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from zeref.harness.connect import catalog
 from zeref.harness.hooks.payload import event_name, understand, working_folder
@@ -25,11 +25,13 @@ from zeref.project.trust import load_settings
 
 if TYPE_CHECKING:
     from zeref.harness.hooks.shell_writes import Effects
+    from zeref.rules.checks import Check
     from zeref.sync.session import Session
 
 T = TypeVar("T")
 FAILURE = "hook-failure.json"
 _MOST_FILES = 20
+_OWED_WARNING = "warn:"
 _TRANSCRIPT_BYTES = 8_000_000
 _REMINDER = (
     "Files changed in this session, but the project's memory has no progress claim from it. If the work has reached "
@@ -79,10 +81,10 @@ class _Hook:
 
     def reply(self) -> str:
         event = self.event
-        if event.moment == "before" and "deny" in self.hooks and (reason := self._denial()):
+        if event.moment == "before" and (reason := self._denial()) and "deny" in self.hooks:
             return self._shaped("deny", reason)
         if event.moment == "stop":
-            return self._shaped("remind", _REMINDER) if "remind" in self.hooks and self._owes_progress() else ""
+            return self._at_stop() if "remind" in self.hooks and not (event.repeated or event.interrupted) else ""
         if event.moment and not self.began:
             self.work.claim([f"began:{now()}"])
         if event.moment == "compact" or (event.moment == "start" and event.source != "resume") or self._compacted():
@@ -113,11 +115,13 @@ class _Hook:
         wants_hot = is_due and (bool(seen.claim(["hot"])) or event.moment == "start")
         paths = event.paths or self.effects.named + self.effects.written if event.role else []
         names = self._names(paths)[:_MOST_FILES]
+        warnings = self._warnings()
         if not (wants_hot or names or event.prompt.strip()):
-            return ""
+            return self._shaped("context", "\n".join(warnings)) if warnings else ""
         from zeref.harness.hooks import context
 
         lines = (self._glance(context.hot) or context.committed_hot(self.place)) if wants_hot else []
+        lines = [*warnings, *lines]
         if wants_hot:
             context.fitted(lines, seen)  # What it shows is not told again below.
         if event.moment == "prompt":
@@ -140,11 +144,60 @@ class _Hook:
         from zeref.harness.hooks import deny
 
         if self.event.role == "shell":
-            return deny.of_effects(self.place, self.effects)
-        return deny.of_writes(self.place, self.event.paths) if self.event.role == "edit" else None
+            return deny.of_effects(self.place, self.effects) or self._broken_rule()
+        if self.event.role == "edit":
+            return deny.of_writes(self.place, self.event.paths) or self._broken_rule()
+        return None
+
+    @cached_property
+    def rules(self) -> list[Any]:
+        from zeref.harness.hooks import rule_cache
+
+        def checks(session: "Session") -> "list[Check]":
+            from zeref.rules.checks import check_of
+
+            return [check_of(claim) for claim in session.state.with_rules()]
+
+        return rule_cache.load(self.place, lambda: self._glance(checks), include_local="local" in self.allowed)
+
+    def _broken_rule(self) -> str | None:
+        """A proposed rule is noted, and its warning given at the next event that the model hears."""
+        if not self.rules:
+            return None
+        from zeref.harness.hooks import enforcement
+
+        effects = self.effects if self.event.role == "shell" else None
+        findings = enforcement.judge(self.rules, self.event, effects, self._names, self.place.folder.name)
+        if reason := enforcement.denial(findings):
+            return reason
+        self.seen.claim(f"{_OWED_WARNING}{finding.check.claim}" for finding in findings)
+        return None
+
+    def _warnings(self) -> list[str]:
+        owed = [mark.removeprefix(_OWED_WARNING) for mark in self.seen.owners if mark.startswith(_OWED_WARNING)]
+        due = {mark.partition(":")[2] for mark in self.seen.claim(f"warned:{claim_id}" for claim_id in owed)}
+        if not due:
+            return []
+        from zeref.harness.hooks import enforcement
+
+        return enforcement.warnings(self.rules, due)
+
+    def _at_stop(self) -> str:
+        parts = [self._own_review(), _REMINDER if self._owes_progress() else ""]
+        return self._shaped("remind", "\n\n".join(filter(None, parts))) if any(parts) else ""
+
+    def _own_review(self) -> str:
+        if "acted" not in self.work or "reviewed" in self.work:
+            return ""
+        from zeref.harness.hooks import own_change
+
+        told = self._glance(lambda session: own_change.told(session, self.began))
+        return told if told and self.work.claim(["reviewed"]) else ""
 
     def _note_work(self) -> None:
         event = self.event
+        if event.role in ("edit", "shell"):
+            self.work.claim(["acted"])
         if "changed" not in self.work and event.error is None and event.role in ("edit", "shell"):
             names = self._names(event.paths if event.role == "edit" else self.effects.written + self.effects.removed)
             if any(not name.startswith(f"{self.place.folder.name}/") for name in names):
@@ -155,7 +208,7 @@ class _Hook:
             capture(self.place, self.harness, event, self.effects, with_content="content" in self.allowed)
 
     def _owes_progress(self) -> bool:
-        if self.event.repeated or self.event.interrupted or "changed" not in self.work or "reminded" in self.work:
+        if "changed" not in self.work or "reminded" in self.work:
             return False
         newest = self._glance(lambda session: session.store.everything.newest(["progress"], 1)) or []
         recorded = any(claim.at >= self.began and claim.id not in self.work for claim in newest)

@@ -18,6 +18,8 @@ class Command:
         self.words = list(words)
         self.inputs: list[str] = []
         self.outputs: list[str] = []
+        self.appended: list[str] = []
+        """Those of the outputs that are added to, and not replaced."""
         self.stdin = ""
         """A here-document or a here-string."""
         self.source = source
@@ -73,6 +75,8 @@ class _Reader:
             command.inputs.append(target)
         elif ">" in operator and not (operator == ">&" and (target.isdigit() or target == "-")):
             command.outputs.append(target)
+            if ">>" in operator:
+                command.appended.append(target)
 
     def _document(self, command: Command, delimiter: str, expands: bool) -> None:
         end = re.compile(rf"^\t*{re.escape(delimiter)}\r?$|\Z", re.MULTILINE).search(self.text, self.at)

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import ChainMap
-from itertools import chain, islice, pairwise, takewhile
+from itertools import chain, dropwhile, islice, pairwise, takewhile
 
 from zeref.harness.hooks.payload import patched
 from zeref.harness.hooks.shell_parser import Command, commands
@@ -21,6 +21,9 @@ _INTERPRETERS = ("python", "node", "ruby", "perl", "php", "deno", "bun")
 _REMOVERS = ("rm", "rmdir", "unlink", "shred", "trash", "mv")
 _WRITERS = ("tee", "truncate", "touch", "sponge", "ed", "ex", "patch", "dos2unix", "sd")
 _COPIERS = ("cp", "mv", "ln", "install", "rsync")
+_PRINTERS = ("echo", "printf")
+_SUBSTITUTION = r"(?<![a-zA-Z])s([/|#,@:])(?:\\.|(?!\1)[^\\])*\1((?:\\.|(?!\1)[^\\])*)\1"
+_INSERTION = r"(?s)(?:\d+|\$|/[^/]*/) ?[aic][\\ ]\n?(.*)"
 _IN_PLACE = ("sed", "gsed", "perl", "ruby", "awk", "gawk", "yq")
 _WRITING_CODE = r"""(?x) write_?(?:text|bytes|File) | appendFile | unlink | rmtree | rmSync | os\.remove
     | ,\s*(?:mode=)?["'](?:[wax]b?\+?|r\+)["']"""
@@ -34,6 +37,12 @@ class Effects:
     def __init__(self, text: str, cwd: str, root: str) -> None:
         self.runs: list[list[str]] = []
         """Each program, by its bare name, and its arguments."""
+        self.invocations: list[tuple[str, list[str]]] = []
+        """The folder and the words of each command but Zeref's: as typed, and without `sudo` and the like."""
+        self.contents: list[tuple[str, str, bool]] = []
+        """Each file whose new text is in the command line, that text, and whether it is appended."""
+        self.patches: list[tuple[str, str]] = []
+        """The folder in which each patch is applied, and its text."""
         self.written: list[str] = []
         self.removed: list[str] = []
         self.named: list[str] = []
@@ -48,7 +57,10 @@ class Effects:
             words = [self._expanded(word) for word in command.words[:_MOST_WORDS]]
             if words and command.words[0].strip("${}") in self._variables and not os.path.exists(words[0]):
                 words[:1] = words[0].split()  # A variable may hold a command with its arguments.
-            words = self._unwrapped(words)
+            typed, words = words, self._unwrapped(words)
+            self._note_output(command, words)
+            if words and len(typed) > len(words) and _name(words[0]) != "zeref":
+                self.invocations.append((self._folders[-1], list(dropwhile(lambda word: "=" in word, typed))))
             if words and command.source and "xargs" in command.words[: -len(words)]:
                 # What is piped in is some of what lies under the paths that the source starts from.
                 source = command.source.words
@@ -79,10 +91,26 @@ class Effects:
             if operands and not inline:
                 self._run(arguments[arguments.index(operands[0]) :], command, depth)
         elif program.startswith("python") and (module := _module(arguments)):
+            if _name(module[0]) != "zeref":
+                self.invocations.append((self._folders[-1], [program, *arguments]))
             self._run(module, command, depth)
         else:
             self.runs.append([program, *arguments])
+            if program != "zeref":
+                self.invocations.append((self._folders[-1], [program, *arguments]))
             self._touch(program, arguments, operands, fed)
+
+    def _note_output(self, command: Command, words: list[str]) -> None:
+        """Text that the command line itself spells out, and sends to a file."""
+        program = _name(words[0]) if words else ""
+        text = _printed(words) if program in _PRINTERS else command.stdin or _piped(command.source)
+        if not text or program not in (*_PRINTERS, "cat", "tee", ""):
+            return
+        targets = [(word, word in command.appended) for word in command.outputs]
+        if program == "tee":
+            targets += [(word, "-a" in words or "--append" in words) for word in _operands(words[1:])]
+        for word, appends in targets:
+            self.contents += [(path, text, appends) for path in self._paths([self._expanded(word)])]
 
     def _touch(self, program: str, arguments: list[str], operands: list[str], fed: str) -> None:
         if program == "git" and "--cached" not in arguments:
@@ -113,6 +141,8 @@ class Effects:
             self.removed += paths
         elif program in _WRITERS or (program in _IN_PLACE and _edits_in_place(arguments)):
             self.written += [path for path in paths if program in _WRITERS or os.path.isfile(path)]
+            inserted = _substituted(operands) if program in _IN_PLACE else []
+            self.contents += [(path, text, True) for path in paths if os.path.isfile(path) for text in inserted]
         elif program == "dd":
             self.written += self._paths([word[3:] for word in arguments if word.startswith("of=")])
         elif program in ("sort", "curl") and "-o" in arguments[:-1]:
@@ -120,7 +150,9 @@ class Effects:
         elif program.startswith(_INTERPRETERS) and re.search(_WRITING_CODE, code := "\n".join([*arguments, fed])):
             self.written += self._paths(_written_by(code))
         if program in ("apply_patch", "patch"):
-            self.written += self._paths(patched("\n".join([*arguments, fed])))
+            patch = "\n".join([*arguments, fed])
+            self.written += self._paths(patched(patch))
+            self.patches.append((self._folders[-1], patch))
 
     def _unwrapped(self, words: list[str]) -> list[str]:
         """The command that assignments, keywords and programs such as `sudo` stand in front of."""
@@ -206,9 +238,26 @@ def _module(arguments: list[str]) -> list[str]:
 
 
 def _piped(source: Command | None) -> str:
-    if source and source.words[:1] in (["echo"], ["printf"]):
-        return " ".join(source.words[1:])
+    if source and source.words and source.words[0] in _PRINTERS:
+        return _printed(source.words)
     return source.stdin if source else ""
+
+
+def _printed(words: list[str]) -> str:
+    """Roughly what `echo` or `printf` prints. With a format, each later word is taken for a line."""
+    said = list(dropwhile(lambda word: word in ("-e", "-n", "--"), words[1:]))
+    if _name(words[0]) == "echo" and "-e" not in words:
+        return " ".join(said)
+    if _name(words[0]) == "printf" and said[1:]:
+        return "\n".join(said[1:] if re.fullmatch(r"%[sb](\\n)?", said[0]) else said).replace("\\n", "\n")
+    return " ".join(said).replace("\\n", "\n")
+
+
+def _substituted(scripts: list[str]) -> list[str]:
+    """The new texts of sed's `s`, `a`, `i` and `c` commands."""
+    replacements = (found[2] for script in scripts for found in re.finditer(_SUBSTITUTION, script[:2000]))
+    insertions = (found[1] for script in scripts if (found := re.fullmatch(_INSERTION, script)))
+    return [re.sub(r"\\(\W)", r"\1", text) for text in (*replacements, *insertions) if text]
 
 
 def _written_by(code: str) -> list[str]:

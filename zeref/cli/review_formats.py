@@ -1,0 +1,165 @@
+"""A review for a terminal, for a pull request and for a code scanning service."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from zeref.memory.enforcing import Review
+from zeref.model.claims import Claim, Json, target_of
+from zeref.model.rules import options_of, rule_from
+from zeref.project import git
+from zeref.project.locate import Place
+from zeref.rules.judge import Finding, what_breaks_it
+from zeref.views.render.lines import counted, plain
+
+MAX_COMMENT_BYTES = 60_000
+"""GitHub takes 65,536 characters."""
+_ON_A_SCREEN, _IN_A_COMMENT = 10, 25
+_LONGEST_QUOTE = 240
+_VERBS = {"added": "Adds", "replaced": "Replaces", "retracted": "Retracts", "removed": "Removes, without a record,"}
+Quote = Callable[[str], str]
+"""Makes users' text safe for one format."""
+
+
+class _Section(NamedTuple):
+    title: str
+    entries: Sequence[str]
+
+
+def as_text(review: Review) -> str:
+    lines = []
+    for title, entries in _sections(review, lambda text: plain(_clipped(text))):
+        lines += [f"{title} ({len(entries):,})", *(_indented(entry, "  ") for entry in entries[:_ON_A_SCREEN])]
+        if entries[_ON_A_SCREEN:]:
+            lines.append(f"  … and {len(entries) - _ON_A_SCREEN:,} more, which --json lists.")
+        lines.append("")
+    return "\n".join([*lines, _verdict(review, plain)])
+
+
+def as_markdown(review: Review) -> str:
+    parts = ["## Zeref review", _verdict(review, _code), *map(_code, review.caveats)]
+    sections = _sections(review, lambda text: _code(_clipped(text)))
+    for title, entries in sections:
+        room, shown = MAX_COMMENT_BYTES // (len(sections) + 1), []
+        for entry in entries[:_IN_A_COMMENT]:
+            room -= len(entry.encode(errors="replace")) + 20
+            if room > 0:
+                shown.append("- " + entry.replace("\n", "\n  - "))
+        more = [f"- … and {len(entries) - len(shown):,} more"] if entries[len(shown) :] else []
+        parts += [f"### {title}", "\n".join([*shown, *more])]
+    return "\n\n".join(parts)
+
+
+def as_sarif(review: Review, version: str, place: Place) -> str:
+    from zeref.text import sarif
+
+    repository = git.repository(place.root)
+    assert repository is not None
+    folder = "".join(f"{part}/" for part in place.root.relative_to(repository.top).parts)
+    results = []
+    for finding in (*review.violations, *(finding for finding, is_new in review.exceptions if is_new)):
+        check, is_broken = finding.check, finding in review.violations
+        message = plain(f"This {what_breaks_it(finding)}. {_stated(check.claim, check.text, check.why, str)}")
+        level = ("error" if check.active else "warning") if is_broken else "note"
+        results.append(sarif.Result(check.claim, plain(check.text), level, message, folder + finding.file, finding.line))  # type: ignore[arg-type]
+    for claim in review.stale:
+        cited = [target_of(item.ref) for item in claim.evidence if (place.root / target_of(item.ref)).is_file()]
+        file = next(iter(cited), f"{place.folder.name}/config.yaml")
+        message = plain(f"This change makes a claim stale. {_stated(claim.id, claim.text, None, str)}")
+        results.append(sarif.Result("stale", "A claim holds for the code.", "warning", message, folder + file))
+    return sarif.render(results, version)
+
+
+def _sections(review: Review, quote: Quote) -> list[_Section]:
+    """An entry's later lines are its details."""
+    active = [finding for finding in review.violations if finding.check.active]
+    proposed = [finding for finding in review.violations if not finding.check.active]
+    exceptions = [_exception(finding, is_new, quote) for finding, is_new in review.exceptions]
+    sections = [
+        _Section("Rules broken", _by_claim(active, quote)),
+        _Section("Proposed rules that it would break", _by_claim(proposed, quote)),
+        _Section("Made stale", [_claim(claim, quote) for claim in review.stale]),
+        _Section("What it does to the memory", list(_memory(review.memory, quote))),
+        _Section("Exceptions to rules", exceptions),
+        _Section("Decisions and dead ends for these files", [_claim(claim, quote) for claim in review.applies]),
+    ]
+    return [section for section in sections if section.entries]
+
+
+def _by_claim(findings: Sequence[Finding], quote: Quote) -> list[str]:
+    groups: dict[str, list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault(finding.check.claim, []).append(finding)
+    entries = []
+    for own in groups.values():
+        check = own[0].check
+        lines = [_stated(check.claim, check.text, check.why, quote)]
+        lines += [quote(f"{one.file}:{one.line} {what_breaks_it(one)}") for one in own[:_ON_A_SCREEN]]
+        if own[_ON_A_SCREEN:]:
+            lines.append(f"… and {counted(len(own) - _ON_A_SCREEN, 'more place')}")
+        entries.append("\n".join(lines))
+    return entries
+
+
+def _exception(finding: Finding, is_new: bool, quote: Quote) -> str:
+    place = quote(f"{finding.file}:{finding.line}")
+    return f"{'New: ' if is_new else ''}{place} is excepted from {finding.check.claim}: {quote(finding.said)}"
+
+
+def _claim(claim: Claim, quote: Quote) -> str:
+    text = f"{claim.context}: {claim.text}" if claim.context else claim.text
+    return _stated(claim.id, text, claim.why, quote) + (" (a dead end)" if claim.kind == "lesson" else "")
+
+
+def _stated(claim_id: str, text: str, why: str | None, quote: Quote) -> str:
+    return f"{claim_id} {quote(text)}" + (f" (why: {quote(why)})" if why else "")
+
+
+def _memory(changes: dict[str, list[Json]], quote: Quote) -> Iterator[str]:
+    """What takes something away comes first."""
+    for change in changes["rules"]:
+        yield _rule_change(change, quote)
+    for change in changes["ruled"]:
+        sides = [*change["stored"], change["incoming"]]
+        ruling = f"Conflict {change['id']} is ruled by {quote(change['by'])}: keep {change['keep']}"
+        yield "\n".join([ruling, *(f"{side['id']} {quote(side['text'])}" for side in sides)])
+    for change in changes["opened"]:
+        sides = [*change["stored"], change["incoming"]]
+        yield "\n".join([f"Opens conflict {change['id']}", *(f"{side['id']} {quote(side['text'])}" for side in sides)])
+    for name in ("removed", "retracted", "replaced", "added"):
+        for change in changes[name]:
+            successor = f"\nwith {change['with']['id']} {quote(change['with']['text'])}" if "with" in change else ""
+            yield f"{_VERBS[name]} the {change['kind']} {change['id']} {quote(change['text'])}{successor}"
+
+
+def _rule_change(change: Json, quote: Quote) -> str:
+    verb = {"proposed": "Proposes a", "activated": "Activates the", "changed": "Changes the", "lifted": "Lifts the"}
+    line = f"{verb[change['change']]} rule of {change['id']} {quote(change['text'])}"
+    rule = quote(" ".join(options_of(rule_from(change["rule"]))))
+    if change["by"]:
+        return f"{line}\n{rule}, by {quote(change['by'])}"
+    still_counts = ". No person has ruled on that, so the old rule still counts here" if change["unruled"] else ""
+    return f"{line}\n{rule}{still_counts}"
+
+
+def _verdict(review: Review, quote: Quote) -> str:
+    broken = len({finding.check.claim for finding in review.violations if finding.check.active})
+    outcome = f"{counted(broken, 'rule')} broken" if broken else "no rule is broken"
+    stale = f", and {counted(len(review.stale), 'claim')} made stale" if review.stale else ""
+    return f"{counted(review.files, 'file')} changed since {quote(review.base)}: {outcome}{stale}."
+
+
+def _code(text: str) -> str:
+    """A host reads no mention, link, emoji or HTML inside a code span."""
+    line = plain(text)
+    fence = "`"
+    while fence in line:
+        fence += "`"
+    return f"{fence} {line} {fence}" if "`" in line else f"`{line}`"
+
+
+def _clipped(text: str) -> str:
+    return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
+
+
+def _indented(entry: str, indent: str) -> str:
+    return indent + entry.replace("\n", f"\n{indent * 2}")

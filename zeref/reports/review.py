@@ -1,0 +1,145 @@
+"""`review`: one change, held against the memory."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from zeref.evidence.staleness import Staleness
+from zeref.history.locations import TRACKED
+from zeref.model.claims import Claim, Json, target_of
+from zeref.project import scope
+from zeref.project.options import Options
+from zeref.reports import diff
+from zeref.reports.points import point
+from zeref.rules import git_changes
+from zeref.rules.changes import FileChange
+from zeref.rules.checks import Check, check_of
+from zeref.rules.git_changes import Base
+from zeref.rules.judge import EXCEPTION, Finding, Judge
+from zeref.rules.tree_matches import exceptions_today
+from zeref.store.queries import State
+from zeref.store.store import Store
+
+Scrub = Callable[[str], str]
+_KINDS_THAT_APPLY = ("lesson", "constraint", "decision")
+
+
+class Excepted(NamedTuple):
+    finding: Finding
+    is_new: bool
+
+
+class Review(NamedTuple):
+    """It holds no local claim, since it is made to be shown to a team."""
+
+    base: str
+    files: int
+    violations: Sequence[Finding]
+    exceptions: Sequence[Excepted]
+    stale: Sequence[Claim]
+    applies: Sequence[Claim]
+    memory: dict[str, list[Json]]
+    caveats: Sequence[str]
+
+    @property
+    def breaks_a_rule(self) -> bool:
+        return any(finding.check.active for finding in self.violations)
+
+    def to_json(self) -> Json:
+        exceptions = [_entry(finding) | {"new": is_new} for finding, is_new in self.exceptions]
+        return self._asdict() | {"violations": list(map(_entry, self.violations)), "exceptions": exceptions}
+
+
+def review(store: Store, staleness: Staleness, options: Options, scrub: Scrub, base: Base, *, staged: bool) -> Review:
+    place, state = options.place, store.shared
+    every_change = git_changes.changes_since(place.root, base, staged=staged)
+    changes = outside_the_memory(every_change, place.folder.name)
+    memory, lifted = _memory_changes(store, options, scrub, base, every_change)
+    checks = _in_force(state, lifted)
+    judge = Judge(checks)
+    findings = [finding._replace(said=scrub(finding.said)) for finding in judge.files(changes)]
+    violations = [finding for finding in findings if finding.kind != EXCEPTION]
+    new = [finding for finding in findings if finding.kind == EXCEPTION]
+    new_places = {(finding.check.claim, finding.file, finding.line) for finding in new}
+    old = [one for one in exceptions_today(place, checks) if (one.check.claim, one.file, one.line) not in new_places]
+    set_aside = [f"A pattern in the rule of {claim} {why}." for (claim, _), why in judge.set_aside.items()]
+    return Review(
+        base=base.name,
+        files=len(changes),
+        violations=sorted(dict(map(_by_place, violations)).values(), key=lambda finding: not finding.check.active),
+        exceptions=[*(Excepted(one, True) for one in new), *(Excepted(_scrubbed(one, scrub), False) for one in old)],
+        stale=made_stale(state, staleness, base, changes),
+        applies=_applying(state, changes),
+        memory=memory,
+        caveats=[*filter(None, [base.caveat]), *set_aside],
+    )
+
+
+def outside_the_memory(changes: Sequence[FileChange], folder: str) -> list[FileChange]:
+    return [change for change in changes if not change.path.startswith(f"{folder}/")]
+
+
+def made_stale(state: State, staleness: Staleness, base: Base, changes: Sequence[FileChange]) -> list[Claim]:
+    citing = state.numbered(state.links.citing_any(_paths(changes), 10_000)).values()
+    checked = [staleness.check(claim) for claim in citing if claim.status == "current"]
+    return [claim for claim in checked if claim.stale]
+
+
+def _memory_changes(
+    store: Store, options: Options, scrub: Scrub, base: Base, changes: Sequence[FileChange]
+) -> tuple[dict[str, list[Json]], list[Claim]]:
+    """What `diff` gives, and the claims whose active rule the change takes away without a person."""
+    history = f"{options.place.folder.name}/{TRACKED}/"
+    if not any(path.startswith(history) for path in _paths(changes)):
+        return {change: [] for change in diff.CHANGES}, []
+    old, new = point(store, options, base.id), point(store, options, None)
+    return diff.diff(store.shared, scrub, old, new), diff.rules_lost(store.shared, scrub, old, new)
+
+
+def _in_force(state: State, lifted: Sequence[Claim]) -> list[Check]:
+    return [check_of(claim) for claim in (*state.with_rules(), *lifted)]
+
+
+def _applying(state: State, changes: Sequence[FileChange]) -> list[Claim]:
+    """Dead ends first, and within each kind the narrowest scope first."""
+    paths = _paths(changes)
+    closeness = {}
+    for claim in state.near_files(paths):
+        if claim.kind in _KINDS_THAT_APPLY and (found := next(_closeness(claim, paths), None)) is not None:
+            closeness[claim] = found
+    return sorted(closeness, key=lambda claim: (_KINDS_THAT_APPLY.index(claim.kind), -closeness[claim]))
+
+
+def _closeness(claim: Claim, paths: dict[str, None]) -> Iterator[int]:
+    """Citing a file is closer than any scope. An imported claim only cites where it was written down."""
+    if not claim.context and any(target_of(item.ref) in paths for item in claim.evidence):
+        yield 1000
+    if claim.applies_to:
+        starts = tuple(scope.roots(claim.applies_to))
+        for path in paths:
+            if path.startswith(starts) and scope.matches(claim.applies_to, path):
+                yield scope.narrowness(claim.applies_to, path)
+
+
+def _paths(changes: Sequence[FileChange]) -> dict[str, None]:
+    """In order, with the old names of renamed files."""
+    return dict.fromkeys(path for change in changes for path in (change.path, change.old_path) if path)
+
+
+def _by_place(finding: Finding) -> tuple[tuple[str, str, int, str], Finding]:
+    """A claim's rule of the base and its rule of today may both find one line."""
+    return (finding.check.claim, finding.file, finding.line, finding.kind), finding
+
+
+def _scrubbed(finding: Finding, scrub: Scrub) -> Finding:
+    return finding._replace(said=scrub(finding.said))
+
+
+def _entry(finding: Finding) -> Json:
+    return {
+        "claim": finding.check.claim,
+        "file": finding.file,
+        "line": finding.line,
+        "active": finding.check.active,
+        "kind": finding.kind,
+        "text": finding.said,
+    }

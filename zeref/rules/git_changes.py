@@ -1,0 +1,127 @@
+"""A change as git sees it: from a merge base to the working tree, or to the index."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from zeref.model.errors import InputError
+from zeref.project import branches, git
+from zeref.rules.changes import FileChange, Line, between, really_changed
+
+MAX_FILE_BYTES = 5_000_000
+"""The lines of a larger file that git does not track are not read."""
+_DIFF = ("--raw", "-z", "--patch", "--unified=0", "--find-renames", "--relative", "--no-abbrev")
+_PLAIN_OUTPUT = ("--no-color", "--no-ext-diff", "--no-textconv", "--submodule=short")
+
+
+class Base(NamedTuple):
+    id: str
+    """A commit, or the empty tree before the first commit."""
+    name: str
+    caveat: str | None = None
+
+
+def find_base(root: Path, name: str | None, *, staged: bool) -> Base:
+    if git.repository(root) is None:
+        raise InputError("This is not a git repository.", "A review reads the change from git, so run it in one.")
+    has_commits = _commit(root, "HEAD") is not None
+    if (name is None and not has_commits) or (name and not name.strip("0")):  # Hosts give zeros for a first push.
+        return Base(_text(root, "hash-object", "-t", "tree", "--stdin"), "the start")
+    is_shallow = _text(root, "rev-parse", "--is-shallow-repository") == "true"
+    named = name or ("HEAD" if staged else _default_branch(root))
+    tip = _commit(root, named)
+    if tip is None:
+        remedy = "This clone is shallow: git fetch --unshallow" if is_shallow else "Fetch it, or name another."
+        raise InputError("The base is no branch or commit that git knows here.", remedy)
+    if fork := _text(root, "merge-base", tip, "HEAD"):
+        if is_shallow and name is None and not staged and fork == _commit(root, "HEAD"):
+            return Base(fork, named, "This clone is shallow, so only what is not committed was reviewed.")
+        return Base(fork, named)
+    cause = "This clone is too shallow to hold the merge base" if is_shallow else "There is no merge base"
+    return Base(tip, named, f"{cause}, so what has changed on {named} counts too.")
+
+
+def last_commit_before(root: Path, time: str) -> Base:
+    commit = _text(root, "rev-list", "-1", "--first-parent", f"--before={time}", "HEAD")
+    return Base(commit, commit[:12]) if commit else find_base(root, "0", staged=False)
+
+
+def changes_since(root: Path, base: Base, *, staged: bool) -> list[FileChange]:
+    """Without `staged`, the files that git neither tracks nor ignores count as added."""
+    target = ["--cached"] if staged else []
+    output = git.run(root, "-c", "diff.autoRefreshIndex=true", "diff", *_DIFF, *_PLAIN_OUTPUT, *target, base.id, "--")
+    if output is None:
+        raise InputError("Git cannot tell what has changed.", "Run `git diff` to see why.")
+    changes = list(_parsed(root, base, output, staged=staged))
+    if not staged:
+        listing = git.run(root, "ls-files", "-z", "--others", "--exclude-standard") or b""
+        changes += [between(name, "", text_of(root / name)) for name in map(os.fsdecode, listing.split(b"\0")) if name]
+    return changes
+
+
+def text_of(path: Path) -> str:
+    """Nothing for a link, a binary file, a huge one, or one that is not there."""
+    try:
+        is_readable = path.is_file() and not path.is_symlink() and path.stat().st_size <= MAX_FILE_BYTES
+        data = path.read_bytes() if is_readable else b""
+    except OSError:
+        return ""
+    return "" if b"\0" in data[:8000] else data.decode("utf-8-sig", "replace")
+
+
+def _parsed(root: Path, base: Base, output: bytes, *, staged: bool) -> Iterator[FileChange]:
+    """Git lists the files first, with names that need no unquoting, and then gives their patches in that order."""
+    listing, _, patch = output.partition(b"\0\0")
+    fields = iter(listing.rstrip(b"\0").split(b"\0") if listing else ())
+    patches = iter((b"\n" + patch).split(b"\ndiff --git ")[1:])
+    for field in fields:
+        status = field.split()[-1][:1]
+        if status == b"U":
+            raise InputError("A merge has left conflicts in the index.", "Resolve them, then review again.")
+        old_path = os.fsdecode(next(fields))
+        path = os.fsdecode(next(fields)) if status in (b"R", b"C") else old_path
+        if status == b"T":  # A file that became a link, or the reverse, is removed in one patch and added in the next.
+            next(patches)
+        added, removed = really_changed(*_lines(next(patches, b"").decode(errors="replace")))
+        versions = partial(_versions, root, f"{base.id}:./{old_path}", path, staged=staged)
+        yield FileChange(path, added, removed, versions, old_path if status == b"R" else None)
+
+
+def _lines(patch: str) -> tuple[list[Line], list[str]]:
+    added, removed, number = [], [], None
+    for line in patch.split("\n"):
+        if line.startswith("@@"):
+            number = int(re.findall(r"\+(\d+)", line)[0])
+        elif number is None:
+            continue
+        elif line.startswith("+"):
+            added.append(Line(number, line[1:].removesuffix("\r").removeprefix("\ufeff")))
+            number += 1
+        elif line.startswith("-"):
+            removed.append(line[1:].removeprefix("\ufeff"))
+        elif line.startswith(" "):
+            number += 1
+    return added, removed
+
+
+def _versions(root: Path, old_blob: str, path: str, *, staged: bool) -> tuple[str, str]:
+    after = _text(root, "cat-file", "blob", f":./{path}") if staged else text_of(root / path)
+    return _text(root, "cat-file", "blob", old_blob), after
+
+
+def _default_branch(root: Path) -> str:
+    """The remote's copy comes first, since that is what a pull request is held against."""
+    name = branches.default_name(root)
+    candidates = [f"origin/{name}", name] if name else []
+    return next((candidate for candidate in candidates if _commit(root, candidate)), "HEAD")
+
+
+def _commit(root: Path, name: str) -> str | None:
+    return _text(root, "rev-parse", "--quiet", "--verify", "--end-of-options", f"{name}^{{commit}}") or None
+
+
+def _text(root: Path, *arguments: str) -> str:
+    return (git.run(root, *arguments) or b"").decode("utf-8-sig", "replace").strip()

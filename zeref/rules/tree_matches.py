@@ -1,0 +1,45 @@
+"""What rules match in the project as it is today, so that a bad pattern is seen at once."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from zeref.project import git
+from zeref.project.tree import Tree, is_secret_store
+from zeref.rules import exceptions
+from zeref.project.locate import Place
+from zeref.rules.changes import FileChange, between
+from zeref.rules.checks import Check
+from zeref.rules.git_changes import text_of
+from zeref.rules.judge import EXCEPTION, Finding, Judge
+
+
+def matches_today(place: Place, checks: Sequence[Check]) -> dict[str, list[Finding]]:
+    """By claim. Every file is judged as if it had just been added."""
+    found: dict[str, list[Finding]] = defaultdict(list)
+    for finding in Judge(checks).files(_as_added(place, checks)):
+        found[finding.check.claim].append(finding)
+    return found
+
+
+def exceptions_today(place: Place, checks: Sequence[Check]) -> Iterator[Finding]:
+    """Every line of a tracked file that is excepted from one of the rules."""
+    if not any(check.forbid or check.forbid_dependency for check in checks):
+        return
+    search = ("grep", "-z", "-n", "-I", "-i", "--no-color", "--no-column", "-E", exceptions.START)
+    output = git.run(place.root, "-c", "grep.fullName=false", *search, "--", ".", f":!{place.folder.name}") or b""
+    for name, number, line in re.findall(r"([^\0]*)\0(\d+)\0(.*)\n", output.decode(errors="replace")):
+        for check in checks:
+            if reason := exceptions.reason_in(line, check.claim):
+                yield Finding(check, EXCEPTION, name, int(number), reason)
+
+
+def _as_added(place: Place, checks: Sequence[Check]) -> Iterator[FileChange]:
+    reading = [check for check in checks if check.forbid or check.forbid_dependency]
+    for name in Tree(place.root).files or ():
+        if name.startswith(f"{place.folder.name}/") or is_secret_store(name):
+            continue
+        if any(check.reaches(name) for check in reading):
+            yield between(name, "", text_of(place.root / name))
+        else:
+            yield FileChange(name)
