@@ -12,3 +12,10 @@
   language: python
   pass_filenames: false
   always_run: true
+- id: zeref-review
+  name: zeref review
+  description: Hold what is staged against the rules of the project's memory.
+  entry: zeref review --staged
+  language: python
+  pass_filenames: false
+  always_run: true

@@ -1,0 +1,206 @@
+"""`review`, the stop hook's review, and the Action."""
+
+import json
+import os
+import shlex
+import subprocess
+import time
+
+import pytest
+from support import CHECKOUT, COMMAND, Project, fake_token
+
+from zeref import InputError, Memory
+from zeref.cli import review_formats
+from zeref.memory.enforcing import Enforcing
+from zeref.model.rules import Rule
+from zeref.project.locate import Place
+from zeref.project.options import Options
+
+NO_SHELL = Rule(forbid=(r"os\.system\(",))
+OLD = "os.system(old)\n" + "".join(f"step_{n} = True\n" for n in range(10))
+
+
+def enforcing(project):
+    return Enforcing(Options(Place(project.folder)))
+
+
+def review(project, base=None, *, staged=False):
+    return enforcing(project).review(base, staged=staged)
+
+
+def places(found):
+    return [(finding.file, finding.line) for finding in found.violations]
+
+
+@pytest.fixture
+def claim(project):
+    """An active rule on `main`, and a branch to work on."""
+    project.write("src/run.py", OLD)
+    claim = project.store("Start programs with spawn", why="quoting broke", applies_to="src/**")
+    enforcing(project).enforce(claim, NO_SHELL, by="Tester")
+    project.commit()
+    project.git("checkout", "-qb", "work")
+    return claim
+
+
+def test_a_change_runs_from_the_merge_base_to_the_working_tree(project, claim):
+    project.write("src/run.py", f"{OLD}os.system(committed)\n")
+    project.commit()
+    project.git("checkout", "-q", "main")
+    project.write("src/other.py", "os.system(on_main)\n")
+    project.commit()
+    project.git("checkout", "-q", "work")
+    project.write('src/new "file" é.py', "\ufeffimport os\r\nos.system(untracked)\r\n")
+    found = review(project)
+    assert places(found) == [("src/run.py", 12), ('src/new "file" é.py', 2)]
+    assert found.breaks_a_rule and [one.id for one in found.applies] == [claim]
+
+
+def test_only_the_index_counts_with_staged(project, claim):
+    project.write("src/run.py", f"os.system(staged)\n{OLD}")
+    project.git("add", "-A")
+    project.write("src/run.py", OLD)
+    assert places(review(project, staged=True)) == [("src/run.py", 1)] and not places(review(project))
+
+
+def test_renames_deletions_links_and_binary_files_are_read_properly(project, claim):
+    for name in ("gen/a.ts", "gen/b.ts", "src/link.py"):
+        project.write(name, f"export const name = '{name}'\n")
+    enforcing(project).enforce(project.store("Generated", applies_to="gen/**"), Rule(read_only=True), by="Tester")
+    base = project.commit()
+    project.git("mv", "src/run.py", "src/start.py")
+    project.git("mv", "gen/a.ts", "a.ts")
+    project.git("rm", "-q", "gen/b.ts", "src/link.py")
+    project.write("src/image.png", b"\0os.system(")
+    (project.root / "src/link.py").symlink_to("start.py")
+    project.write("src/start.py", f"{OLD}++ b/x\nos.system(new)\n")
+    project.commit()
+    assert sorted(places(review(project, base))) == [("gen/a.ts", 1), ("gen/b.ts", 1), ("src/start.py", 13)]
+
+
+def test_a_first_commit_can_be_reviewed(tmp_path):
+    project = Project(tmp_path)
+    project.git("init", "-q")
+    Memory.init(tmp_path)
+    enforcing(project).enforce(project.store("Start programs with spawn"), NO_SHELL, by="Tester")
+    project.write("a.py", "os.system(new)\n")
+    project.git("add", "-A")
+    assert places(review(project, staged=True)) == [("a.py", 1)]
+    project.commit()
+    assert places(review(project, "0" * 40)) == [("a.py", 1)]
+
+
+def test_a_shallow_clone_is_told_what_it_lacks(project, claim):
+    project.write("src/new.py", "os.system(new)\n")
+    project.commit()
+    shallow = project.clone("shallow", "--depth", "1")
+    with pytest.raises(InputError, match="unshallow"):
+        review(shallow, "origin/main")
+    shallow.git("fetch", "-q", "--depth", "1", "origin", "main:refs/remotes/origin/main")
+    found = review(shallow, "origin/main")
+    assert places(found) == [("src/new.py", 1)] and "shallow" in found.caveats[0]
+
+
+def test_a_rule_of_the_base_counts_unless_a_person_lifted_it(project, claim):
+    project.write("src/new.py", "os.system(new)\n")
+    (rule_file,) = [path for path in project.history() if b'"rule"' in path.read_bytes()]
+    rule_file.unlink()
+    found = review(project)
+    assert found.breaks_a_rule and "No person has ruled" in review_formats.as_text(found)
+
+    project.git("checkout", "--", "memory")
+    enforcing(project).lift(claim, by="Tester")
+    found = review(project)
+    assert not found.violations and [(one["change"], one["by"]) for one in found.memory["rules"]] == [("lifted", "Tester")]
+
+
+def test_every_exception_is_listed(project, claim):
+    project.write("src/old.py", f"os.system(a)  # zeref: allow {claim} it predates spawn\n")
+    base = project.commit()
+    project.write("src/new.js", f"os.system(b) /* zeref: allow {claim} the installer */\nos.system(c) # zeref: allow {claim}")
+    found = review(project, base)
+    listed = [(finding.said, is_new) for finding, is_new in found.exceptions]
+    assert listed == [("the installer", True), ("it predates spawn", False)] and places(found) == [("src/new.js", 2)]
+
+
+def test_it_names_only_the_claims_that_this_change_made_stale(project):
+    project.write("a.py", "LIMIT = 60\nWAIT = 5\n")
+    project.store("The limit is a minute", evidence="a.py:1")
+    wait = project.store("The wait is five seconds", evidence="a.py:2")
+    project.write("a.py", "LIMIT = 300\nWAIT = 5\n")
+    base = project.commit()
+    project.write("a.py", "LIMIT = 300\nWAIT = 9\n")
+    assert [claim.id for claim in review(project, base).stale] == [wait]
+
+
+def test_the_comment_is_bounded_and_holds_only_shared_text_as_text(project, claim):
+    project.store("Ask @octocat `first` <img src=x> #12", kind="lesson", applies_to="src/**")
+    project.store("Walrus is my own rule", privacy="local", applies_to="src/**")
+    project.memory.remember_many({"text": f"Note {n} " + "long " * 300, "kind": "note"} for n in range(80))
+    project.write("src/new.py", "".join(f"os.system('{fake_token()}', {n})\n" for n in range(500)))
+    comment = project.run("review", "--format", "markdown", ok=[1]).stdout
+    assert len(comment.encode()) < review_formats.MAX_COMMENT_BYTES and "490 more places" in comment
+    assert "Walrus" not in comment and fake_token() not in comment
+
+    from markdown_it import MarkdownIt
+
+    inline = [child for token in MarkdownIt().parse(comment) for child in token.children or ()]
+    outside_code = "".join(child.content for child in inline if child.type != "code_inline")
+    assert "octocat" in comment and not set("@<#") & set(outside_code)
+
+
+def test_sarif_names_the_file_the_line_and_the_reason(project, claim):
+    project.write("src/new.py", "import os\nos.system(new)\n")
+    (result,) = json.loads(project.run("review", "--format", "sarif", ok=[1]).stdout)["runs"][0]["results"]
+    location = result["locations"][0]["physicalLocation"]
+    assert (location["artifactLocation"]["uri"], location["region"]["startLine"]) == ("src/new.py", 2)
+    assert result["level"] == "error" and "quoting broke" in result["message"]["text"]
+
+
+def test_the_stop_hook_reviews_the_agents_own_change_once(project, claim):
+    def hook(event, **more):
+        payload = {"hook_event_name": event, "session_id": "s", "cwd": str(project.root)}
+        return project.run("hook", "claude", stdin=json.dumps(payload | more)).stdout
+
+    project.write("src/users.py", "os.system(by_the_user)\n")
+    os.utime(project.root / "src/users.py", (time.time() - 60,) * 2)
+    hook("SessionStart")
+    project.write("src/generated.py", "os.system(by_a_script)\n")
+    hook("PostToolUse", tool_name="Bash", tool_input={"command": "make"})
+    told = hook("Stop")
+    assert "src/generated.py:1" in told and "quoting broke" in told and "users.py" not in told
+    assert not hook("Stop")
+
+
+def test_the_action_fails_on_a_broken_rule_and_keeps_one_comment(project, claim, tmp_path):
+    tools = tmp_path / "bin"
+    tools.mkdir()
+    calls = tmp_path / "calls"
+    scripts = {
+        "zeref": f'exec {shlex.join(COMMAND)} "$@"',
+        "gh": f'case "$*" in *--jq*) grep -qs POST "{calls}" && echo 77 ;; *) echo "$*" >> "{calls}" ;; esac; exit 0',
+    }
+    for name, script in scripts.items():
+        (tools / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tools / name).chmod(0o755)
+    variables = {
+        "PATH": f"{tools}:{os.environ['PATH']}",
+        "BASE": project.git("rev-parse", "main").strip(),
+        "PULL_REQUEST": "5",
+        "COMMENT": "true",
+        "FAIL_ON_DRIFT": "false",
+        "REFRESH_VIEWS": "false",
+        "GITHUB_REPOSITORY": "owner/name",
+        "GITHUB_STEP_SUMMARY": str(tmp_path / "summary"),
+    }
+
+    def run_action():
+        command = ["bash", CHECKOUT / "scripts/github-action"]
+        return subprocess.run(command, cwd=project.root, env=os.environ | variables, capture_output=True).returncode
+
+    project.write("src/new.py", "os.system(new)\n")
+    assert run_action() == 1 and "quoting broke" in (tmp_path / "summary").read_text()
+    project.write("src/new.py", "spawn(new)\n")
+    assert run_action() == 0
+    first, second = calls.read_text().splitlines()
+    assert "POST repos/owner/name/issues/5/comments" in first and "PATCH repos/owner/name/issues/comments/77" in second
