@@ -32,6 +32,7 @@ WRITERS = {
     "resolve": "resolve {conflict} --keep incoming --by Tester",
     "retract": "retract {shared} --by Tester",
     "confirm": "confirm {cited} --evidence RULES.md",
+    "enforce": "enforce {shared} --forbid walrus --by Tester",
     "pin": "pin {shared}",
     "classify": "classify public {shared} --by Tester",
     "classify, to local": "classify local {shared} --by Tester",
@@ -70,6 +71,7 @@ READERS = {
     "check",
     "doctor",
     "diff",
+    "review",
     "adapters",
     "route",
 }

@@ -111,13 +111,17 @@ def test_a_rule_of_the_base_counts_unless_a_person_lifted_it(project, claim):
     project.git("checkout", "--", "memory")
     enforcing(project).lift(claim, by="Tester")
     found = review(project)
-    assert not found.violations and [(one["change"], one["by"]) for one in found.memory["rules"]] == [("lifted", "Tester")]
+    assert not found.violations and [(one["change"], one["by"]) for one in found.memory["rules"]] == [
+        ("lifted", "Tester")
+    ]
 
 
 def test_every_exception_is_listed(project, claim):
     project.write("src/old.py", f"os.system(a)  # zeref: allow {claim} it predates spawn\n")
     base = project.commit()
-    project.write("src/new.js", f"os.system(b) /* zeref: allow {claim} the installer */\nos.system(c) # zeref: allow {claim}")
+    project.write(
+        "src/new.js", f"os.system(b) /* zeref: allow {claim} the installer */\nos.system(c) # zeref: allow {claim}"
+    )
     found = review(project, base)
     listed = [(finding.said, is_new) for finding, is_new in found.exceptions]
     assert listed == [("the installer", True), ("it predates spawn", False)] and places(found) == [("src/new.js", 2)]

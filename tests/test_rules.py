@@ -136,7 +136,11 @@ NEW_FILE = "*** Begin Patch\n*** Add File: src/new.py\n+os.system(new)\n*** End 
         ("claude", "Edit", {"file_path": "src/run.py", "old_string": "ready  =  True", "new_string": "os.system(a)"}),
         ("claude", "Write", {"file_path": "src/run.py", "content": f"{OLD}os.system(old)\n"}),
         ("claude", "Write", {"file_path": "src/deep/new.py", "content": "os.system(new)\r\n"}),
-        ("claude", "MultiEdit", {"file_path": "src/run.py", "edits": [{"old_string": "popen", "new_string": "system"}]}),
+        (
+            "claude",
+            "MultiEdit",
+            {"file_path": "src/run.py", "edits": [{"old_string": "popen", "new_string": "system"}]},
+        ),
         ("claude", "NotebookEdit", {"notebook_path": "src/a.ipynb", "new_source": "os.system(new)"}),
         ("codex", "apply_patch", {"command": PATCH}),
         ("codex", "apply_patch", {"command": NEW_FILE}),

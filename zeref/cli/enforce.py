@@ -46,7 +46,9 @@ def enforce(app: App, claim_id: str | None, off: bool, by: str | None, **checks:
     elif off:
         if rule:
             raise InputError("--off lifts the whole rule.", "Give it alone.")
-        claim = app.as_person(by, f"Lift the rule of {plain(claim_id)}?", lambda name: enforcing.lift(claim_id, by=name))
+        claim = app.as_person(
+            by, f"Lift the rule of {plain(claim_id)}?", lambda name: enforcing.lift(claim_id, by=name)
+        )
         app.show(claim, f"{claim.id} has no rule now.")
     else:
         _set(app, enforcing, claim_id, rule, by)

@@ -24,7 +24,9 @@ _HEADINGS = {
 
 
 @command
-@click.option("--fail-on", type=one_of("conflicts", "stale", "gaps", "rules"), multiple=True, help="Make this fatal too.")
+@click.option(
+    "--fail-on", type=one_of("conflicts", "stale", "gaps", "rules"), multiple=True, help="Make this fatal too."
+)
 def check(app: App, fail_on: tuple[str, ...]) -> int:
     """Verify the history and the views, for CI.
 

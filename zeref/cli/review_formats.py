@@ -1,14 +1,14 @@
 """A review for a terminal, for a pull request and for a code scanning service."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from zeref.memory.enforcing import Review
 from zeref.model.claims import Claim, Json, target_of
 from zeref.model.rules import options_of, rule_from
 from zeref.project import git
 from zeref.project.locate import Place
-from zeref.rules.judge import Finding, what_breaks_it
+from zeref.rules.judge import EXCEPTION, Finding, what_breaks_it
 from zeref.views.render.lines import counted, plain
 
 MAX_COMMENT_BYTES = 60_000
@@ -57,16 +57,22 @@ def as_sarif(review: Review, version: str, place: Place) -> str:
     folder = "".join(f"{part}/" for part in place.root.relative_to(repository.top).parts)
     results = []
     for finding in (*review.violations, *(finding for finding, is_new in review.exceptions if is_new)):
-        check, is_broken = finding.check, finding in review.violations
+        check = finding.check
         message = plain(f"This {what_breaks_it(finding)}. {_stated(check.claim, check.text, check.why, str)}")
-        level = ("error" if check.active else "warning") if is_broken else "note"
-        results.append(sarif.Result(check.claim, plain(check.text), level, message, folder + finding.file, finding.line))  # type: ignore[arg-type]
+        file = folder + finding.file
+        results.append(sarif.Result(check.claim, plain(check.text), _level(finding), message, file, finding.line))
     for claim in review.stale:
         cited = [target_of(item.ref) for item in claim.evidence if (place.root / target_of(item.ref)).is_file()]
         file = next(iter(cited), f"{place.folder.name}/config.yaml")
         message = plain(f"This change makes a claim stale. {_stated(claim.id, claim.text, None, str)}")
         results.append(sarif.Result("stale", "A claim holds for the code.", "warning", message, folder + file))
     return sarif.render(results, version)
+
+
+def _level(finding: Finding) -> Literal["error", "warning", "note"]:
+    if finding.kind == EXCEPTION:
+        return "note"
+    return "error" if finding.check.active else "warning"
 
 
 def _sections(review: Review, quote: Quote) -> list[_Section]:

@@ -14,7 +14,7 @@ from zeref.model.errors import ZerefError
 COMMANDS: dict[str, dict[str, tuple[str, ...]]] = {
     "Write": {"write": ("init", "remember", "compare", "sync")},
     "Read": {"read": ("recall", "read", "list", "show", "log", "status", "handoff")},
-    "Keep true": {"drift": ("drift",)},
+    "Keep true": {"drift": ("drift",), "enforce": ("enforce",), "review": ("review",)},
     "Exchange": {"exchange": ("import", "export", "report"), "links": ("link", "unlink")},
     "Decide": {"decide": ("conflicts", "resolve", "retract", "confirm", "pin", "classify", "purge")},
     "Harnesses": {

@@ -72,9 +72,9 @@ def _offer_default_branch_views(app: App, place: Place) -> str:
 
 
 def _found(place: Place) -> Iterator[str]:
-    from zeref.importer.sources import discover
+    from zeref.memory.maintenance import notes_to_import
 
-    found = discover(place)
+    found = notes_to_import(place)
     for path, count, what in found[:_OFFERED]:
         typed = plain(os.path.relpath(place.root / path) if not os.path.isabs(path) else path)
         them = "it" if count == 1 else "them"

@@ -6,12 +6,14 @@ from zeref.memory.base import Facade
 from zeref.model.claims import Claim
 from zeref.model.rules import Rule
 from zeref.reports import review, rules
+from zeref.reports.review import Review
+from zeref.reports.rules import RuleToday
 from zeref.rules import git_changes
 from zeref.sync import access
 from zeref.sync.access import CatchUp
 from zeref.sync.session import Session
 
-RuleToday, Review = rules.RuleToday, review.Review
+__all__ = ["Enforcing", "Review", "RuleToday"]
 
 
 class Enforcing(Facade):

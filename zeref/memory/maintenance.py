@@ -1,14 +1,22 @@
 """Verifying, repairing and describing the memory."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 from zeref.memory.base import Facade
 from zeref.model.claims import Json
 from zeref.model.errors import ZerefError
-from zeref.sync import access, steps
+from zeref.project.locate import Place
+from zeref.sync import access
 from zeref.sync.access import CatchUp
 from zeref.sync.session import Session
+
+
+def notes_to_import(place: Place) -> Sequence[tuple[str, int, str]]:
+    """Each path in the project that `import` can read, with how many of what it holds."""
+    from zeref.importer.sources import discover
+
+    return discover(place)
 
 
 class Maintenance(Facade):
@@ -26,8 +34,7 @@ class Maintenance(Facade):
                 *check.credentials(store, folder, session.scanner),
                 *check.in_views(store.shared, session.publisher, session.config),
             ]
-            if steps.COMPARE_MERGED.is_due(session):  # So CI sees what a merge brings before any command has run.
-                steps.COMPARE_MERGED.run(session)
+            access.compare_merged(session)
             faults += check.in_claims(store.shared, session.staleness)
             faults += [check.Fault("rules", fault) for claim in store.shared.with_rules() for fault in faults_in(claim)]
             return check.report(store, faults, fail_on), [file.name.hash for file in store.files.damaged()]

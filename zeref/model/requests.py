@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import date
 from pathlib import PurePath
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from zeref.model.claims import GRADES, KINDS, PRIVACIES, SEVERITIES
 from zeref.model.errors import InputError
 from zeref.model.results import COVERAGES
+from zeref.model.rules import RULE_LISTS, Rule, checks_nothing
 from zeref.model.times import instant
 
 Item = TypeVar("Item")
@@ -74,6 +75,18 @@ def parse_query(fields: Mapping[str, object]) -> Query:
     if _mapping(fields, "query").get("query") is None and not fields.get("file"):
         raise InputError('There is no "query".', 'Say what to look for, {"query": "..."}, or name a "file".')
     return Query(**_checked(fields, Query._fields))  # type: ignore[arg-type]
+
+
+def parse_rule(fields: Mapping[str, Any]) -> Rule | None:
+    """From the options of `enforce`. None if they give no check."""
+    lists = {name: tuple(dict.fromkeys(fields.get(name) or ())) for name in RULE_LISTS}
+    lists["within"] = tuple(map(_from_the_root, fields.get("applies_to") or ()))
+    if any(clean(entry) != entry.strip() for entries in lists.values() for entry in entries):
+        raise InputError("A rule holds a line break, or bytes that are not UTF-8.", "A pattern matches one line.")
+    rule = Rule(**lists, read_only=bool(fields.get("read_only")), approved_by=None)
+    if checks_nothing(rule) and rule.within:
+        raise InputError("--applies-to narrows a check, and there is none.", "Add --read-only, or a --forbid option.")
+    return None if checks_nothing(rule) else rule
 
 
 def each_line(step: Callable[[Item], Result], batch: Sequence[Item]) -> list[Result]:

@@ -23,6 +23,10 @@ class Place(NamedTuple):
         return self.folder / "state"
 
     @property
+    def rule_cache(self) -> Path:
+        return self.state / "rules.json"
+
+    @property
     def inbound(self) -> Path:
         return self.folder / "sync" / "inbound"
 

@@ -11,7 +11,17 @@ _INSTALLING = {
     "composer": ("require",),
 }
 """For each package manager, the words after which it names what to install."""
-_OPTIONS_THAT_NAME_NO_PACKAGE = ("--filter", "-F", "-w", "--workspace", "-p", "--package", "--group", "-r", "--features")
+_OPTIONS_THAT_NAME_NO_PACKAGE = (
+    "--filter",
+    "-F",
+    "-w",
+    "--workspace",
+    "-p",
+    "--package",
+    "--group",
+    "-r",
+    "--features",
+)
 _NAME = r"(?:npm:|jsr:)?(@?[\w./-]+(?::[A-Za-z][\w.-]*)?)"
 
 

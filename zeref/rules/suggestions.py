@@ -7,8 +7,11 @@ from zeref.model.claims import Claim
 from zeref.model.rules import Rule, checks_nothing
 
 _MANAGERS = ("npm", "npx", "pnpm", "yarn", "bun", "pip", "poetry", "pipenv", "conda")
-_PROGRAMS = (*_MANAGERS, "git", "uv", "cargo", "go", "make", "docker", "kubectl", "terraform", "rm", "sudo", "node")
-_PROGRAMS += ("pytest", "python", "jest", "vitest", "mise", "just", "gh", "tsc", "deno")
+_PROGRAMS = (
+    *_MANAGERS,
+    *("git", "uv", "cargo", "go", "make", "docker", "kubectl", "terraform", "rm", "sudo", "node"),
+    *("pytest", "python", "jest", "vitest", "mise", "just", "gh", "tsc", "deno"),
+)
 _NEVER = r"(?:never|do not|don't|don’t|must not|should not|shouldn't|may not)"
 _THING = rf"(?:`[^`]+`|\b(?:{'|'.join(_MANAGERS)})\b(?![./-]\w))"
 _THINGS = rf"(?P<things>{_THING}(?:(?:,|/| or| and| nor|, or|, and) ?{_THING})*)"
@@ -16,7 +19,9 @@ _NOT_USED = (
     rf"(?:{_NEVER} (?:ever )?(?P<verb>use|run|call|add|install|import|depend on)|avoid(?: using)?|\bno|\bnever"
     rf"|(?:,|\(|—|\band) ?not|instead of|rather than):? (?:the |any |raw |bare )?{_THINGS}"
 )
-_NOT_EDITED = rf"{_NEVER} (?:\w+ly |hand-)?(?:edit|modify|change|touch)(?: (?:the|any|files?|anything|in|under|\w+ed))* "
+_NOT_EDITED = (
+    rf"{_NEVER} (?:\w+ly |hand-)?(?:edit|modify|change|touch)(?: (?:the|any|files?|anything|in|under|\w+ed))* "
+)
 _PATHS = r"(?P<things>(?:`[^` ]+`|[\w.*-]*/[\w./*-]*)(?:(?:,| or| and|, or) `[^` ]+`)*)"
 _QUALIFIED = r"\s+(?:if|unless|when|without|except|for|in|inside|on|with|to|before|after|until|outside)\b"
 _PLACEHOLDER = r"<\w[^>]*>|\.\.\.|…"

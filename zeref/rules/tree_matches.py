@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from zeref.project import git
+from zeref.project.locate import Place
 from zeref.project.tree import Tree, is_secret_store
 from zeref.rules import exceptions
-from zeref.project.locate import Place
 from zeref.rules.changes import FileChange, between
 from zeref.rules.checks import Check
 from zeref.rules.git_changes import text_of

@@ -78,6 +78,12 @@ def in_memory(options: Options, work: Work[T]) -> T:
         return work(session)
 
 
+def compare_merged(session: Session) -> None:
+    """For a state in memory, so that CI sees what a merge brings before any command has run."""
+    if steps.COMPARE_MERGED.is_due(session):
+        steps.COMPARE_MERGED.run(session)
+
+
 @contextmanager
 def holding_still(options: Options) -> Iterator[None]:
     """Keep writers out while files are compared with each other. Where no lock can be made, nobody can write."""

@@ -19,13 +19,14 @@ from zeref.model.events import Event, FoundClose
 from zeref.model.ids import derived
 from zeref.model.requests import Proposal, each_line
 from zeref.model.results import Refusal, WriteResult
+from zeref.model.rules import Rule
 from zeref.model.times import now
 from zeref.project import git
 from zeref.project.options import Options
 from zeref.store.queries import State
 from zeref.store.store import Store
 from zeref.store.transaction import Transaction, transaction
-from zeref.write import claims, conflicts, purge, replies
+from zeref.write import claims, conflicts, purge, replies, rules
 from zeref.write.changes import Change, Guards, ending, may_name
 from zeref.write.proposals import Planner
 from zeref.write.recording import Origin
@@ -147,6 +148,25 @@ class Writer:
     def pin(self, prefix: str, *, pinned: bool) -> str:
         claim = self.current(prefix)
         self._append(claims.pinning(claim, self._name(None), pinned=pinned))
+        return claim.id
+
+    def enforce(self, prefix: str, rule: Rule | None, by: str | None) -> str:
+        """Without a person, a rule is only proposed. With no `rule`, the claim keeps its checks."""
+        claim = self.current(prefix)
+        checks = rules.admitted(claim, rule or claim.rule or Rule(), self._guards.scanner)
+        if claim.rule and claim.rule.active:
+            if replace(claim.rule, approved_by=None) == checks:
+                return claim.id
+            self._person(by, "Changing an active rule")
+        person = gate.admit_remark(by, None, self._guards.scanner)[0]
+        self._append(rules.setting(claim, replace(checks, approved_by=person), self._name(by)))
+        return claim.id
+
+    def lift_rule(self, prefix: str, by: str | None) -> str:
+        claim = self.current(prefix)
+        if claim.rule:
+            person = self._person(by, "Lifting a rule")
+            self._append(rules.setting(claim, Rule(approved_by=person), person))
         return claim.id
 
     def classify(self, privacy: str, prefix: str, by: str | None) -> str:

@@ -24,8 +24,8 @@ _PERSON = (
     "`zeref {}` needs a person, and --by is for a person to type. Tell the user what you would run and why, and let "
     "them run it in their own terminal. Other work can go on."
 )
-_RULING_CODE = r"(?s)\A(?=.*\bzeref\b).*?\.(resolve|purge|retract)\([^()]{0,300}\bby ?="
-_VALUED = ("--dir", "--by", "--reason", "--keep", "--allow")
+_RULING_CODE = r"(?s)\A(?=.*\bzeref\b).*?\.(resolve|purge|retract|enforce|lift)\([^()]{0,300}\bby ?="
+_VALUED = ("--dir", "--by", "--reason", "--keep", "--allow", "--forbid", "--forbid-command", "--forbid-dependency")
 
 
 def of_effects(place: Place, effects: "Effects") -> str | None:
@@ -66,7 +66,7 @@ def _needing_a_person(arguments: list[str]) -> str | None:
             next(words, None)
     if not operands or flags & {"-h", "--help"}:
         return None
-    as_person = "--by" in flags and operands[0] in ("retract", "classify")
+    as_person = "--by" in flags and operands[0] in ("retract", "classify", "enforce")
     return operands[0] if as_person or operands[0] in ("resolve", "purge", "trust") else None
 
 

@@ -10,6 +10,7 @@ from zeref import bootstrap
 from zeref.memory import Memory
 from zeref.model.claims import KINDS, PRIVACIES, SEVERITIES, Claim, Json
 from zeref.model.errors import InputError, ZerefError
+from zeref.model.requests import parse_rule
 from zeref.model.results import COVERAGES
 from zeref.model.tools import COUNT, FLAG, TEXT, TEXTS, Tool, schema
 from zeref.project import git
@@ -60,6 +61,15 @@ _REMEMBER = schema(
     personal=FLAG | {"description": "The user's own preference, for all their projects"},
     dry_run=FLAG,
 )
+_ENFORCE = schema(
+    "id",
+    id=TEXT,
+    forbid=TEXTS | {"description": "Regexes for added lines"},
+    forbid_command=TEXTS | {"description": "Regexes for commands"},
+    forbid_dependency=TEXTS,
+    read_only=FLAG,
+    applies_to=TEXTS,
+)
 _COMPARE = schema(ids=TEXTS, contradicts=FLAG, compatible=FLAG, limit=COUNT | {"minimum": 1, "maximum": 100})
 
 
@@ -91,11 +101,13 @@ def memory_tools(folder: str | None, notify: Callable[[str], None]) -> list[Tool
     threading.Thread(target=catch_up, daemon=True).start()
     remember = "Store what a later session could not get from the code. Unless it is stored, do what the reply says."
     compare = "List close pairs of stored claims. With two ids and contradicts or compatible, record a verdict."
+    enforce = "Propose a check for a claim, after a person corrects you. It only warns until a person activates it."
     return [
         tool(_read, "Read a page: hot (default), index, a topic, or page#section.", schema(page=TEXT)),
         tool(_recall, "Find the stored claims that answer a query, or concern a file.", _RECALL),
         tool(_remember, remember, _REMEMBER, read_only=False),
         tool(_compare, compare, _COMPARE, read_only=False),
+        tool(_enforce, enforce, _ENFORCE, read_only=False),
         tool(_conflicts, "List the conflicts that wait for a person.", schema()),
         tool(_status, "Count claims, conflicts, stale claims and close pairs.", schema()),
     ]
@@ -130,6 +142,20 @@ def _compare(
         raise InputError("A verdict needs two ids.", "Send them with contradicts: true or compatible: true.")
     conflict = memory.compare(ids[0], ids[1], contradicts=contradicts)
     return f"Conflict {conflict.id} is open. {_HALTED}" if conflict else "Recorded as compatible."
+
+
+def _enforce(memory: Memory, id: str, **checks: object) -> str:
+    from zeref.memory.base import open_options
+    from zeref.memory.enforcing import Enforcing
+
+    enforcing = Enforcing(open_options(memory.path, include_local=False, notify=lambda message: None))
+    claim = enforcing.enforce(id, parse_rule(checks))
+    if not claim.rule or claim.rule.active:
+        return f"{claim.id} has this rule."
+    today = enforcing.today(claim)
+    examples = [f"- {escape(f'{one.file}:{one.line} {one.said[:120]}')}" for one in today.examples]
+    ask = f"Tell the user that they can activate it with: zeref enforce {claim.id} --by NAME"
+    return "\n".join([f"Proposed. Matches in the project today: {today.matches:,}.", *examples, ask])
 
 
 def _conflicts(memory: Memory) -> str:
