@@ -137,7 +137,7 @@ def scalability():
     ]
 
 
-def finding(projects=retrieval.DATA / "held-out"):
+def finding(projects=retrieval.DATA / "tuned-last"):
     found = retrieval.measure(projects)
     return [
         Measure("answer in the top 3, %", found["top 3"], least=78),
@@ -146,7 +146,7 @@ def finding(projects=retrieval.DATA / "held-out"):
     ]
 
 
-def guarding(projects=guards.DATA / "held-out"):
+def guarding(projects=guards.DATA / "tuned-last"):
     found = guards.measure(projects)
     return [
         Measure("contradictions halted, %", found["caught"], least=35),

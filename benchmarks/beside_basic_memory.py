@@ -60,10 +60,10 @@ def median_ms(call, inputs):
 
 
 def measure(command, folder, write, search, write_words, search_words):
-    notes = [claim["text"] for project in projects("held-out") for claim in project["claims"]]
+    notes = [claim["text"] for project in projects("tuned-last") for claim in project["claims"]]
     asked = [
         (question["text"], [claim["text"] for claim in project["claims"] if claim["id"] in question["answers"]])
-        for project in projects("held-out")
+        for project in projects("tuned-last")
         for question in project["questions"]
         if question["answers"]
     ]

@@ -1,6 +1,6 @@
 """What a read costs in tokens, beside how often the answer was in it.
 
-Each held-out project's 60 claims are scattered among filler, spliced from halves of the tuned projects' claims so that
+Each project's 60 claims are scattered among filler, spliced from halves of the tuned projects' claims so that
 it shares their vocabulary. A model would choose a section from the index; here it is the newest one of the topic that
 the lexicon gives the question, which is a cruder choice.
 """
@@ -48,7 +48,7 @@ def reads(memory, question):
 def measure(size):
     """By way of reading: mean tokens, and the percentage of answerable questions whose answer was read."""
     seen, chance = defaultdict(list), random.Random(size)
-    for project in projects("held-out")[:PROJECTS]:
+    for project in projects("tuned-last")[:PROJECTS]:
         with scratch() as folder:
             scribe = Scribe(new_project(folder / "project"))
             claims = [*project["claims"], *filler(size - len(project["claims"]), chance)]

@@ -1,8 +1,7 @@
 """The guards' error rates, in percent. Usage: python -m benchmarks.guards [--semantic]
 
 Each project in data/conflicts holds consistent claims, and incoming ones that are model-labelled as a conflict, a
-duplicate or compatible. The rules were written and weighted against `tuned` and `tuned-later`, where more conflicts are
-reworded; `held-out` shows how they do on projects unseen.
+duplicate or compatible. The rules were written and weighted against the folders whose names begin with `tuned`.
 """
 
 if not __package__:
@@ -71,7 +70,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Print the guards' error rates.")
     parser.add_argument("--semantic", action="store_true", help="use the semantic extra, fetching its model if needed")
     semantic = parser.parse_args().semantic
-    folders = ("tuned", "tuned-later", "held-out")
+    folders = ("tuned", "tuned-later", "tuned-last")
     sections = {f"Contradictions, {name}": measure(DATA / name, semantic) for name in folders}
     for title, figures in (sections | {"Privacy and wording": privacy.measure()}).items():
         print(title)

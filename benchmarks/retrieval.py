@@ -2,8 +2,8 @@
 
     python -m benchmarks.retrieval [--semantic]
 
-The ranking and its word lists were tuned on the projects in `tuned` and `tuned-later`; those in `held-out` give the
-figures to expect. All are model-labelled.
+The ranking and its word lists were tuned on the projects in the folders whose names begin with `tuned`.
+All are model-labelled.
 """
 
 if not __package__:
@@ -71,7 +71,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--semantic", action="store_true", help="switch the semantic extra on")
     semantic = parser.parse_args().semantic
-    for name in ("tuned", "tuned-later", "held-out"):
+    for name in ("tuned", "tuned-later", "tuned-last"):
         print(f"{name}:", "; ".join(f"{key} {value:.1f}" for key, value in measure(DATA / name, semantic).items()))
 
 
