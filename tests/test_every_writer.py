@@ -13,7 +13,7 @@ import sys
 import pytest
 from support import fork, wait
 
-from zeref import ZerefError
+from zeref import Memory, ZerefError
 from zeref.cli import root
 from zeref.memory.maintenance import Maintenance
 from zeref.project.locate import Place
@@ -27,6 +27,11 @@ WRITERS = {
     "remember, halted": "remember Logs_are_kept_for_7_days",
     "remember, local": "remember The_sandbox_is_mine --privacy local",
     "compare": "compare {shared} {cited} --contradicts",
+    "compare, same": "compare {cited} {shared} --same --by Tester",
+    "edit": "edit {shared} --text Zebrafish_serves_the_site --by Tester",
+    "edit, topic": "edit {shared} --topic hosting",
+    "link": "link ../handbook",
+    "unlink": "unlink handbook",
     "sync": "sync",
     "import": "import RULES.md",
     "resolve": "resolve {conflict} --keep incoming --by Tester",
@@ -55,6 +60,7 @@ WRITERS = {
 """By command, then a comma and what is special. `_` stands for a space, and `{name}` for an id from `prepared`."""
 PREPARATIONS = {
     "sync": lambda project: drop_in_the_inbox(project, "Images are lazy-loaded"),
+    "unlink": lambda project: run(project, "link ../handbook"),
     "rebuild": lambda project: (project.folder / "hot.md").unlink(),
     "disconnect": lambda project: run(project, "connect claude"),
     "untrust": lambda project: run(project, "trust --by Tester"),
@@ -75,7 +81,7 @@ READERS = {
     "adapters",
     "route",
 }
-SERVERS = {"hook", "mcp"}
+SERVERS = {"hook", "mcp", "triage"}
 """They write only through the commands above, or to caches."""
 CHANGES = {"os.rename", "os.remove", "os.mkdir", "os.truncate"}
 FAILED, UNCLEAR = 10, 11
@@ -92,6 +98,7 @@ def test_a_fault_at_any_step_leaves_all_of_the_change_or_none(project, tmp_path,
     line = WRITERS[name].format(**prepared(project))
     PREPARATIONS.get(name, lambda project: None)(project)
     saved = shutil.copytree(project.root, tmp_path / "saved")
+    settings = shutil.copytree(user_settings(), tmp_path / "settings")
     files_before = own_files(project)
     claims_before = claims(project)
     restore(project, saved)
@@ -100,6 +107,7 @@ def test_a_fault_at_any_step_leaves_all_of_the_change_or_none(project, tmp_path,
 
     for step in itertools.count():
         restore(project, saved)
+        shutil.copytree(settings, user_settings(), dirs_exist_ok=True)
         reached = tmp_path / f"reached-{step}"
         code = wait(fork(lambda step=step, reached=reached: faulty_run(project, line, step, fault, reached)))
         if not reached.exists():
@@ -119,6 +127,7 @@ def test_a_fault_at_any_step_leaves_all_of_the_change_or_none(project, tmp_path,
 
 
 def prepared(project):
+    Memory.init(project.root.parent / "handbook")
     project.write("RULES.md", "# Rules\n\n- Never deploy on Fridays\n- Keep commits small\n")
     shared, _ = project.memory.remember_many(
         [{"text": "Zebrafish hosts the site"}, {"text": "Logs are kept for 30 days"}]
@@ -195,6 +204,11 @@ def before_change(step, strike, *, commits_too):
     sys.addaudithook(on_audit)
     if commits_too:
         sqlite3.connect = traced
+
+
+def user_settings():
+    os.makedirs(folder := os.environ["XDG_CONFIG_HOME"], exist_ok=True)
+    return folder
 
 
 def restore(project, saved):

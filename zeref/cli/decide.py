@@ -36,40 +36,47 @@ def _queue(found: list[Conflict], folder: str) -> Iterator[str]:
         yield f"  incoming  {terminal_line(conflict.incoming)}\n"
     if found[_LISTED:]:
         yield f"{counted(len(found) - _LISTED, 'newer conflict')} left out; --json has them all."
-    yield hint(f"Tick a box in {folder}/CONFLICTS.md, or run: zeref resolve ID --keep {'|'.join(KEEPS)}")
+    yield hint(
+        f"Tick a box in {folder}/CONFLICTS.md, or run `zeref triage`, or: zeref resolve ID --keep {'|'.join(KEEPS)}"
+    )
 
 
 @command
-@click.argument("conflict_id", metavar="ID")
+@click.argument("ids", nargs=-1, required=True, metavar="ID...")
 @click.option("--keep", type=one_of(*KEEPS), required=True, help="Which side stands.")
 @by_option
 @reason_option
 @include_local
 @personal_option
-def resolve(app: App, conflict_id: str, keep: str, by: str | None, reason: str | None) -> None:
-    """Rule on a conflict. Needs a person.
+def resolve(app: App, ids: tuple[str, ...], keep: str, by: str | None, reason: str | None) -> None:
+    """Rule on conflicts. Needs a person.
+
+    Each has a line of its own in the JSON.
 
     For example: zeref resolve 7f3a --keep incoming --reason "we migrated in April"
     """
-    question = f"Keep {keep} in conflict {plain(conflict_id)}?"
-    ruled = app.as_person(by, question, lambda name: app.memory.resolve(conflict_id, keep, by=name, reason=reason))
-    app.show(ruled, [f"Ruled on conflict {ruled.id}: keep {keep}.", *(f"  {s.id} is {s.status}." for s in ruled.sides)])
+    question = f"Keep {keep} in conflict {plain(', '.join(ids))}?"
+    for ruled in app.as_person(by, question, lambda name: Deciding(app.options).resolve(ids, keep, name, reason)):
+        sides = (f"  {side.id} is {side.status}." for side in ruled.sides)
+        app.show(ruled, [f"Ruled on conflict {ruled.id}: keep {keep}.", *sides])
 
 
 @command
-@click.argument("claim_id", metavar="ID")
+@click.argument("ids", nargs=-1, required=True, metavar="ID...")
 @by_option
 @reason_option
 @include_local
 @personal_option
-def retract(app: App, claim_id: str, by: str | None, reason: str | None) -> None:
-    """End a claim. A binding one needs a person.
+def retract(app: App, ids: tuple[str, ...], by: str | None, reason: str | None) -> None:
+    """End claims. A binding one needs a person.
+
+    Each has a line of its own in the output.
 
     For example: zeref retract a41c --reason "the service is gone"
     """
-    question = f"Retract {plain(claim_id)}?"
-    claim = app.as_person(by, question, lambda name: app.memory.retract(claim_id, by=name, reason=reason))
-    app.show(claim, f"{claim.id} is {claim.status}.")
+    question = f"Retract {plain(', '.join(ids))}?"
+    for claim in app.as_person(by, question, lambda name: Deciding(app.options).retract(ids, name, reason)):
+        app.show(claim, f"{claim.id} is {claim.status}.")
 
 
 @command

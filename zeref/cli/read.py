@@ -139,7 +139,8 @@ def log(app: App, limit: int) -> None:
 
 def _happening(entry: Json) -> str:
     keep, privacy = entry["keep"] and f"keep {entry['keep']}", entry["type"] == "classify" and entry["privacy"]
-    details = [*entry["claims"], keep, privacy, entry["text"] or entry["why"], entry["reason"]]
+    topic = entry["type"] == "amend" and entry["topic"] and f"to the topic {entry['topic']}"
+    details = [*entry["claims"], keep, privacy, topic, entry["text"] or entry["why"], entry["reason"]]
     said = " ".join(filter(None, [*details, entry["by"] and f"(by {entry['by']})"]))
     name = entry["kind"] or ("unpin" if entry["pinned"] is False else entry["type"])
     return f"{plain(entry['at'] or '')[:16].replace('T', ' '):<18}{name:<12}{plain(said)}"
@@ -170,6 +171,8 @@ def _glance(found: Json) -> Iterator[str]:
         "damaged": ("history file", " set aside: zeref check"),
     }
     lines = [counted(found[key], noun) + rest for key, (noun, rest) in waiting.items() if found[key]]
+    if found["conflicts"] or found["close_pairs"] or found["stale"]:
+        lines.append("A person can go through them, one key each: zeref triage")
     yield from lines or [f"No open conflicts, and nothing stale{among}."]
     if found["untracked"]:
         files, folder = counted(found["untracked"], "untracked history file"), Path(found["memory"]).name

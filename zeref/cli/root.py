@@ -12,11 +12,14 @@ from zeref.cli.app import called_as, say
 from zeref.model.errors import ZerefError
 
 COMMANDS: dict[str, dict[str, tuple[str, ...]]] = {
-    "Write": {"write": ("init", "remember", "compare", "sync")},
+    "Write": {"write": ("init", "remember", "compare", "sync"), "edit": ("edit",)},
     "Read": {"read": ("recall", "read", "list", "show", "log", "status", "handoff")},
     "Keep true": {"drift": ("drift",), "enforce": ("enforce",), "review": ("review",)},
     "Exchange": {"exchange": ("import", "export", "report"), "links": ("link", "unlink")},
-    "Decide": {"decide": ("conflicts", "resolve", "retract", "confirm", "pin", "classify", "purge")},
+    "Decide": {
+        "triage": ("triage",),
+        "decide": ("conflicts", "resolve", "retract", "confirm", "pin", "classify", "purge"),
+    },
     "Harnesses": {
         "harness": ("connect", "disconnect", "adapters", "hook", "mcp", "trust", "untrust", "route", "patterns")
     },

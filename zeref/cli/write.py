@@ -12,6 +12,7 @@ import click
 
 from zeref.cli.app import (
     App,
+    by_option,
     called_as,
     command,
     given,
@@ -142,11 +143,11 @@ def remember(app: App, words: tuple[str, ...], stdin_json: bool, dry_run: bool, 
     if options["supersedes"] and not stdin_json and not dry_run:
         results = [_replace_with_consent(app, results[0])]
     for result in results:
-        app.show(result, _told(result, _queue(app), dry_run=dry_run))
+        app.show(result, told(result, conflicts_page(app), dry_run=dry_run))
     return max(EXIT_CODES[result.outcome] for result in results)
 
 
-def _queue(app: App) -> str:
+def conflicts_page(app: App) -> str:
     """Where a person finds the conflicts. The personal memory is not in the project, so it needs its whole path."""
     folder = app.memory.path
     return f"{folder if folder == personal_place().folder else folder.name}/CONFLICTS.md"
@@ -159,7 +160,7 @@ def _replace_with_consent(app: App, result: WriteResult) -> WriteResult:
     return WriteResult(outcome="stored", claim=ruled.incoming, related=result.related, redactions=result.redactions)
 
 
-def _told(result: WriteResult, queue: str, *, dry_run: bool) -> Iterator[str]:
+def told(result: WriteResult, queue: str, *, dry_run: bool) -> Iterator[str]:
     claim, reason = result.claim, hint(plain(result.reason or ""))
     if result.outcome == "refused":
         yield f"{styled('Refused', 'red')} by the {result.guard} guard: {reason}"
@@ -193,29 +194,45 @@ def _quoted(*claims: Claim) -> str:
 @click.argument("ids", nargs=-1, metavar="[ID ID]")
 @click.option("--contradicts", is_flag=True, help="The two cannot both hold: open a conflict.")
 @click.option("--compatible", is_flag=True, help="The two hold together: do not ask again.")
+@click.option(
+    "--same", is_flag=True, help="The two say the same: the first stays, with the reason and evidence of both."
+)
+@by_option
 @click.option("--limit", type=click.IntRange(1, 10**9), default=10, show_default=True, help="How many pairs to list.")
 @include_local
 @personal_option
-def compare(app: App, ids: tuple[str, ...], contradicts: bool, compatible: bool, limit: int) -> int:
+def compare(
+    app: App, ids: tuple[str, ...], contradicts: bool, compatible: bool, same: bool, by: str | None, limit: int
+) -> int:
     """List close pairs that nobody has compared, or judge one.
 
     \b
     zeref compare
     zeref compare a41c 9b77 --contradicts
+    zeref compare a41c 9b77 --same
     """
-    if not (ids or contradicts or compatible):
+    if not (ids or contradicts or compatible or same):
         pairs, waiting = Browsing(app.options).close_pairs(limit)
         lines = [f"{a.id}  {plain(a.text)}\n{b.id}  {plain(b.text)}\n" for a, b in pairs]
-        ask = hint("Can both of a pair be true? Answer with: zeref compare ID ID --compatible (or --contradicts)")
+        ask = hint(
+            "Can both of a pair be true? Answer with: zeref compare ID ID --compatible (or --contradicts, or --same)"
+        )
         app.show([{"claims": pair} for pair in pairs], [*lines, ask] if pairs else "No close pairs are waiting.")
         if waiting > len(pairs):
             say(f"{counted(waiting - len(pairs), 'more pair')} left out.")
         return 0
-    if len(ids) != 2 or contradicts == compatible:
-        raise InputError("A verdict needs two ids and one flag.", "Use: zeref compare ID ID --contradicts|--compatible")
+    if len(ids) != 2 or contradicts + compatible + same != 1:
+        usage = "Use: zeref compare ID ID --contradicts|--compatible|--same"
+        raise InputError("A verdict needs two ids and one flag.", usage)
+    if same:
+        first, second = ids
+        question = f"Merge {plain(second)} into {plain(first)}?"
+        kept = app.as_person(by, question, lambda name: app.memory.merge(first, second, by=name))
+        app.show({"outcome": "same", "conflict": None, "claim": kept}, f"Merged into {_quoted(kept)}.")
+        return 0
     conflict = app.memory.compare(*ids, contradicts=contradicts)
-    told = f"Conflict {conflict.id} is open, for a person to decide." if conflict else "Recorded as compatible."
-    app.show({"outcome": "conflict" if conflict else "compatible", "conflict": conflict}, told)
+    said = f"Conflict {conflict.id} is open, for a person to decide." if conflict else "Recorded as compatible."
+    app.show({"outcome": "conflict" if conflict else "compatible", "conflict": conflict}, said)
     return EXIT_CODES["conflict"] if conflict else 0
 
 
@@ -227,5 +244,5 @@ def sync(app: App) -> None:
     """
     taken = app.memory.sync()
     counts = Counter(entry["outcome"] for entry in taken)
-    told = ", ".join(f"{count} {outcome}" for outcome, count in counts.items())
-    app.show(taken, f"{told}." if told else "Nothing was waiting.")
+    said = ", ".join(f"{count} {outcome}" for outcome, count in counts.items())
+    app.show(taken, f"{said}." if said else "Nothing was waiting.")

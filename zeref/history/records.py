@@ -124,7 +124,7 @@ def _list_of(is_item: Callable[[Any], bool]) -> Callable[[Any], bool]:
 _IS_VALID: Mapping[str, Callable[[Any], bool]] = {
     **dict.fromkeys((*_FREE_TEXT, "at", "expires"), _is_text),
     **dict.fromkeys(("claim", "successor", "conflict", "incoming"), _is_id),
-    **dict.fromkeys(("pending", "pinned", "renewed"), _is_flag),
+    **dict.fromkeys(("pending", "pinned", "renewed", "replaces_why", "edited", "reworded"), _is_flag),
     **dict.fromkeys(("overrules", "covers", "applies_to"), _list_of(_is_text)),
     "stored": _list_of(_is_id),
     "claims": _is_pair,

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
 from zeref.model.claims import Claim, veiled
@@ -15,6 +16,7 @@ from zeref.sync.linked import OtherMemories
 from zeref.sync.session import Session
 
 if TYPE_CHECKING:
+    from zeref.model.results import WriteResult
     from zeref.write.writer import Writer
 
 T = TypeVar("T")
@@ -51,6 +53,18 @@ class Facade:
             return [session.staleness.check(claim) for claim in shown]
 
         return self._write_in_session(change)
+
+    def _guarded(self, work: Callable[["Writer"], "WriteResult"]) -> "WriteResult":
+        """One write that puts one claim through the guards."""
+        from zeref.write.replies import as_saved
+
+        def write(session: Session) -> "WriteResult":
+            with session.writing() as writer:
+                result = work(writer)
+            result = as_saved(session.store.everything, result)
+            return replace(result, claim=result.claim and session.staleness.check(result.claim))
+
+        return self._write_in_session(write)
 
     def _read_by_id(self, work: Callable[[Session], T]) -> T:
         """An id that this memory does not know is looked for in the other memories."""

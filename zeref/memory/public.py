@@ -123,6 +123,17 @@ class Memory(Facade):
         """Record a verdict on two stored claims. Returns the conflict between them, if one is open."""
         return self._write(lambda writer: writer.compare(first, second, contradicts=contradicts))
 
+    def edit(self, claim_id: str, *, by: str | None = None, **fields: object) -> WriteResult:
+        """Change a claim's `text`, `why`, `topic`, `kind` or `applies_to`, through the guards.
+
+        A new text, kind or scope makes a claim that supersedes it, and needs a person if the claim is binding.
+        """
+        return self._guarded(lambda writer: writer.edit(claim_id, fields, by))
+
+    def merge(self, kept: str, twin: str, *, by: str | None = None) -> Claim:
+        """Two claims say the same: `kept` gains what `twin` has. Needs a person if either is binding."""
+        return self._change(lambda writer: [writer.merge(kept, twin, by)])[0]
+
     def resolve(self, conflict_id: str, keep: str, *, by: str | None = None, reason: str | None = None) -> Conflict:
         """Rule on a conflict: keep `stored`, `incoming`, `both` or `neither`. Needs a person."""
         keep = choice("keep", keep, KEEPS)

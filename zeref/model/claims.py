@@ -105,6 +105,11 @@ class Conflict:
         return vars(self) | {"stored": [side.to_json() for side in self.stored], "incoming": self.incoming.to_json()}
 
 
+def possible_keeps(conflict: Conflict) -> tuple[str, ...]:
+    """The rulings to offer. A stored side that has ended cannot be kept."""
+    return KEEPS if any(side.status in LIVE for side in conflict.stored) else ("incoming", "neither")
+
+
 def pin_of(item: Evidence) -> Mapping[str, Any] | None:
     """What the evidence looked like when it was cited. Its shape is part of the history format, not of the API."""
     return item._pin

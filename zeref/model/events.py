@@ -103,10 +103,14 @@ class Recorded(OfOneClaim):
 
 @_event("amend")
 class Amended(OfOneClaim):
-    """A stored claim gains a reason, evidence, details or a rule."""
+    """A stored claim gains a reason, evidence, details or a rule, or moves to another topic."""
 
     claim: str
     why: str | None = None
+    replaces_why: bool | None = None
+    """Whether `why`, or the lack of one, takes the place of the claim's reason."""
+    topic: str | None = None
+    page: int | None = None
     evidence: tuple[Evidence, ...] | None = None
     grade: str | None = None
     by: str | None = None
@@ -164,6 +168,10 @@ class Superseded(OfSuccession):
     at: str
     by: str | None = None
     reason: str | None = None
+    edited: bool | None = None
+    """Whether the successor is this claim as `edit` left it."""
+    reworded: bool | None = None
+    """Whether that edit left its meaning as it was, as far as the contradiction guard can tell."""
 
 
 @_event("merge")
@@ -173,6 +181,7 @@ class Merged(OfSuccession):
     claim: str
     successor: str
     at: str
+    by: str | None = None
 
 
 @_event("retract")

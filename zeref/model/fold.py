@@ -146,12 +146,24 @@ def compared_with(claim_id: str, history: History) -> set[str]:
 
 def merged_into(claim_id: str, events: Iterable[Event]) -> list[str]:
     """The twins in which this claim lives on."""
-    return [event.successor for event in events if isinstance(event, Merged) and event.claim == claim_id]
+    return [event.successor for event in _twinnings(events) if event.claim == claim_id]
 
 
 def merged_from(claim_id: str, events: Iterable[Event]) -> list[str]:
     """The twins that live on in this claim."""
-    return [event.claim for event in events if isinstance(event, Merged) and event.successor == claim_id]
+    return [event.claim for event in _twinnings(events) if event.successor == claim_id]
+
+
+def edited_from(claim_id: str, events: Iterable[Event]) -> list[str]:
+    """What this claim was before its last edit."""
+    edits = (event for event in events if isinstance(event, Superseded) and event.edited)
+    return [event.claim for event in edits if event.successor == claim_id]
+
+
+def _twinnings(events: Iterable[Event]) -> list[Merged | Superseded]:
+    """A claim that was only reworded lives on in its successor, as a merged one does."""
+    successions = (event for event in events if isinstance(event, Merged | Superseded))
+    return [event for event in successions if isinstance(event, Merged) or event.reworded]
 
 
 def _fold(claim_id: str, history: History) -> FoldedClaim | None:
@@ -187,6 +199,10 @@ def _apply(claim: FoldedClaim, placed: Placed, history: History) -> None:
         case Recorded() as again:  # Two clones may each record one claim.
             claim.fields = _with_more(fields, again.why, again.evidence)
         case Amended() as amended:
+            if amended.replaces_why:
+                fields = replace(fields, why=None)
+            if amended.topic:
+                fields = replace(fields, topic=amended.topic, page=amended.page)
             claim.fields = replace(
                 _with_more(fields, amended.why, amended.evidence),
                 owner=amended.owner or fields.owner,

@@ -1,7 +1,7 @@
 """A tool that a model may call, described without any protocol's library."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from zeref.model.claims import Json
 from zeref.model.errors import InputError
@@ -11,6 +11,27 @@ TEXTS: Json = {"type": "array", "items": TEXT}
 FLAG: Json = {"type": "boolean"}
 COUNT: Json = {"type": "integer"}
 _TYPES = {"string": str, "integer": int, "boolean": bool, "array": list}
+
+
+class Question(NamedTuple):
+    """For the person at the harness, and never for the model."""
+
+    message: str
+    form: Json
+    """The schema of the answer."""
+    on_answer: Callable[[Json], str | None]
+    """Acts on the answer. Returns the reply that the model gets instead, or None if the answer decided nothing."""
+
+
+class Reply(str):
+    """A tool's reply, with a question to ask first where the client can reach a person."""
+
+    question: Question
+
+    def __new__(cls, text: str, question: Question) -> Self:
+        reply = super().__new__(cls, text)
+        reply.question = question
+        return reply
 
 
 class Tool(NamedTuple):

@@ -11,7 +11,7 @@ from zeref.store.queries import State
 if TYPE_CHECKING:
     from zeref.model.events import Event
 
-_EVENT_FIELDS = ("at", "by", "kind", "text", "why", "conflict", "keep", "reason", "privacy", "pinned")
+_EVENT_FIELDS = ("at", "by", "kind", "text", "why", "topic", "conflict", "keep", "reason", "privacy", "pinned")
 
 
 class Filter(NamedTuple):
@@ -41,11 +41,12 @@ def claims(state: State, staleness: Staleness, wanted: Filter, limit: int | None
 
 
 def conflicts(state: State, staleness: Staleness) -> list[Conflict]:
-    found = []
-    for conflict in state.conflicts():
-        *stored, incoming = map(staleness.check, conflict.sides)
-        found.append(replace(conflict, stored=tuple(stored), incoming=incoming))
-    return found
+    return [checked_conflict(conflict, staleness) for conflict in state.conflicts()]
+
+
+def checked_conflict(conflict: Conflict, staleness: Staleness) -> Conflict:
+    *stored, incoming = map(staleness.check, conflict.sides)
+    return replace(conflict, stored=tuple(stored), incoming=incoming)
 
 
 def close_pairs(state: State, limit: int) -> list[tuple[Claim, Claim]]:
@@ -59,13 +60,20 @@ def story(state: State, staleness: Staleness, scrub: Callable[[str], str], prefi
     changes = staleness.changes(claim) if claim.stale else []
     return claim.to_json() | {
         "changes": scrub("\n".join(changes)).split("\n") if changes else [],
-        "history": [_as_json(event) for event in state.events.of(claim.id)],
+        "history": [_as_json(event) for event in _history(state, claim)],
     }
 
 
 def log(state: State, limit: int) -> list[Json]:
     """The latest events, newest first."""
     return [_as_json(logged.event) | {"hash": logged.hash} for logged in state.events.latest(limit)]
+
+
+def _history(state: State, claim: Claim) -> list["Event"]:
+    """It goes back through each edit."""
+    histories = state.events.histories([one.id for one in (*state.earlier_versions(claim), claim)])
+    by_position = {placed.position: placed.event for history in histories.values() for placed in history}
+    return [by_position[position] for position in sorted(by_position)]
 
 
 def _checked(state: State, staleness: Staleness, numbers: list[int]) -> list[Claim]:

@@ -23,6 +23,9 @@ class Pairs:
         )
         return [Pair(*row) for row in self._db.execute(sql, [limit])]
 
+    def has(self, first: str, second: str) -> bool:
+        return bool(value(self._db, "SELECT 1 FROM pairs WHERE a = ? AND b = ?", *sorted((first, second))))
+
     def count(self) -> int:
         """Two counts that an index can give are quicker than one that reads each row."""
         hidden = 0 if self._include_local else value(self._db, "SELECT count(*) FROM pairs WHERE local")

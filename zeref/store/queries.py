@@ -107,6 +107,17 @@ class State:
             claim = next(filter(None, twins), claim)
         return claim
 
+    def earlier_versions(self, claim: Claim) -> list[Claim]:
+        """What a claim was before each of its edits, oldest first."""
+        from zeref.model.fold import edited_from
+
+        found: set[str] = set()
+        latest = {claim.id}
+        while latest:
+            latest = {old for one in latest for old in edited_from(one, self.events.of(one))} - found
+            found |= latest
+        return self.in_order(found)
+
     def source_of(self, claim_id: str) -> str | None:
         """The key by which an import follows this claim, if one recorded it."""
         source: str | None = value(self._db, "SELECT source FROM claims WHERE id = ?", claim_id)

@@ -66,7 +66,7 @@ def copying(store: Store, guards: Guards, claim: Claim, privacy: str) -> tuple[C
         raise RefusedError(f"{claim.id} is in an open conflict.", hint)
     copy = replace(claim, id=_id_of_copy(store, claim, local=privacy == "local"), privacy=privacy)
     if privacy == "local":
-        admitted = gate.Admitted(_as_proposal(copy), copy.evidence, redactions=(), warning=None)
+        admitted = gate.Admitted(as_proposal(copy), copy.evidence, redactions=(), warning=None)
     else:
         admitted = _admitted_as_shared(store, guards, copy)
     source = store.everything.source_of(claim.id)
@@ -93,7 +93,7 @@ def _id_of_copy(store: Store, claim: Claim, *, local: bool) -> str:
 def _admitted_as_shared(store: Store, guards: Guards, claim: Claim) -> gate.Admitted:
     """What becomes shared passes the gate under today's settings. Its evidence keeps its pins."""
     evidence = {item.ref: item for item in claim.evidence if _may_be_shared(store, item)}
-    proposal = _as_proposal(claim)._replace(evidence=tuple(evidence))
+    proposal = as_proposal(claim)._replace(evidence=tuple(evidence))
     if proposal.grade != "inferred":
         proposal = proposal._replace(grade=None)  # It is earned again from the evidence that is left.
     admitted = gate.admit(proposal, evidence.__getitem__, guards.scanner)
@@ -107,6 +107,6 @@ def _may_be_shared(store: Store, item: Evidence) -> bool:
     return not item.ref.startswith("claim:") or store.shared.get(item.ref.removeprefix("claim:")) is not None
 
 
-def _as_proposal(claim: Claim) -> Proposal:
+def as_proposal(claim: Claim) -> Proposal:
     shared_fields = set(Proposal._fields).intersection(vars(claim)) - {"evidence"}
     return Proposal(**{name: getattr(claim, name) for name in shared_fields})

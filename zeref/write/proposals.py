@@ -1,6 +1,6 @@
 """Planning what becomes of a claim that has passed the gate: it is a duplicate, halted, sent back or stored."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from zeref.guards.gate import Admitted
 from zeref.model.claims import BINDING, LIVE, Claim
 from zeref.model.errors import InputError
 from zeref.model.events import ConflictOpened, FoundClose, FoundCompatible, Recorded, Retracted
-from zeref.model.ids import derived
+from zeref.model.ids import derived, slug
 from zeref.model.results import Candidate
 from zeref.model.times import now
 from zeref.store.store import Store
@@ -30,7 +30,18 @@ class Plan(NamedTuple):
 class Planner:
     """Plans for one claim. A shared claim never meets a local one here: `sync/merges.py` compares those afterwards."""
 
-    def __init__(self, store: Store, guards: Guards, admitted: Admitted, origin: Origin, *, sees_local: bool) -> None:
+    def __init__(
+        self,
+        store: Store,
+        guards: Guards,
+        admitted: Admitted,
+        origin: Origin,
+        *,
+        sees_local: bool,
+        left_out: Collection[str] = (),
+    ) -> None:
+        """It is not compared with the claims that are `left_out`."""
+        self._left_out = left_out
         self._store = store
         self._guards = guards
         self._admitted = admitted
@@ -46,6 +57,7 @@ class Planner:
     def plan(self) -> Plan:
         opposed = {claim.id for claim in (self._superseded, self._contradicted) if claim}
         copies = [one for one in self._state.same_wording(self._proposal) if holds_wherever(one, self._proposal)]
+        copies = [one for one in copies if one.id not in self._left_out]
         if twin := next((claim for claim in copies if claim.status in LIVE and claim.id not in opposed), None):
             return self._dispute(twin) or self._duplicate(twin)
         lexicon = self._guards.searcher.lexicon
@@ -92,6 +104,7 @@ class Planner:
 
         subject = subject_of(self._proposal, self._admitted.evidence)
         found = self._guards.searcher.related(self._state, subject, JUDGED, semantic=semantic)
+        found = [one for one in found if one.claim.id not in self._left_out]
         return [one for one in found if not (self._superseded and one.claim.id == self._superseded.id)]
 
     def _related(self) -> list[Claim]:
@@ -144,6 +157,11 @@ class Planner:
         if twin.status == "pending" and twin.disputed:
             return Plan("conflict", twin.id, related=self._related())
         changes, reason = duplicates.adding_to(twin, self._admitted, self._guards.staleness)
+        topic = self._proposal.topic
+        if topic and slug(topic) != slug(twin.topic) and not self._origin.source:
+            reason = (
+                f"{reason or ''} It stays under its own topic. To move it: zeref edit {twin.id} --topic NAME".strip()
+            )
         return Plan("duplicate", twin.id, changes, reason)
 
     def _refuse_if_ruled_out(self, copies: Sequence[Claim], clashes: Mapping[str, str]) -> Plan | None:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from zeref.model.claims import LIVE, Claim
-from zeref.model.events import Purged, Recorded
+from zeref.model.events import Merged, Purged, Recorded
 from zeref.model.fold import merged_from, merged_into
 from zeref.model.ids import slug
 from zeref.model.times import now
@@ -17,12 +17,15 @@ SHARED, LOCAL, BOTH = (False,), (True,), (False, True)
 
 
 def with_copies(store: Store, claim: Claim, histories: Collection[bool]) -> list[Claim]:
-    """A claim, the twins that it was merged with, and the ended claims that have its words."""
+    """A claim, the twins that it was merged with, its earlier versions, and the ended claims that have its words.
+
+    A later version stays: the edit may have been made to take out the very words that are now purged.
+    """
     state = store.everything
-    events = state.events.of(claim.id)
+    events = [event for event in state.events.of(claim.id) if isinstance(event, Merged)]
     twins = state.in_order([*merged_into(claim.id, events), *merged_from(claim.id, events)])
     ended_copies = [one for one in state.same_wording(claim) if one.status not in LIVE]
-    by_id = {one.id: one for one in (*ended_copies, *twins, claim)}
+    by_id = {one.id: one for one in (*ended_copies, *twins, *state.earlier_versions(claim), claim)}
     return [one for one in by_id.values() if (one.privacy == "local") in histories]
 
 

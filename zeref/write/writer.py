@@ -4,7 +4,7 @@ Each method finds its claims, asks for a person where one is needed, puts new wo
 what another module of this package has planned.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -26,7 +26,7 @@ from zeref.project.options import Options
 from zeref.store.queries import State
 from zeref.store.store import Store
 from zeref.store.transaction import Transaction, transaction
-from zeref.write import claims, conflicts, purge, replies, rules
+from zeref.write import claims, conflicts, edits, purge, replies, rules
 from zeref.write.changes import Change, Guards, ending, may_name
 from zeref.write.proposals import Planner
 from zeref.write.recording import Origin
@@ -144,6 +144,34 @@ class Writer:
             named = ", ".join(gone) if is_visible else "evidence"
             self._options.notify(f"Dropped {named} from {claim.id}, since it is gone. --evidence cites other lines.")
         return claim.id
+
+    def edit(self, prefix: str, fields: Mapping[str, object], by: str | None, *, confirms: bool = False) -> WriteResult:
+        """With `confirms`, the claim's evidence is also pinned as it is now, unless the edit is refused."""
+        claim = self.current(self._store.everything.survivor(self.find(prefix)).id)
+        proposal, sees_local = edits.wanted(claim, fields), self._options.include_local
+        is_restated = edits.is_restated(claim, proposal)
+        name = self._person(by, f"Restating a {claim.kind}") if is_restated and claim.binding else self._name(by)
+        admitted = edits.admitted(self._guards, claim, proposal)
+        if isinstance(admitted, Refusal):
+            return WriteResult(outcome="refused", guard=admitted.guard, reason=admitted.reason)
+        if is_restated:
+            plan = edits.restating(self._store, self._guards, claim, admitted, name, sees_local=sees_local)
+        else:
+            plan = edits.amending(self._store, claim, admitted.proposal, name)
+        self._append(plan.changes)
+        if confirms and plan.claim_id:
+            edited = self.find(plan.claim_id)
+            found = claims.evidence_now(self._guards, edited, ())
+            self._append(claims.confirming(self._guards, edited, found, name))
+        state = self._store.state(include_local=claim.privacy == "local")
+        result = replies.to_proposal(state, plan, admitted.redactions, sees_local=sees_local)
+        return replace(result, claim=result.claim and veiled(result.claim, include_local=sees_local))
+
+    def merge(self, kept_prefix: str, twin_prefix: str, by: str | None) -> str:
+        kept, twin = self.current(kept_prefix), self.current(twin_prefix)
+        name = self._person(by, "Merging a binding claim") if kept.binding or twin.binding else self._name(by)
+        self._append(edits.merging(kept, twin, name))
+        return kept.id
 
     def pin(self, prefix: str, *, pinned: bool) -> str:
         claim = self.current(prefix)

@@ -24,8 +24,11 @@ _PERSON = (
     "`zeref {}` needs a person, and --by is for a person to type. Tell the user what you would run and why, and let "
     "them run it in their own terminal. Other work can go on."
 )
-_RULING_CODE = r"(?s)\A(?=.*\bzeref\b).*?\.(resolve|purge|retract|enforce|lift)\([^()]{0,300}\bby ?="
-_VALUED = ("--dir", "--by", "--reason", "--keep", "--allow", "--forbid", "--forbid-command", "--forbid-dependency")
+_RULING_CODE = r"(?s)\A(?=.*\bzeref\b).*?\.(resolve|purge|retract|enforce|lift|edit|merge)\([^()]{0,300}\bby ?="
+_VALUED = (
+    *("--dir", "--by", "--reason", "--keep", "--allow", "--text", "--why", "--topic", "--kind", "--applies-to"),
+    *("--forbid", "--forbid-command", "--forbid-dependency"),
+)
 
 
 def of_effects(place: Place, effects: "Effects") -> str | None:
@@ -55,7 +58,7 @@ def of_writes(place: Place, written: Iterable[str], removed: Iterable[str] = ())
 
 
 def _needing_a_person(arguments: list[str]) -> str | None:
-    """Without --by, `retract` and `classify` do only what an agent may, and the command itself refuses the rest."""
+    """Without --by, some commands do only what an agent may, and the command itself refuses the rest."""
     flags, operands, words = set(), [], iter(arguments)
     for word in words:
         if word.startswith("-"):
@@ -66,8 +69,9 @@ def _needing_a_person(arguments: list[str]) -> str | None:
             next(words, None)
     if not operands or flags & {"-h", "--help"}:
         return None
-    as_person = "--by" in flags and operands[0] in ("retract", "classify", "enforce")
-    return operands[0] if as_person or operands[0] in ("resolve", "purge", "trust") else None
+    as_person = "--by" in flags and operands[0] in ("retract", "classify", "enforce", "edit", "compare")
+    asks_a_person = operands[0] == "triage" and "--json" not in flags
+    return operands[0] if as_person or asks_a_person or operands[0] in ("resolve", "purge", "trust") else None
 
 
 def _real(path: str) -> str:

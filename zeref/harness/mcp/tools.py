@@ -1,4 +1,4 @@
-"""The memory as tools. None rules on a conflict, or shows more than the user's settings allow."""
+"""The memory as tools. No argument rules on a conflict, or shows more than the user's settings allow."""
 
 import json
 import threading
@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from zeref import bootstrap
+from zeref.harness.mcp.ruling import halted
 from zeref.memory import Memory
 from zeref.model.claims import KINDS, PRIVACIES, SEVERITIES, Claim, Json
 from zeref.model.errors import InputError, ZerefError
@@ -127,7 +128,8 @@ def _remember(memory: Memory, dry_run: bool = False, personal: bool = False, **g
     told = result.to_json() | {"next": None if dry_run else _NEXT.get(result.outcome)}
     if result.outcome == "stored":
         del told["related"]
-    return json.dumps({key: value for key, value in told.items() if value}, ensure_ascii=False)
+    text = json.dumps({key: value for key, value in told.items() if value}, ensure_ascii=False)
+    return halted(memory, result.conflict.id, text) if result.conflict and not dry_run else text
 
 
 def _compare(
@@ -141,7 +143,9 @@ def _compare(
     if len(ids) != 2 or contradicts == compatible:
         raise InputError("A verdict needs two ids.", "Send them with contradicts: true or compatible: true.")
     conflict = memory.compare(ids[0], ids[1], contradicts=contradicts)
-    return f"Conflict {conflict.id} is open. {_HALTED}" if conflict else "Recorded as compatible."
+    if conflict is None:
+        return "Recorded as compatible."
+    return halted(memory, conflict.id, f"Conflict {conflict.id} is open. {_HALTED}")
 
 
 def _enforce(memory: Memory, id: str, **checks: object) -> str:

@@ -1,0 +1,116 @@
+"""`triage`, through a real pseudo-terminal."""
+
+import os
+
+import pytest
+from support import Terminal
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+PROMPT, END = "quit > ", " answered. "
+
+
+def add_conflicts(project, count):
+    for number in range(count):
+        scope = [f"service{number}/**"]
+        project.store(f"Logs of w{number}x are kept for 30 days", applies_to=scope)
+        assert project.memory.remember(f"Logs of w{number}x are kept for 90 days", applies_to=scope).conflict
+
+
+def add_stale(project, count):
+    for number in range(count):
+        project.write(f"limit{number}.toml", "retries = 3\n")
+    project.commit()
+    for number in range(count):
+        name = f"limit{number}.toml"
+        project.store(f"Job j{number}x retries 3 times", evidence=f"{name}:1", applies_to=[f"/{name}"])
+        project.write(name, "retries = 5\n")
+
+
+def add_pairs(project, count):
+    for number in range(count):
+        scope = [f"mailer{number}/**"]
+        project.store(f"Invoice emails of m{number}x are sent by the billing worker", applies_to=scope)
+        project.store(f"Invoice emails of m{number}x are sent with the billing worker's PDF attached", applies_to=scope)
+
+
+def test_thirty_mixed_items_are_cleared_gravest_first_without_typing_an_id(project):
+    add_pairs(project, 10)
+    add_stale(project, 10)
+    add_conflicts(project, 10)
+    assert len(project.json("triage")) == 30
+    keys = {"Conflict": "sibn", "Stale claim": "cr", "Close pair": "12b"}
+    seen = []
+
+    with Terminal(project, "triage") as terminal:
+        while (screen := terminal.until(PROMPT, END)).endswith(PROMPT):
+            (kind,) = [title for title in keys if f"\n{title} (" in screen]
+            seen.append(kind)
+            terminal.press(keys[kind][len(seen) % len(keys[kind])])
+        assert screen.endswith(f"30{END}") and terminal.until("Nothing is left.") and terminal.wait() == 0
+
+    assert seen == [kind for kind in keys for _ in range(10)] and project.json("triage") == []
+    project.run("check", "--fail-on", "conflicts", "--fail-on", "stale")
+
+
+@pytest.mark.parametrize("leave", ["q", "\x03", "\x04", "kill"])
+def test_leaving_at_any_point_keeps_each_answer_and_its_reason(project, leave):
+    add_conflicts(project, 3)
+
+    with Terminal(project, "triage", "--by", "The lead") as terminal:
+        screen = terminal.until(PROMPT)
+        assert "w0x are kept for 30 days" in screen and "w0x are kept for 90 days" in screen
+        terminal.press("w")
+        terminal.until("Reason")
+        terminal.type("the auditor asked\n")
+        terminal.until(PROMPT)
+        terminal.press("i")
+        terminal.until(PROMPT)
+        terminal.press(" ")
+        terminal.until(PROMPT)
+        if leave != "kill":
+            terminal.press(leave)
+            assert terminal.until("Still waiting: 2 conflicts") and terminal.wait() == 0
+
+    ruling = project.json("log")[0]
+    assert (ruling["by"], ruling["reason"]) == ("The lead", "the auditor asked")
+    assert len(project.memory.conflicts()) == 2
+
+
+def test_a_stale_claim_shows_its_diff_and_can_be_replaced(project):
+    add_stale(project, 1)
+
+    with Terminal(project, "triage") as terminal:
+        screen = terminal.until(PROMPT)
+        assert "- retries = 3" in screen and "+ retries = 5" in screen
+        terminal.press("e")
+        terminal.until("New words")
+        terminal.type("Job j0x retries 5 times\n")
+        terminal.until("Nothing is left.")
+
+    (claim,) = project.memory.list()
+    assert (claim.text, claim.stale, claim.grade) == ("Job j0x retries 5 times", False, "verified")
+
+
+def test_a_pair_that_contradicts_comes_back_as_a_conflict(project):
+    add_pairs(project, 1)
+    with Terminal(project, "triage") as terminal:
+        terminal.until(PROMPT)
+        terminal.press("x")
+        assert "[s] keep stored" in terminal.until(PROMPT)
+        terminal.press("s")
+        terminal.until("Nothing is left.")
+    assert len(project.texts()) == 1
+
+
+def test_a_side_that_has_ended_is_marked_and_cannot_be_kept(project):
+    add_conflicts(project, 1)
+    project.memory.retract(project.memory.list()[0].id, by="Tester")
+    with Terminal(project, "triage") as terminal:
+        screen = terminal.until(PROMPT)
+    assert "retracted" in screen and "[i] keep incoming" in screen and "keep stored" not in screen
+
+
+def test_without_a_terminal_it_changes_nothing(project):
+    add_conflicts(project, 1)
+    assert "--json" in project.run("triage", "--by", "Tester", stdin="i", ok=[3]).stderr
+    assert len(project.memory.conflicts()) == 1

@@ -1,0 +1,211 @@
+"""`triage`: one question for each thing that waits. Each answer is a write of its own, so leaving loses nothing."""
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from typing import NamedTuple
+
+import click
+
+from zeref.cli.app import App, command, hint, include_local, personal_option, say, styled
+from zeref.memory.deciding import Deciding
+from zeref.model.claims import Claim, Conflict, possible_keeps
+from zeref.model.errors import InputError, PersonRequiredError, RefusedError
+from zeref.model.waiting import Waiting
+from zeref.project import git
+from zeref.views.render.lines import counted, notes, plain
+
+_NOUNS = {"conflict": "conflict", "stale": "stale claim", "rule": "proposed rule", "pair": "close pair"}
+_TITLES = {"conflict": "Conflict", "stale": "Stale claim", "rule": "Proposed rule", "pair": "Close pair"}
+_SKIP, _QUIT, _REASON = " ", "q", "w"
+_DIFF_COLOURS = {"+": "green", "-": "red"}
+
+
+class _Answer(NamedTuple):
+    label: str
+    act: Callable[[], str | None]
+    """Returns what it did, or None if the person has backed out."""
+
+
+@command
+@click.option("--by", metavar="NAME", help="The name to record. Default: git's user.name.")
+@include_local
+@personal_option
+def triage(app: App, by: str | None) -> None:
+    """Go through all that waits, one key an answer. Needs a person.
+
+    Conflicts come first, then stale claims, proposed rules and close pairs. With --json it only lists them.
+    For example: zeref triage
+    """
+    if app.as_json:
+        app.show(Deciding(app.options).waiting(), "")
+        return
+    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        raise PersonRequiredError("Triage needs a person at a terminal.", "`zeref triage --json` lists what waits.")
+    _Triage(app, by or git.user_name(app.options.place.root) or "a person at the terminal").run()
+
+
+class _Triage:
+    def __init__(self, app: App, person: str) -> None:
+        self._memory = app.memory
+        self._deciding = Deciding(app.options)
+        self._person = person
+        self._reason: str | None = None
+        self._skipped: set[tuple[str, ...]] = set()
+        self._answered = 0
+
+    def run(self) -> None:
+        items = self._deciding.waiting()
+        if not items:
+            click.echo("Nothing waits for a person.")
+            return
+        click.echo(f"Waiting: {_tally(items)}. Each answer is saved at once.")
+        try:
+            while items:
+                self._go_through(items)
+                items = [item for item in self._deciding.waiting() if item.key not in self._skipped]
+        except (KeyboardInterrupt, EOFError, click.Abort):
+            click.echo()
+        left = self._deciding.waiting()
+        rest = f"Still waiting: {_tally(left)}." if left else "Nothing is left."
+        click.echo(f"\n{self._answered:,} answered. {rest}")
+
+    def _go_through(self, items: list[Waiting]) -> None:
+        """An answer may settle a later item, and may raise a new one, which the next round takes."""
+        for index, listed in enumerate(items):
+            item = self._deciding.as_it_stands(listed)
+            if item is None:
+                self._skipped.add(listed.key)
+                continue
+            done = self._answered + 1
+            click.echo(styled(f"\n{_TITLES[item.kind]} ({len(items) - index:,} to go)", "cyan"))
+            click.echo("\n".join(_shown(item)))
+            self._ask(item)
+            if self._answered < done:
+                self._skipped.add(item.key)
+
+    def _ask(self, item: Waiting) -> None:
+        answers = self._answers(item)
+        takes_a_reason = item.kind in ("conflict", "stale")
+        choices = [f"[{key}] {answer.label}" for key, answer in answers.items()]
+        others = [*([f"[{_REASON}] give a reason first"] if takes_a_reason else []), "[space] skip", f"[{_QUIT}] quit"]
+        self._reason = None
+        while True:
+            click.echo(f"\n{'  '.join(choices)}\n{'  '.join(others)} > ", nl=False)
+            key = _read_key({*answers, _SKIP, _QUIT, *([_REASON] if takes_a_reason else [])})
+            if key == _QUIT:
+                raise click.Abort
+            click.echo("skipped" if key == _SKIP else key)
+            if key == _SKIP:
+                return
+            if key == _REASON:
+                self._reason = click.prompt("Reason", default="", show_default=False)
+                continue
+            try:
+                done = answers[key].act()
+            except (InputError, RefusedError) as error:
+                say(str(error))
+                continue
+            if done:
+                click.echo(styled(done, "green"))
+                self._answered += 1
+                return
+
+    def _answers(self, item: Waiting) -> Mapping[str, _Answer]:
+        claim = item.claims[0]
+        if item.conflict:
+            rule = partial(self._rule, item.conflict)
+            return {keep[0]: _Answer(f"keep {keep}", partial(rule, keep)) for keep in possible_keeps(item.conflict)}
+        if item.kind == "stale":
+            return {
+                "c": _Answer("confirm: it still holds", partial(self._confirm, claim)),
+                "e": _Answer("replace its words", partial(self._replace, claim)),
+                "r": _Answer("retract", partial(self._retract, claim)),
+            }
+        other = item.claims[1]
+        return {
+            "1": _Answer("same, keep 1", partial(self._merge, claim, other)),
+            "2": _Answer("same, keep 2", partial(self._merge, other, claim)),
+            "b": _Answer("both hold", partial(self._compare, claim, other, contradicts=False)),
+            "x": _Answer("they contradict", partial(self._compare, claim, other, contradicts=True)),
+        }
+
+    def _rule(self, conflict: Conflict, keep: str) -> str:
+        self._memory.resolve(conflict.id, keep, by=self._person, reason=self._reason)
+        return f"Kept {keep}."
+
+    def _confirm(self, claim: Claim) -> str:
+        self._memory.confirm(claim.id)
+        return "Confirmed."
+
+    def _replace(self, claim: Claim) -> str | None:
+        text = click.prompt("New words (none to go back)", default="", show_default=False)
+        if not text.strip():
+            return None
+        result = self._deciding.replace_stale(claim.id, text, why=self._reason, by=self._person)
+        if result.outcome == "refused":
+            raise RefusedError(f"The {result.guard} guard refuses that. {result.reason}")
+        return "That contradicts another claim, so a conflict follows." if result.conflict else "Replaced."
+
+    def _retract(self, claim: Claim) -> str:
+        self._memory.retract(claim.id, by=self._person, reason=self._reason)
+        return "Retracted."
+
+    def _merge(self, kept: Claim, twin: Claim) -> str:
+        self._memory.merge(kept.id, twin.id, by=self._person)
+        return "Merged."
+
+    def _compare(self, one: Claim, other: Claim, *, contradicts: bool) -> str:
+        self._memory.compare(one.id, other.id, contradicts=contradicts)
+        return "A conflict follows." if contradicts else "Both stay."
+
+
+def _read_key(known: set[str]) -> str:
+    """Any other key, such as an arrow or a habitual Enter, answers nothing."""
+    while (key := click.getchar().lower()) not in known:
+        if not key:  # The terminal has gone.
+            raise EOFError
+    return key
+
+
+def _tally(items: list[Waiting]) -> str:
+    return ", ".join(counted(count, _NOUNS[kind]) for kind, count in Counter(item.kind for item in items).items())
+
+
+def _shown(item: Waiting) -> Iterator[str]:
+    if item.conflict:
+        for side in item.conflict.stored:
+            yield from _claim("stored", side)
+        yield from _claim("incoming", item.conflict.incoming)
+        yield f"  {plain(item.conflict.reason)}"
+    elif item.kind == "pair":
+        yield from _claim("1", item.claims[0])
+        yield from _claim("2", item.claims[1])
+    else:
+        yield from _claim("claim", item.claims[0])
+        yield from map(_change, item.changes)
+
+
+def _claim(label: str, claim: Claim) -> Iterator[str]:
+    yield _labelled(label, claim.text)
+    if claim.context:
+        yield _labelled("", f"Under: {claim.context}")
+    if claim.why:
+        yield _labelled("", f"Why: {claim.why}")
+    author = [f"by {claim.by}"] if claim.by and claim.binding else []
+    details = [note for note in notes(claim, brief=False) if note not in ("DISPUTED", "pending")]
+    yield _labelled("", f"({', '.join([claim.id, *author, *details])})")
+
+
+def _labelled(label: str, text: str) -> str:
+    """Wrapped to the terminal, under its own first line."""
+    width, indent = min(os.get_terminal_size().columns or 100, 120), f"  {label:<10}"
+    return click.wrap_text(plain(text), max(width - 1, 40), indent, " " * len(indent))
+
+
+def _change(line: str) -> str:
+    shown = "  " + line[: len(line) - len(line.lstrip(" "))] + hint(plain(line))
+    colour = _DIFF_COLOURS.get(line[2:3]) if line.startswith("  ") else None
+    return styled(shown, colour) if colour else shown
