@@ -1,8 +1,9 @@
+import html
 import json
 import re
-import shutil
 
 import pytest
+from browsers import ChromiumTab, chromium, firefox
 
 from zeref import InputError
 
@@ -26,11 +27,17 @@ def filled(project):
 
 @pytest.fixture(scope="module")
 def browser():
-    api = pytest.importorskip("playwright.sync_api")
-    if not (program := next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)):
-        pytest.skip("needs Chromium")
-    with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def tab(request, tmp_path):
+    if request.param == "chromium":
+        yield ChromiumTab(request.getfixturevalue("browser").new_page())
+    else:
+        with firefox(tmp_path) as opened:
+            yield opened
 
 
 def test_the_report_is_untracked_and_has_no_local_claim(filled):
@@ -61,12 +68,13 @@ def test_it_works_by_keyboard_on_a_phone_and_asks_for_nothing(filled, browser):
     page.on("pageerror", heard.append)
     page.goto(address)
 
-    assert page.locator("#claims li", has_text=MARKUP).count() == 1 and page.title() != "run"
+    assert page.locator("#claims > ol > li", has_text=MARKUP).count() == 1 and page.title() != "run"
     assert page.locator("#stale .removed").first.inner_text() == "- retries = 3"
     assert page.locator("#stale .added").first.inner_text() == "+ retries = 5 # <b>"
     assert page.locator("#picture path.changed").count() == 2
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    page.get_by_role("button", name="Replaced by: Café menus").first.press("Enter")
+    page.get_by_role("link", name="Café menus").first.press("Enter")
+    page.locator("#claims h2", has_text="Claim ").wait_for()
     assert page.locator("#claims .text").all_inner_texts() == ["Café menus print nightly"]
     page.keyboard.press("/")
     page.keyboard.press("ControlOrMeta+A")
@@ -75,11 +83,11 @@ def test_it_works_by_keyboard_on_a_phone_and_asks_for_nothing(filled, browser):
     assert page.locator("article:visible").count() == 1
     page.get_by_role("button", name="Clear").press("Enter")
     page.select_option("#status", "stale")
-    assert page.locator("#claims li").count() == 2
+    assert page.locator("#claims > ol > li").count() == 2
     light = page.evaluate("getComputedStyle(document.body).backgroundColor")
     page.emulate_media(color_scheme="dark")
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") != light
-    assert heard == [address]
+    assert {one.partition("#")[0] for one in heard} == {address}
 
 
 def test_ten_thousand_claims_are_searched_and_drawn_a_page_at_a_time(filled, browser):
@@ -92,7 +100,103 @@ def test_ten_thousand_claims_are_searched_and_drawn_a_page_at_a_time(filled, bro
 
     page.goto(path.as_uri())
     page.locator("#claims .more").click()
-    assert page.locator("#claims li").count() == 100
+    assert page.locator("#claims > ol > li").count() == 100
     page.fill("#search", "s9999x")
 
-    assert page.locator("#claims li").count() == 1
+    assert page.locator("#claims > ol > li").count() == 1
+
+
+def test_a_conflict_offers_only_rulings_that_work_and_marks_an_ended_side(filled):
+    filled.memory.retract(filled.conflict.stored[0].id, by="Tester")
+    text = filled.memory.report().path.read_text(encoding="utf-8")
+    card = re.search(r'(?s)<article class="card conflict".*?</article>', text)[0]
+    assert re.findall(r"<code>[^<]*--keep (\w+)", card) == ["incoming", "neither"] and ">retracted<" in card
+
+
+def test_the_commands_on_a_stale_card_work(filled):
+    filled.write("gone.txt", "port = 80\n")
+    fact = filled.store("The server listens on port 80", kind="fact", evidence="gone.txt:1")
+    (filled.root / "gone.txt").unlink()
+    retries = filled.memory.recall("retries capped").items[0].id
+    text = html.unescape(filled.memory.report().path.read_text(encoding="utf-8"))
+
+    offered = re.findall(rf"<code>zeref (\w+ (?:{fact}|{retries})[^<]*)", text)
+
+    assert sorted(offered) == sorted(
+        [
+            f"confirm {fact} --evidence PATH",
+            f"retract {fact}",
+            f"confirm {retries}",
+            f'edit {retries} --confirm --text ""',
+            f"retract {retries}",
+        ]
+    )
+    assert not filled.json("edit", retries, "--confirm", "--text", "Retries are capped at 5", "--by", "Tester")["stale"]
+
+
+def test_a_lead_learns_who_decided_what_and_can_find_the_way_back(project, tab):
+    old = project.store("Orders are stored in PostgreSQL", by="The architect", applies_to=["shop/**"])
+    new = project.memory.remember("Orders are stored in MySQL", by="The newcomer")
+    project.memory.resolve(new.conflict.id, "incoming", by="The lead", reason="the licence ran out")
+    project.store("Which host runs it?", kind="question", owner="The operator", evidence=f"claim:{new.id}")
+    files = [
+        "src/db.py",
+        "src/db.pyi",
+        "services/billing/app/settings/config.py",
+        "services/search/app/settings/config.py",
+    ]
+    for name in files:
+        project.write(name, "value = 1\n")
+        project.store(f"See {name}", kind="note", evidence=name)
+    project.memory.remember_many({"text": f"Reorders of batch {n} are stored", "kind": "note"} for n in range(70))
+    project.memory.remember("Orders are stored in SQLite")
+    tab.open(project.memory.report().path.as_uri())
+    entries = "#claims > ol > li"
+
+    assert tab.texts(".files a") == [
+        "…/search/app/settings/config.py",
+        "…/billing/app/settings/config.py",
+        *files[1::-1],
+    ]
+    tab.click(".files a:last-child")
+    tab.expect("#claims .text", ["See src/db.py"])
+    tab.back()
+    tab.expect("#count", ["78 claims"])
+
+    tab.type("#search", "orders stored")
+    tab.expect("#count", ["73 claims"])
+    assert tab.texts("#claims .text")[:3] == [
+        f"Orders are stored in {name}" for name in ("MySQL", "SQLite", "PostgreSQL")
+    ]
+    tab.click(f'#claims .fact a[href="#claim={old}"]')
+    tab.expect("#claims .text", ["Orders are stored in PostgreSQL"])
+    (entry,) = tab.texts(entries)
+    told = (
+        "by The architect",
+        "shop/**",
+        "Replaced by Orders are stored in MySQL",
+        "by The lead on",
+        "the licence ran out",
+    )
+    assert [words for words in told if words not in entry] == []
+
+    tab.back()
+    tab.expect("#count", ["73 claims"])
+    tab.click("#claims .more")
+    tab.click(f"{entries}:nth-child(60) .meta a")
+    tab.expect("#count", ["1 claim"])
+    for returning in (tab.back, tab.reload):
+        returning()
+        tab.expect("#count", ["73 claims"])
+        assert tab.run("document.querySelector('#search').value") == "orders stored"
+        top = tab.run(f"document.querySelector('{entries}:nth-child(60)').getBoundingClientRect().top / innerHeight")
+        assert len(tab.texts(entries)) == 73 and -0.2 < top < 1
+
+    tab.click("[type=reset]")
+    tab.type("#search", "operator")
+    tab.expect("#claims .fact", ["Owner The operator", "Evidence Orders are stored in MySQL"])
+    tab.back()
+    tab.expect("#count", ["78 claims"])
+    tab.click(".side:last-child .command button")
+    tab.expect(".side:last-child .command button", ["Copied"])
+    tab.expect(".side:last-child .command button", ["Copy"])

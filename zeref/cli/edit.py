@@ -18,10 +18,11 @@ from zeref.views.render.lines import plain, terminal_line
 @click.option("--topic", help="The page to move it to.")
 @click.option("--kind", type=one_of(*KINDS), help="Its new kind.")
 @click.option("--applies-to", multiple=True, metavar="GLOB", help='Its new scope; "" is everywhere. May be repeated.')
+@click.option("--confirm", is_flag=True, help="For a stale claim: also pin its evidence as it is now.")
 @by_option
 @include_local
 @personal_option
-def edit(app: App, claim_id: str, by: str | None, **options: Any) -> int:
+def edit(app: App, claim_id: str, by: str | None, confirm: bool, **options: Any) -> int:
     """Reword a claim, or change its reason, topic, kind or scope.
 
     New words, a new kind or a new scope give it a new id and, for a binding claim, need a person.
@@ -34,7 +35,7 @@ def edit(app: App, claim_id: str, by: str | None, **options: Any) -> int:
     if not fields:
         raise InputError("Nothing to change was given.", "Add --text, --why, --topic, --kind or --applies-to.")
     question = f"Change {plain(claim_id)}?"
-    result = app.as_person(by, question, lambda name: app.memory.edit(claim_id, by=name, **fields))
+    result = app.as_person(by, question, lambda name: app.memory.edit(claim_id, by=name, confirm=confirm, **fields))
     claim = result.claim
     if claim is None or result.conflict:
         app.show(result, told(result, conflicts_page(app), dry_run=False))

@@ -144,7 +144,7 @@ class _Triage:
         text = click.prompt("New words (none to go back)", default="", show_default=False)
         if not text.strip():
             return None
-        result = self._deciding.replace_stale(claim.id, text, why=self._reason, by=self._person)
+        result = self._memory.edit(claim.id, text=text, why=self._reason or claim.why, by=self._person, confirm=True)
         if result.outcome == "refused":
             raise RefusedError(f"The {result.guard} guard refuses that. {result.reason}")
         return "That contradicts another claim, so a conflict follows." if result.conflict else "Replaced."

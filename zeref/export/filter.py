@@ -39,3 +39,9 @@ class Outgoing:
     def changes(self, claim: Claim) -> list[str]:
         """The lines that say why a claim is stale, scrubbed."""
         return self.scrub("\n".join(self._staleness.changes(claim))).split("\n")
+
+    def needs_evidence(self, claim: Claim) -> bool:
+        """Whether this is a fact of whose evidence nothing is left, so that confirming it takes other lines."""
+        if claim.kind != "fact" or claim.grade == "inferred":
+            return False
+        return all(self._staleness.inspector(local=False).repin(item).state != "fresh" for item in claim.evidence)

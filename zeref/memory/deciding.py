@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from zeref.memory.base import Facade
 from zeref.model.claims import Claim, Conflict
-from zeref.model.results import WriteResult
 from zeref.model.waiting import Waiting
 from zeref.reports.waiting import Queue
 from zeref.sync.session import Session
@@ -24,11 +23,6 @@ class Deciding(Facade):
     def retract(self, claim_ids: Sequence[str], by: str | None, reason: str | None) -> list[Claim]:
         """One write: if any of the claims cannot be retracted, none is."""
         return self._change(lambda writer: [writer.retract(claim_id, by, reason) for claim_id in claim_ids])
-
-    def replace_stale(self, claim_id: str, text: str, *, why: str | None, by: str) -> WriteResult:
-        """New words that a person has written with the evidence in front of them, so that is pinned as it is now."""
-        fields = {"text": text, "why": why} if why else {"text": text}
-        return self._guarded(lambda writer: writer.edit(claim_id, fields, by, confirms=True))
 
     def waiting(self) -> list[Waiting]:
         return self._read(lambda session: list(_queue(session).items()))

@@ -123,12 +123,13 @@ class Memory(Facade):
         """Record a verdict on two stored claims. Returns the conflict between them, if one is open."""
         return self._write(lambda writer: writer.compare(first, second, contradicts=contradicts))
 
-    def edit(self, claim_id: str, *, by: str | None = None, **fields: object) -> WriteResult:
+    def edit(self, claim_id: str, *, by: str | None = None, confirm: bool = False, **fields: object) -> WriteResult:
         """Change a claim's `text`, `why`, `topic`, `kind` or `applies_to`, through the guards.
 
         A new text, kind or scope makes a claim that supersedes it, and needs a person if the claim is binding.
+        With `confirm`, its evidence is also pinned as it is now.
         """
-        return self._guarded(lambda writer: writer.edit(claim_id, fields, by))
+        return self._guarded(lambda writer: writer.edit(claim_id, fields, by, confirms=confirm))
 
     def merge(self, kept: str, twin: str, *, by: str | None = None) -> Claim:
         """Two claims say the same: `kept` gains what `twin` has. Needs a person if either is binding."""
