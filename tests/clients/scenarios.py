@@ -141,8 +141,26 @@ def plugins(stage):
     yield "codex gets hot.md and the skill", HOT in first and "zeref:zeref" in first
 
 
+def halts(stage):
+    stage.zeref("remember", "Orders are stored in PostgreSQL")
+
+    def contradict(client):
+        return stage.talk(client, "hello", [client.shell("sleep 5"), client.remember("Orders are stored in MySQL")])[-1]
+
+    for client in (CLAUDE, CODEX, COPILOT):
+        stage.zeref("connect", client.name)
+        is_told = "Halted." in contradict(client)
+        yield f"headless {client.name} leaves it open", is_told and "MySQL" in stage.zeref("conflicts")
+    # Claude Code lets a hook in the user's own settings fill in the form, which stands for the person here.
+    answer = {"hookEventName": "Elicitation", "action": "accept", "content": {"keep": "incoming"}}
+    person = {"type": "command", "command": f"echo '{json.dumps({'hookSpecificOutput': answer})}'"}
+    stage.write(stage.home / ".claude/settings.json", {"hooks": {"Elicitation": [{"hooks": [person]}]}})
+    yield "claude's form rules", "keep incoming" in contradict(CLAUDE) and "MySQL" in stage.zeref("list")
+
+
 SCENARIOS = (
     relay,
+    halts,
     compaction,
     subfolder,
     instructions,
