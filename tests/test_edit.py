@@ -39,6 +39,22 @@ def test_restating_a_binding_claim_needs_a_person_and_keeps_the_history(project,
     assert project.json("show", new.id)["history"][0]["text"] == KEBAB
 
 
+def test_a_rule_follows_its_claim_through_a_rewording_and_a_merge(project):
+    claim = project.store("Generated files are never edited", applies_to=["build/**"])
+    project.run("enforce", claim, "--read-only", "--by", "The lead")
+    rule = project.memory.show(claim).rule
+    for change in ({"kind": "note"}, {"applies_to": []}):
+        with pytest.raises(RefusedError, match="has a rule"):
+            project.memory.edit(claim, by="Tester", **change)
+
+    reworded = project.memory.edit(claim, text="Nobody edits generated files", by="Tester").claim
+    kept = project.memory.merge(
+        project.store("The build owns its output", applies_to=["build/**"]), reworded.id, by="Tester"
+    )
+
+    assert reworded.rule == kept.rule == rule and rule.approved_by == "The lead"
+
+
 def test_an_agent_may_reword_a_note(project):
     note = project.store("The bulid is slow", kind="note")
     assert project.json("edit", note, "--text", "The build is slow")["text"] == "The build is slow"

@@ -136,6 +136,7 @@ def test_the_commands_on_a_stale_card_work(filled):
 
 def test_a_lead_learns_who_decided_what_and_can_find_the_way_back(project, tab):
     old = project.store("Orders are stored in PostgreSQL", by="The architect", applies_to=["shop/**"])
+    project.run("enforce", old, "--forbid", "<mysql>", "--by", "The reviewer")
     new = project.memory.remember("Orders are stored in MySQL", by="The newcomer")
     project.memory.resolve(new.conflict.id, "incoming", by="The lead", reason="the licence ran out")
     project.store("Which host runs it?", kind="question", owner="The operator", evidence=f"claim:{new.id}")
@@ -174,6 +175,7 @@ def test_a_lead_learns_who_decided_what_and_can_find_the_way_back(project, tab):
     told = (
         "by The architect",
         "shop/**",
+        "Rule, approved by The reviewer --forbid '<mysql>'",
         "Replaced by Orders are stored in MySQL",
         "by The lead on",
         "the licence ran out",

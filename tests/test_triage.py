@@ -5,6 +5,11 @@ import os
 import pytest
 from support import Terminal
 
+from zeref.memory.enforcing import Enforcing
+from zeref.model.rules import Rule
+from zeref.project.locate import Place
+from zeref.project.options import Options
+
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
 PROMPT, END = "quit > ", " answered. "
 
@@ -26,6 +31,12 @@ def add_stale(project, count):
         project.write(name, "retries = 5\n")
 
 
+def add_rules(project, count):
+    for number in range(count):
+        claim = project.store(f"Package p{number}x starts no shell", applies_to=[f"package{number}/**"])
+        Enforcing(Options(Place(project.folder))).enforce(claim, Rule(forbid=("shell=True",)))
+
+
 def add_pairs(project, count):
     for number in range(count):
         scope = [f"mailer{number}/**"]
@@ -34,11 +45,12 @@ def add_pairs(project, count):
 
 
 def test_thirty_mixed_items_are_cleared_gravest_first_without_typing_an_id(project):
-    add_pairs(project, 10)
-    add_stale(project, 10)
-    add_conflicts(project, 10)
+    add_pairs(project, 7)
+    add_rules(project, 7)
+    add_stale(project, 8)
+    add_conflicts(project, 8)
     assert len(project.json("triage")) == 30
-    keys = {"Conflict": "sibn", "Stale claim": "cr", "Close pair": "12b"}
+    keys = {"Conflict": "sibn", "Stale claim": "cr", "Proposed rule": "ad", "Close pair": "12b"}
     seen = []
 
     with Terminal(project, "triage") as terminal:
@@ -48,7 +60,8 @@ def test_thirty_mixed_items_are_cleared_gravest_first_without_typing_an_id(proje
             terminal.press(keys[kind][len(seen) % len(keys[kind])])
         assert screen.endswith(f"30{END}") and terminal.until("Nothing is left.") and terminal.wait() == 0
 
-    assert seen == [kind for kind in keys for _ in range(10)] and project.json("triage") == []
+    assert seen == sorted(seen, key=list(keys).index) and project.json("triage") == []
+    assert [claim.rule.approved_by for claim in project.memory.list() if claim.rule] == ["Tester"] * 3
     project.run("check", "--fail-on", "conflicts", "--fail-on", "stale")
 
 

@@ -62,7 +62,7 @@ def _set(app: App, enforcing: Enforcing, claim_id: str, rule: Rule | None, by: s
         return
     found = enforcing.today(claim)
     if not app.as_json:
-        app.show(None, _described(found))
+        app.show(None, described(found))
     if not claim.rule.active and (person := app.consent("Make it active?")):
         found = found._replace(claim=enforcing.enforce(claim.id, None, by=person))
     if found.claim.rule and found.claim.rule.active:
@@ -74,7 +74,7 @@ def _set(app: App, enforcing: Enforcing, claim_id: str, rule: Rule | None, by: s
 
 def _overview(standing: Sequence[RuleToday], suggested: Sequence[RuleToday]) -> Iterator[str]:
     for one in standing[:_LISTED]:
-        yield from _described(one._replace(examples=()))
+        yield from described(one._replace(examples=()))
     if standing[_LISTED:]:
         yield f"{counted(len(standing) - _LISTED, 'newer rule')} left out; --json has them all."
     if not standing:
@@ -87,7 +87,7 @@ def _overview(standing: Sequence[RuleToday], suggested: Sequence[RuleToday]) -> 
         yield from _matches(one._replace(examples=()))
 
 
-def _described(one: RuleToday) -> Iterator[str]:
+def described(one: RuleToday) -> Iterator[str]:
     rule = one.claim.rule
     assert rule is not None
     standing = styled("active", "green") + f", by {plain(rule.approved_by)}" if rule.approved_by else "proposed"

@@ -10,7 +10,9 @@ from typing import NamedTuple
 import click
 
 from zeref.cli.app import App, command, hint, include_local, personal_option, say, styled
+from zeref.cli.enforce import described
 from zeref.memory.deciding import Deciding
+from zeref.memory.enforcing import Enforcing
 from zeref.model.claims import Claim, Conflict, possible_keeps
 from zeref.model.errors import InputError, PersonRequiredError, RefusedError
 from zeref.model.waiting import Waiting
@@ -51,6 +53,7 @@ class _Triage:
     def __init__(self, app: App, person: str) -> None:
         self._memory = app.memory
         self._deciding = Deciding(app.options)
+        self._enforcing = Enforcing(app.options)
         self._person = person
         self._reason: str | None = None
         self._skipped: set[tuple[str, ...]] = set()
@@ -79,14 +82,16 @@ class _Triage:
             if item is None:
                 self._skipped.add(listed.key)
                 continue
-            done = self._answered + 1
             click.echo(styled(f"\n{_TITLES[item.kind]} ({len(items) - index:,} to go)", "cyan"))
-            click.echo("\n".join(_shown(item)))
-            self._ask(item)
-            if self._answered < done:
+            lines = described(self._enforcing.today(item.claims[0])) if item.kind == "rule" else _shown(item)
+            click.echo("\n".join(lines))
+            if self._ask(item):
+                self._answered += 1
+            else:
                 self._skipped.add(item.key)
 
-    def _ask(self, item: Waiting) -> None:
+    def _ask(self, item: Waiting) -> bool:
+        """Whether the person answered. An answer that is refused is asked for again."""
         answers = self._answers(item)
         takes_a_reason = item.kind in ("conflict", "stale")
         choices = [f"[{key}] {answer.label}" for key, answer in answers.items()]
@@ -99,7 +104,7 @@ class _Triage:
                 raise click.Abort
             click.echo("skipped" if key == _SKIP else key)
             if key == _SKIP:
-                return
+                return False
             if key == _REASON:
                 self._reason = click.prompt("Reason", default="", show_default=False)
                 continue
@@ -110,8 +115,7 @@ class _Triage:
                 continue
             if done:
                 click.echo(styled(done, "green"))
-                self._answered += 1
-                return
+                return True
 
     def _answers(self, item: Waiting) -> Mapping[str, _Answer]:
         claim = item.claims[0]
@@ -123,6 +127,11 @@ class _Triage:
                 "c": _Answer("confirm: it still holds", partial(self._confirm, claim)),
                 "e": _Answer("replace its words", partial(self._replace, claim)),
                 "r": _Answer("retract", partial(self._retract, claim)),
+            }
+        if item.kind == "rule":
+            return {
+                "a": _Answer("approve: hooks turn back what breaks it", partial(self._approve, claim)),
+                "d": _Answer("drop the rule", partial(self._drop_rule, claim)),
             }
         other = item.claims[1]
         return {
@@ -152,6 +161,15 @@ class _Triage:
     def _retract(self, claim: Claim) -> str:
         self._memory.retract(claim.id, by=self._person, reason=self._reason)
         return "Retracted."
+
+    def _approve(self, claim: Claim) -> str:
+        """The rule is sent as it was shown, since an agent may have proposed another meanwhile."""
+        self._enforcing.enforce(claim.id, claim.rule, by=self._person)
+        return "The rule is active."
+
+    def _drop_rule(self, claim: Claim) -> str:
+        self._enforcing.lift(claim.id, by=self._person)
+        return "The rule is dropped, and its claim stays."
 
     def _merge(self, kept: Claim, twin: Claim) -> str:
         self._memory.merge(kept.id, twin.id, by=self._person)

@@ -23,6 +23,7 @@ class Queue(NamedTuple):
         stale = listings.claims(self.state, self.staleness, listings.Filter(stale=True)).claims
         for claim in sorted(stale, key=lambda claim: not claim.binding):
             yield Waiting("stale", (claim,))
+        yield from (Waiting("rule", (claim,)) for claim in self.state.with_rules() if _has_proposed_rule(claim))
         yield from (Waiting("pair", pair) for pair in listings.close_pairs(self.state, _EVERY))
 
     def as_it_stands(self, item: Waiting) -> Waiting | None:

@@ -19,7 +19,9 @@ from zeref.model.fold import compared_with
 from zeref.model.ids import slug
 from zeref.model.requests import Proposal, parse_proposal
 from zeref.model.results import Candidate, Refusal
+from zeref.model.rules import Rule
 from zeref.model.times import now
+from zeref.project import scope
 from zeref.store.store import Store
 from zeref.views.render.topics import page_for_next
 from zeref.write.changes import Change, Guards, change_to
@@ -74,9 +76,9 @@ def amending(store: Store, claim: Claim, proposal: Proposal, by: str | None) -> 
 def restating(store: Store, guards: Guards, old: Claim, new: Admitted, by: str | None, *, sees_local: bool) -> Plan:
     """The new statement meets the other claims as any would. If it is halted, the old one stands until the ruling."""
     _require_undisputed(old)
-    if old.rule and new.proposal.kind not in BINDING:
+    if old.rule and not _can_carry(new.proposal, old.rule):
         hint = f"Take it off first: zeref enforce {old.id} --off"
-        raise RefusedError(f"{old.id} has a rule, which a {new.proposal.kind} cannot carry.", hint)
+        raise RefusedError(f"{old.id} has a rule, which cannot work with that kind or scope.", hint)
     is_rewording = not isinstance(compare(new.proposal, [Candidate(old)], guards.searcher.lexicon), Clash)
     ruled_on, compatible = _met_before(store, old) if is_rewording else ([], [])
     author = old.by if new.proposal.text == old.text else by
@@ -141,6 +143,11 @@ def _require_mergeable(kept: Claim, twin: Claim) -> None:
     if twin.rule and not (keeps_its_reach and kept.rule in (None, twin.rule)):
         hint = f"Name them in the other order, or take it off first: zeref enforce {twin.id} --off"
         raise RefusedError(f"{kept.id} cannot take over the rule of {twin.id} as it is.", hint)
+
+
+def _can_carry(proposal: Proposal, rule: Rule) -> bool:
+    stops_every_edit = rule.read_only and not (proposal.applies_to or rule.within)
+    return proposal.kind in BINDING and not stops_every_edit and scope.can_overlap(rule.within, proposal.applies_to)
 
 
 def _require_undisputed(claim: Claim) -> None:
