@@ -4,9 +4,9 @@ import { execFile } from "node:child_process";
 const HOOK = {hook};
 
 // Resolves to { context }, { deny } or {}. It never rejects, because that would fail the user's call.
-function ask(event, cwd, session, fields) {
+function ask(event, cwd, session, fields, timeout = 10000) {
   return new Promise((resolve) => {
-    const child = execFile(HOOK[0], HOOK.slice(1), { cwd, timeout: 10000, windowsHide: true }, (_error, reply) => {
+    const child = execFile(HOOK[0], HOOK.slice(1), { cwd, timeout, windowsHide: true }, (_error, reply) => {
       try {
         resolve(JSON.parse(reply));
       } catch {

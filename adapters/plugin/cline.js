@@ -1,6 +1,7 @@
 let root = process.cwd();
 
-const tell = (event, { snapshot }, fields) => ask(event, root, snapshot.conversationId ?? snapshot.agentId, fields);
+// Cline fails a plugin's hook that takes three seconds.
+const tell = (event, { snapshot }, fields) => ask(event, root, snapshot.conversationId, fields, 2500);
 const call = ({ toolCall, input }) => ({ tool_name: toolCall.toolName, tool_input: input });
 
 export default {
@@ -11,7 +12,8 @@ export default {
   },
   hooks: {
     async beforeRun(run) {
-      const prompt = run.snapshot.messages.findLast((message) => message.role === "user")?.content;
+      const parts = run.snapshot.messages.findLast((message) => message.role === "user")?.content ?? [];
+      const prompt = parts.map((part) => part.text?.replace(/<\/?user_input[^>]*>/g, ""));
       const { context } = await tell("prompt", run, { prompt });
       if (context) return { appendContext: context };
     },

@@ -28,6 +28,7 @@ _SHAPE: Json = {
         "like": str,
         "file": str,
         "key": str,
+        "yields_to": {"*": str},
         "header": dict,
         "entry": dict,
         "events": {"*": set(MOMENTS)},
@@ -81,7 +82,8 @@ def load(name: str, place: Place | None) -> Json:
         if like := adapter.get("hooks", {}).get("like"):
             if path == DATA / f"{like}.json" or like not in sources(None):
                 raise ValueError("`like` must name one of Zeref's own harnesses")
-            dialect = {key: value for key, value in load(like, None).get("hooks", {}).items() if key != "file"}
+            theirs = load(like, None).get("hooks", {})
+            dialect = {key: value for key, value in theirs.items() if key not in ("file", "yields_to")}
             adapter["hooks"] = dialect | adapter["hooks"]
         if "file" in adapter.get("hooks", {}) and not {"entry", "events"} <= adapter["hooks"].keys():
             raise ValueError("`hooks` needs `entry` and `events`, or `like`")

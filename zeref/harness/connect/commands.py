@@ -42,6 +42,10 @@ class Commands:
             action = f"r=$({_hook(harness)}); [ x$r = x ] && r={_literal(json.dumps(idle))}; printf %s $r"
         else:
             action = _hook(harness)
+        for variable, file in hooks.get("yields_to", {}).items():
+            # Another harness is running this hook as well as its own, and would tell the model everything twice.
+            is_other = f"[ -e {_literal(file)} ] && printenv {_literal(variable)} >/dev/null"
+            action = f"{is_other} && exec cat >/dev/null; {action}"
         through_git = f"git -c '{self._alias(action)}' {MARK}"
         # Without git, the exit code is still 0. The word after `exit` is never run: it is there as the mark.
         status = "$LASTEXITCODE" if blocks else "0"

@@ -113,7 +113,7 @@ def _has_key_already(theirs: str, part: Block) -> bool:
 
 
 def _imports_already(theirs: str, part: Block) -> bool:
-    last = part.body.rpartition("\n")[2]
+    last = part.body.rpartition("\n")[2].partition("#")[0]
     prose = re.sub(r"(?s)```.*?```|<!--.*?-->", " ", theirs)  # Those import nothing.
     return last.startswith("@") and last in prose.replace("@./", "@").split()
 

@@ -101,7 +101,8 @@ def _instructions(adapter: Json, place: Place) -> Iterator[Part]:
         if not block.spelled(place.root / name).is_file():
             continue
         if adapter.get("imports"):
-            body = _import_of(posixpath.relpath(agents.name, posixpath.dirname(name) or "."), place)
+            # Claude Code drops the fragment. Copilot, which reads this file and AGENTS.md too, then imports nothing.
+            body = _import_of(posixpath.relpath(agents.name, posixpath.dirname(name) or "."), place) + "#zeref"
         else:
             body = block.split(agents).inside
         yield name, Block(body, needed=name == hiding and bool(body))
