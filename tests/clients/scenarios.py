@@ -105,6 +105,14 @@ def slow_server(stage):
     yield "copilot has the tools after 12 s", WRITES["codex"] in stage.zeref("list")
 
 
+def slow_hook(stage):
+    stage.zeref("connect", "cline")
+    stage.write(".zeref/scripts/zeref", "#!/bin/sh\nsleep 5\n")
+    (stage.project / ".zeref/scripts/zeref").chmod(0o755)
+    last = stage.talk(CLIENTS["cline"], "hello", [CLIENTS["cline"].shell("echo Quokka | tr Q K")])[-1]
+    yield "cline goes on without its answer", "Kuokka" in last
+
+
 def read_only(stage):
     recall = CODEX.shell(f"'{ZEREF}' recall invoices")
     yield "codex recalls in its sandbox", HOT in stage.talk(CODEX, "hello", [recall], sandbox="read-only")[-1]
@@ -134,7 +142,7 @@ def plugins(stage):
     author = ("-c", "user.name=Tester", "-c", "user.email=tester@example.com")
     stage.call("git", *author, "commit", "-q", "--allow-empty", "-m", "A later commit", cwd=clone)
     plugin("update", "zeref@zeref")
-    (installed,) = json.loads(plugin("list", "--json"))
+    (installed,) = (one for one in json.loads(plugin("list", "--json")) if one["id"] == "zeref@zeref")
     head = stage.call("git", "rev-parse", "HEAD", cwd=clone)
     yield "claude updates it to a later commit", head.startswith(installed["version"])
     first = stage.talk(CODEX, "hello", [], plugin=clone)[0]
@@ -167,6 +175,7 @@ SCENARIOS = (
     together,
     teammate,
     slow_server,
+    slow_hook,
     read_only,
     kimi_print,
     plugins,
