@@ -109,7 +109,7 @@ def slow_hook(stage):
     stage.zeref("connect", "cline")
     stage.write(".zeref/scripts/zeref", "#!/bin/sh\nsleep 5\n")
     (stage.project / ".zeref/scripts/zeref").chmod(0o755)
-    last = stage.talk(CLIENTS["cline"], "hello", [CLIENTS["cline"].shell("echo Quokka | tr Q K")])[-1]
+    last = stage.talk(CLIENTS["cline"], "hello there", [CLIENTS["cline"].shell("echo Quokka | tr Q K")])[-1]
     yield "cline goes on without its answer", "Kuokka" in last
 
 

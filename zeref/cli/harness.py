@@ -71,7 +71,7 @@ def _rewire(app: App, names: list[str], *, connect: bool, dry_run: bool) -> None
         plan.notes.extend(f"{fault} {fix}" for fault, fix in health.unreachable(place))
         if any("mcp" in catalog.load(name, place) for name in names):
             plan.notes.extend(_install_server())
-    result = {"harness": ", ".join(names), "changes": changes, "notes": plan.notes}
+    result = {"harness": names[0], "harnesses": names, "changes": changes, "notes": plan.notes}
     app.show(result, _told(changes, plan.notes, dry_run=dry_run))
 
 
