@@ -46,10 +46,13 @@ def hook(project, shell, tmp_path):
         folder.mkdir()
         for program in (*programs, "sh") if shell == "sh" else programs:
             (folder / program).symlink_to(shutil.which(program))
-        start = [POWERSHELL, "-NoProfile", "-Command"] if shell == "PowerShell" else ["sh", "-c"]
-        env = os.environ | {"PATH": str(folder), "HOME": str(tmp_path), "POWERSHELL_TELEMETRY_OPTOUT": "1"} | env
+        if shell == "PowerShell":
+            start = [POWERSHELL, "-NoProfile", "-Command", f"$env:PATH = '{folder}'; {command}"]
+        else:
+            start = ["sh", "-c", f"PATH='{folder}'; {command}"]
+        env = os.environ | {"HOME": str(tmp_path), "POWERSHELL_TELEMETRY_OPTOUT": "1"} | env
         options = {"cwd": project.root / cwd, "env": env, "capture_output": True, "text": True}
-        return subprocess.run([*start, command], input=json.dumps(payload), **options)
+        return subprocess.run(start, input=json.dumps(payload), **options)
 
     return run
 

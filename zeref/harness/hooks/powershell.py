@@ -40,7 +40,7 @@ def as_posix(text: str) -> str:
     writes_next_word = False
     for words, outputs in _commands(text[:MAX_CHARACTERS]):
         if words[1:2] == ["="] and re.fullmatch(r"\$\w+", words[0]):
-            lines.append(f"{words[0][1:]}={shlex.quote(' '.join(words[2:]))}")
+            lines.append(f"{words[0][1:]}={shlex.quote(_slashed(' '.join(words[2:])))}")
             words = words[2:]
         redirections = "".join(f" > {shlex.quote(_slashed(output))}" for output in outputs)
         lines.append(shlex.join(map(_slashed, words)) + redirections)
