@@ -48,7 +48,10 @@ def test_only_the_file_that_the_harness_reads_gets_the_block(project):
     change(project, "zed")
     project.write(".rules", "Be brief.\n")
     change(project, "zed")
-    assert [name for name, data in sorted(files(project).items()) if CONTRACT.encode() in data] == [".rules", "AGENTS.md"]
+    assert [name for name, data in sorted(files(project).items()) if CONTRACT.encode() in data] == [
+        ".rules",
+        "AGENTS.md",
+    ]
 
 
 def test_aider_is_given_the_pages_to_read_unless_the_user_has_a_list(project):

@@ -94,7 +94,7 @@ def test_claudes_hook_is_silent_in_a_copilot_that_has_its_own(project, hook, lau
 
 
 def test_the_server_is_started_in_its_project_however_that_is_named_and_nested(project, tmp_path):
-    odd = "it's \"$(odd)\" é’%s*"
+    odd = 'it\'s "$(odd)" é’%s*'
     project.write(f"shop/{odd}/zeref", '#!/bin/sh\necho "$1 $(pwd -P) $GIT_DIR$GIT_CONFIG_PARAMETERS"\n')
     (project.root / "shop" / odd / "zeref").chmod(0o755)
     project.write(f"shop/{odd}.json", "{}")

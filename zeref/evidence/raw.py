@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from zeref.project.files import TEMPORARY, untracked_folder
+from zeref.project.files import TEMPORARY, replace, untracked_folder
 from zeref.project.locate import Place
 
 DIGITS = 12
@@ -23,7 +23,7 @@ def put(place: Place, data: bytes | Iterable[bytes]) -> str:
                 digest.update(piece)
                 file.write(piece)
         ref = digest.hexdigest()[:DIGITS]
-        os.replace(temporary, folder / ref)  # Also over its twin, which makes that recent again for pruning.
+        replace(temporary, folder / ref)  # Also over its twin, which makes that recent again for pruning.
     finally:
         temporary.unlink(missing_ok=True)
     return ref

@@ -90,7 +90,7 @@ def discover(place: Place) -> list[tuple[str, int, str]]:
             is_record = not (says("index", path.stem) or says("template", path.stem))
             found[name[: folder.end() - 1], "decision record"] += is_record
     claude = Path(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"))
-    memories = claude / "projects" / re.sub("[^A-Za-z0-9]", "-", str(place.root.resolve())) / "memory"
+    memories = claude / "projects" / re.sub("[^A-Za-z0-9]", "-", str(_main_tree(place).resolve())) / "memory"
     found[str(memories), "Claude Code memory file"] = len(list(memories.glob("*.md")))
     return [(path, count, what) for (path, what), count in found.items() if count]
 
@@ -153,3 +153,11 @@ def _has_own_words(path: Path) -> bool:
     except InputError:
         return False
     return bool(re.sub(r"(?s:<!-- zeref:begin -->.*<!-- zeref:end -->)|(?m:^[#@].*)", "", text).strip())
+
+
+def _main_tree(place: Place) -> Path:
+    """Claude Code keeps one memory for a whole repository, which its worktrees and subfolders share."""
+    repository = git.repository(place.root)
+    if repository is None:
+        return place.root
+    return repository.common.parent if repository.common.name == ".git" else repository.top

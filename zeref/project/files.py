@@ -1,10 +1,14 @@
 """Writing files so that a crash leaves the old content or the new, never a part."""
 
 import os
+import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
 TEMPORARY = ".zeref-tmp"
+_WAITS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
+"""Seconds between tries to replace a file that is in use."""
 
 
 def write_atomic(path: Path, data: bytes, *, durable: bool = False) -> None:
@@ -16,14 +20,25 @@ def write_atomic(path: Path, data: bytes, *, durable: bool = False) -> None:
             file.write(data)
             if durable:
                 file.flush()
-                os.fsync(file.fileno())
-        os.replace(temporary, path)
+                _sync(file.fileno())
+        replace(temporary, path)
     except BaseException:
         with suppress(OSError):
             temporary.unlink()
         raise
     if durable:
         _sync_folder(path.parent)
+
+
+def replace(source: Path, target: Path) -> None:
+    """Windows refuses while any program has the target open. Readers and virus scanners soon close it."""
+    if sys.platform == "win32":
+        for wait in _WAITS:
+            with suppress(PermissionError):
+                os.replace(source, target)
+                return
+            time.sleep(wait)
+    os.replace(source, target)
 
 
 def rewrite(path: Path, data: bytes) -> None:
@@ -50,10 +65,21 @@ def file_stamp(path: str) -> str | None:
     return f"{status.st_mtime_ns} {status.st_size}"
 
 
+def _sync(descriptor: int) -> None:
+    """On macOS, `fsync` leaves the data in the drive's own cache."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        with suppress(OSError):  # Some file systems, such as network ones, have only `fsync`.
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
+
+
 def _sync_folder(folder: Path) -> None:
     with suppress(OSError):  # Windows cannot open a folder, and some file systems cannot sync one.
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            _sync(descriptor)
         finally:
             os.close(descriptor)

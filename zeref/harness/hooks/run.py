@@ -95,7 +95,8 @@ class _Hook:
                 (self.place.state / FAILURE).unlink()
         if event.moment in ("after", "failed"):
             self._note_work()
-        return self._context() if event.moment in self.hooks.get("heard", ()) and "context" in self.hooks else ""
+        is_heard = event.moment in self.hooks.get("heard", ()) and "context" in self.hooks
+        return self._context() if is_heard and not os.environ.get("ZEREF_QUIET") else ""
 
     def _compacted(self) -> bool:
         """For a harness with no event for it: whether the transcript has gained its sign. None of the text is kept."""
