@@ -70,7 +70,8 @@ def test_on_windows_a_write_waits_a_while_for_a_reader(tmp_path, monkeypatch, re
     monkeypatch.setattr(files, "time", SimpleNamespace(sleep=waits.append))
     monkeypatch.setattr(os, "replace", replace_once_closed)
     if content == b"old":
-        pytest.raises(PermissionError, files.write_atomic, path, b"new")
+        with pytest.raises(PermissionError):
+            files.write_atomic(path, b"new")
     else:
         files.write_atomic(path, b"new")
     assert [one.read_bytes() for one in tmp_path.iterdir()] == [content] and sum(waits) < 2

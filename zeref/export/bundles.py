@@ -112,7 +112,7 @@ def _concept(record: Json, title: str, replaced: Sequence[str], links: Mapping[s
         "description": record["text"],
         "tags": [record["topic"]],
         "status": _STATUSES[record["status"]],
-        "stale_after": record.get("expires", "")[:10],
+        "stale_after": record.get("expires"),
         "generated": {"by": f"zeref/{__version__}", "at": record["at"]},
         "sources": [{"resource": _resource(ref), "title": ref} for ref in refs],
         "zeref": {name: value for name, value in record.items() if name not in ("text", "kind")},
