@@ -25,8 +25,9 @@ _ROUTINE = re.compile(
     r"(?i)(?:\w+(?:\(.{1,40}\))?: )?bump \S+ (?:from|group)|bump the |merge (?:remote-tracking )?branch"
 )
 _LEAST_WEIGHT = 1.5
-_EXPLAINING_BODY = 25
-"""A body with this many words of running prose explains something, whatever its wording or its language."""
+_LIST = re.compile(r"(?m)^ *[-*] .*(?:\n +\S.*)*")
+_EXPLAINING_BODY = 150
+"""A body with this many bytes of running prose explains something, whatever its wording or its language."""
 _FOCUSED_FILES = 6
 
 
@@ -93,9 +94,11 @@ def passage_of(commit: Commit, undone: Commit | None, screen: Screen) -> Passage
     """None if the message gives no reason. A revert always counts, and also quotes the commit that it undid."""
     is_revert = bool(undone) or commit.message.startswith(("Revert ", "revert:"))
     words = _own_words(commit.message)
-    if _ROUTINE.match(words) or not (is_revert or _weight(words) >= _LEAST_WEIGHT):
+    said = _sentences(words)
+    if not said or _ROUTINE.match(words) or not (is_revert or _weight(words, said) >= _LEAST_WEIGHT):
         return None
-    said = _sentences(words := screen(words))
+    if (screened := screen(words)) != words:
+        words, said = screened, _sentences(screened)
     if not said:
         return None
     quote = _quote(said, QUOTE_BYTES // 2)
@@ -113,7 +116,7 @@ def passage_of(commit: Commit, undone: Commit | None, screen: Screen) -> Passage
         kind=cues.DEAD_END if is_revert else kind,
         quote=quote,
         terms=" ".join(terms(quote)),
-        weight=_weight(words) + 2 * is_revert,
+        weight=_weight(words, said) + 2 * is_revert,
         promise=promise / max(1, len(commit.files) / _FOCUSED_FILES, len(words) / QUOTE_BYTES * 2) ** 0.5,
         breadth=len(commit.files),
         undoes=undone.ref if undone else "",
@@ -135,7 +138,7 @@ def _changes(fields: list[str]) -> tuple[list[str], list[tuple[str, str]]]:
 
 def _own_words(message: str) -> str:
     subject, _, body = message.strip().partition("\n")
-    return prose.own_words(f"{subject}\n{_TRAILER.sub('', _REVERTS.sub('', body))}")
+    return prose.own_words(f"{subject}\n{_TRAILER.sub('', _REVERTS.sub('', body))}" if body else subject)
 
 
 def _sentences(words: str) -> list[str]:
@@ -144,13 +147,12 @@ def _sentences(words: str) -> list[str]:
     return [subject[:300], *prose.sentences(prose.unwrapped(body))] if subject else []
 
 
-def _weight(words: str) -> float:
-    roles = cues.stated(_sentences(words))
-    running = [line for line in prose.unwrapped(words.partition("\n")[2]).splitlines() if line]
-    length = sum(len(line.encode()) / 6 for line in running if line[0] not in "-*")  # In words, whatever the script.
-    if not running:  # A subject alone must say why, and not only what.
+def _weight(words: str, said: list[str]) -> float:
+    roles = cues.stated(said)
+    if not said[1:]:  # A subject alone must say why, and not only what.
         return roles[cues.REASON] + roles[cues.DEAD_END]
-    explains = _LEAST_WEIGHT * min(1, length / _EXPLAINING_BODY)
+    running = _LIST.sub("", words.partition("\n")[2])
+    explains = _LEAST_WEIGHT * min(1, len(running.strip().encode()) / _EXPLAINING_BODY)
     return explains + min(roles[cues.REASON], 4) + min(roles[cues.DECISION] + roles[cues.DEAD_END], 4)
 
 

@@ -1,29 +1,31 @@
 """What a sentence does, judged from its wording: it corrects, decides, gives up on something, or gives a reason."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 Roles = defaultdict[str, float]
 CORRECTION, DEAD_END, DECISION, REASON = "correction", "dead end", "decision", "reason"
 SUMMING_UP, FINDING, DOUBT, CHATTER = "summing up", "finding", "doubt", "chatter"
 
-_PAUSE = re.compile(r"[,:;\u2014\u2013]| --? ")
-_WORD = re.compile(r"[a-z']+|,")
+Cue = tuple[str, ...]
+_PAUSES = (",", ":", ";", " - ", " -- ", "\u2014", "\u2013")
+_ONLY_LETTERS = bytes(byte if chr(byte) in "abcdefghijklmnopqrstuvwxyz'," else ord(" ") for byte in range(256))
 
 
 @lru_cache(maxsize=4096)
-def cues_in(sentence: str) -> frozenset[str]:
-    words = ["^", *_WORD.findall(_PAUSE.sub(",", sentence.lower().replace("’", "'"))), "^"]
-    triples = zip(words, words[1:], words[2:], strict=False)
-    phrases = [*words, *map(" ".join, pairwise(words)), *map(" ".join, triples)]
-    return frozenset(_table().keys() & phrases)
+def cues_in(sentence: str) -> set[Cue]:
+    """Every sentence of a long history passes through here, so it uses no pattern."""
+    text = sentence.lower().replace("’", "'")
+    for pause in _PAUSES:
+        text = text.replace(pause, " , ")
+    words = ["^", *text.encode().translate(_ONLY_LETTERS).decode().split(), "^"]
+    return _table().keys() & chain(zip(words), pairwise(words), zip(words, words[1:], words[2:], strict=False))
 
 
-def roles(cues: Iterable[str]) -> Roles:
+def roles(cues: Iterable[Cue]) -> Roles:
     """The weight of some cues in each role. A cue that is repeated counts once."""
     weights: Roles = defaultdict(float)
     for cue in set(cues):
@@ -42,12 +44,12 @@ def stated(sentences: Iterable[str]) -> Roles:
 
 
 @cache
-def _table() -> dict[str, list[tuple[str, float]]]:
-    table: dict[str, list[tuple[str, float]]] = {}
+def _table() -> dict[Cue, list[tuple[str, float]]]:
+    table: dict[Cue, list[tuple[str, float]]] = {}
     for line in Path(__file__).with_name("cues.txt").read_text(encoding="utf-8").splitlines():
         if line and not line.startswith("#"):
             label, _, phrases = line.partition(": ")
             role, weight = label.split()
             for phrase in phrases.split("|"):
-                table.setdefault(phrase, []).append((role.replace("-", " "), float(weight)))
+                table.setdefault(tuple(phrase.split()), []).append((role.replace("-", " "), float(weight)))
     return table

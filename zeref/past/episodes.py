@@ -72,9 +72,12 @@ def episodes(conversation: Conversation) -> Iterator[Episode]:
 
 def passage_of(episode: Episode, conversation: Conversation, screen: Screen) -> Passage | None:
     """None if nothing is decided or explained."""
-    if _weight(_as_sentences(episode.turns)) < _LEAST_WEIGHT:
+    said = _as_sentences(episode.turns)
+    if _weight(said) < _LEAST_WEIGHT:
         return None
-    said = _as_sentences(turn._replace(text=screen(turn.text)) for turn in episode.turns)
+    screened = [turn._replace(text=screen(turn.text)) for turn in episode.turns]
+    if screened != episode.turns:
+        said = _as_sentences(screened)
     if (weight := _weight(said)) < _LEAST_WEIGHT or not (quote := _quote(said)):
         return None
     deciding = max(said, key=_promise)

@@ -108,6 +108,7 @@ class Index:
         """All of a change or none. A power cut may damage the file, which is then made again."""
         self._db.execute("PRAGMA synchronous = OFF")
         self._db.execute("PRAGMA secure_delete = ON")
+        self._db.execute("PRAGMA cache_size = -32000")  # Readers are kept out once a change outgrows the cache.
         self._db.execute("BEGIN IMMEDIATE")
         try:
             yield

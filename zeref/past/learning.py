@@ -21,6 +21,7 @@ from zeref.project.options import Progress
 
 MAX_FILES = 100
 """A commit or an episode that changes more files is about none of them."""
+_SECONDS_BETWEEN_SAVES = 1.0
 _DIFFED_COMMITS, _DIFFED_FILES = 2000, 10
 """Diffs are slow, so a run reads the symbols of only its newest passages, and of those with few files."""
 
@@ -68,11 +69,15 @@ class Learner:
             self._index.set_note(changes.ROOTS, json.dumps(survey.roots.folders))
             if survey.has_new_roots:
                 self._index.outdate_transcripts()
-        for done, transcript in enumerate(survey.changed, 1):
+        waiting = survey.changed[::-1]
+        while waiting:
             if time.monotonic() > self._deadline:
                 return
-            self._read_transcript(transcript, survey.roots)
-            self._progress("Conversations", done, len(survey.changed))
+            save_at = min(self._deadline, time.monotonic() + _SECONDS_BETWEEN_SAVES)
+            with self._index.changing():
+                while waiting and time.monotonic() <= save_at:
+                    self._read_transcript(waiting.pop(), survey.roots)
+            self._progress("Conversations", len(survey.changed) - len(waiting), len(survey.changed))
         if survey.gone:
             with self._index.changing():
                 for name in survey.gone:
@@ -134,16 +139,15 @@ class Learner:
             self.unreadable.append(transcript.path)
             return
         lengths: dict[str, int] = {}
-        with self._index.changing():
-            if conversation is None:
-                self.unreadable.append(transcript.path)
-            else:
-                self.counts.update(conversations=bool(conversation.turns), records=conversation.skipped)
-                for episode in episodes.episodes(conversation):
-                    lengths[episode.ref] = episode.length
-                    if episode.length > self._index.longest_held(episode.ref):
-                        self._add_episode(episode, conversation, roots)
-            self._index.set_transcript(transcript.name, transcript.stamp, lengths)
+        if conversation is None:
+            self.unreadable.append(transcript.path)
+        else:
+            self.counts.update(conversations=int(bool(conversation.turns)), records=conversation.skipped)
+            for episode in episodes.episodes(conversation):
+                lengths[episode.ref] = episode.length
+                if episode.length > self._index.longest_held(episode.ref):
+                    self._add_episode(episode, conversation, roots)
+        self._index.set_transcript(transcript.name, transcript.stamp, lengths)
 
     def _add_episode(self, episode: episodes.Episode, conversation: Conversation, roots: Roots) -> None:
         passage = episodes.passage_of(episode, conversation, self._screen)

@@ -27,7 +27,7 @@ _ZEREFS_LINE = re.compile(r"`[0-9a-f]{12}` |`(?:commit|conversation):[0-9a-f]{12
 _NOT_PROSE = re.compile(r"[>|$#❯⎿⏺│┌└├╭╰✓✗{}]|//|@@|={3}|-{3}|\d+\s*[+→|:-]\s|\d+[:/-]\d+[:/-]\d|at \S+[:(]|File \"")
 _LINK = re.compile(r"\[([^][\n]{1,200})\]\(http[^()\s]{1,500}\)")
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,2}[.)])\s+")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)\s+(?=[^\s,;)])|(?<=。)")
+_SENTENCE_END = re.compile(r" (?<=[.!?] )(?<!e\.g\. )(?<!i\.e\. )(?<!\bvs\. )(?![,;)]) *")
 _SIGNS = re.compile(r"[{}()\[\];=<>|\\/_:\d]")
 _MENTION = re.compile(r"`([A-Za-z_][\w.]{2,80})(?:`|\()|\b([A-Za-z_]\w{2,80})\(|\b(\w+_\w+|[A-Za-z][a-z]+[A-Z0-9]\w+)")
 _PATH = re.compile(r"(?<![\w./-])(?:[\w.-]{1,80}/){0,12}[\w-]{2,80}\.[a-z]{1,5}(?![\w/(])")
@@ -40,7 +40,9 @@ def own_words(message: str) -> str:
         text = _INJECTED_BLOCK.sub("", text)
     if text.lstrip().startswith(_INJECTED_MESSAGES):
         return ""
-    text = _FENCED.sub("", text).strip()
+    if "```" in text or "~~~" in text:
+        text = _FENCED.sub("", text)
+    text = text.strip()
     if len(text) > MAX_CHARACTERS:
         text = text[: max(0, text.rfind(" ", 0, MAX_CHARACTERS), text.rfind("\n", 0, MAX_CHARACTERS))]
     return text.encode(errors="replace").decode()  # JSON can spell half of a surrogate pair, which SQLite refuses.
@@ -49,8 +51,9 @@ def own_words(message: str) -> str:
 def sentences(text: str) -> list[str]:
     """The sentences of the lines that read as prose."""
     found = []
-    text = _LINK.sub(r"\1", text)
-    for line in map(str.strip, text.splitlines()):
+    if "](" in text:
+        text = _LINK.sub(r"\1", text)
+    for line in map(str.strip, text.replace("。", "。\n").splitlines()):
         if bullet := _BULLET.match(line):
             line = line[bullet.end() :]
         if line and _is_prose(line):
@@ -90,7 +93,7 @@ def paths_mentioned(text: str) -> set[str]:
 
 
 def _is_prose(line: str) -> bool:
-    if _NOT_PROSE.match(line) or _ZEREFS_LINE.search(line):
+    if _NOT_PROSE.match(line) or _ZEREFS_LINE.match(line):
         return False
     if " " not in line and line.isascii():
         return len(line) < 16 and line[0].isalnum()

@@ -13,6 +13,7 @@ from zeref.past import changes, index, search
 from zeref.past.index import Index
 from zeref.past.passages import Found, Passage
 from zeref.project.trust import load_settings
+from zeref.store.pending import Task
 from zeref.sync.session import Session
 
 if TYPE_CHECKING:
@@ -54,7 +55,8 @@ class Past:
     def catch_up(self, *, in_a_hook: bool = False, with_conversations: bool = True) -> "Learner | None":
         """Returns what did the reading, or None if there was nothing new."""
         self._follow_settings()
-        self.follow_purges()
+        if not in_a_hook or self._session.store.pending.has(Task.ERASE_PURGED):  # Asking is too slow for every hook.
+            self.follow_purges()
         root = self._session.place.root
         survey = changes.survey(self.index, root) if self.has_transcripts and with_conversations else None
         has_head_moved = changes.has_head_moved(self.index, root)
@@ -89,18 +91,20 @@ class Past:
 
     def as_given(self, passages: Iterable[Passage]) -> Iterator[list[Found | Claim]]:
         """For each passage, what a reader gets: with what followed it, and each source as its claims if it has any."""
-        given: set[str] = set()
-        for passage in passages:
-            group = [one for one in search.with_what_followed(self.index, passage) if one.passage.ref not in given]
-            given.update(one.passage.ref for one in group)
+        groups = [search.with_what_followed(self.index, passage) for passage in passages]
+        later = {group[0].passage.ref for group in groups if group[0].is_later}
+        quotes: set[str] = set()  # A cherry-pick repeats a message, and SpecStory repeats a conversation.
+        for group in groups:
+            if len(group) == 1 and group[0].passage.ref in later:
+                continue
             quoted = [one for one in group if not self.is_cited(one.passage)]
-            if len(quoted) == 1 and quoted[0].is_later:
-                quoted = [Found(quoted[0].passage)]
-            elif quoted and quoted[0].is_earlier:
+            if quoted and quoted[0].is_earlier:
                 quoted = []  # Alone, it would pass for what still holds.
-            claims = [claim for one in group for claim in self._claims_citing(one.passage)]
-            if quoted or claims:
-                yield [*quoted, *claims]
+            elif len(quoted) == 1:
+                quoted = [Found(quoted[0].passage)]
+            new = [one for one in quoted if one.passage.quote not in quotes]
+            quotes.update(one.passage.quote for one in new)
+            yield [*new, *(claim for one in group for claim in self._claims_citing(one.passage))]
 
     def _claims_citing(self, passage: Passage) -> list[Claim]:
         state = self._session.state

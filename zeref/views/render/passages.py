@@ -15,7 +15,7 @@ def item(given: Found | Claim) -> str:
         passage.at[:10],
         passage.harness,
         passage.kind,
-        given.is_later and "later than the next, so it leads where they differ",
+        given.is_later and "later, so it leads where the two differ",
         given.is_earlier and "earlier",
     ]
     quoted = (f'  > "{escape(line)}"' for line in passage.quote.splitlines())
