@@ -147,7 +147,7 @@ def test_why_gives_claims_first_and_keeps_to_its_budget(past):
     claim = past.project.store("Retries use exponential backoff", evidence=["src/retry.py"])
     past.learn()
     shown = past.why("src/retry.py", max_tokens=250)
-    assert tokens(shown) <= 250 and shown.index(claim) < shown.index("commit:") and "6 more left out" in shown
+    assert tokens(shown) <= 250 and shown.index(claim) < shown.index("commit:") and "5 more left out" in shown
 
 
 def test_why_before_learn_gives_the_claims_and_makes_no_index(past):

@@ -137,4 +137,4 @@ def test_mcp_has_why(past):
     capped = past.commit(CAPPED)
     past.learn()
     (why,) = [tool for tool in memory_tools(str(past.root), print) if tool.name == "why"]
-    assert capped in why.run(subject="src/retry.py")
+    assert capped in why.call({"subject": "src/retry.py"})

@@ -15,6 +15,7 @@ COMMANDS: dict[str, dict[str, tuple[str, ...]]] = {
     "Write": {"write": ("init", "remember", "compare", "sync"), "edit": ("edit",)},
     "Read": {"read": ("recall", "read", "list", "show", "log", "status", "handoff")},
     "Keep true": {"drift": ("drift",), "enforce": ("enforce",), "review": ("review",)},
+    "The past": {"past": ("learn", "why")},
     "Exchange": {"exchange": ("import", "export", "report"), "links": ("link", "unlink")},
     "Decide": {
         "triage": ("triage",),

@@ -106,7 +106,7 @@ def passage_of(commit: Commit, undone: Commit | None, screen: Screen) -> Passage
         quote += f"\nIt undid {undone.sha[:12]}: " + _quote(earlier, QUOTE_BYTES // 4).replace("\n", " ")
     roles = cues.stated(said)
     lasting = roles[cues.DECISION] + roles[cues.DEAD_END]
-    promise = min(lasting, 4) + min(roles[cues.REASON], 3) if lasting >= 1 and roles[cues.REASON] >= 1 else 0
+    promise = min(lasting, 4) + min(roles[cues.REASON], 3) + 1 if lasting >= 1 and roles[cues.REASON] else 0
     if is_revert and len(said) > 1:
         promise += 5
     kind = cues.DECISION if roles[cues.DECISION] >= 2 else cues.REASON
