@@ -56,6 +56,7 @@ WRITERS = {
     "untrust": "untrust",
     "patterns": "patterns",
     "drift": "drift --fix GUIDE.md",
+    "learn": "learn --suggest",
 }
 """By command, then a comma and what is special. `_` stands for a space, and `{name}` for an id from `prepared`."""
 PREPARATIONS = {
@@ -78,6 +79,7 @@ READERS = {
     "doctor",
     "diff",
     "review",
+    "why",
     "adapters",
     "route",
 }

@@ -128,7 +128,7 @@ def test_secrets_are_masked_and_orders_to_a_model_left_out(past):
 def test_a_new_redaction_rule_reaches_what_was_learnt_before(past):
     past.commit(CAPPED)
     past.learn()
-    config = past.project.page("config.yaml").replace("personal: {}", "personal: {vendor: limiter}")
+    config = past.project.page("config.yaml") + "\nredaction: {personal: {vendor: limiter}}\n"
     past.project.write("memory/config.yaml", config)
     assert "upstream {vendor} resets" in past.why("src/retry.py") and "limiter resets" not in past.stored()
 
