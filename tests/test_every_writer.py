@@ -125,7 +125,7 @@ def test_a_fault_at_any_step_leaves_all_of_the_change_or_none(project, tmp_path,
         assert Maintenance(Options(Place(project.folder))).check()["ok"], step
         if name == "purge":
             assert "Zebrafish" not in text_in(project.folder), step
-    assert step > 0 or name == "patterns"
+    assert step > 0 or name in ("patterns", "learn")  # Only SQLite writes for `learn`, which a kill reaches.
 
 
 def prepared(project):

@@ -28,7 +28,8 @@ def test_only_messages_that_give_a_reason_become_passages(past):
 
 
 def test_a_reason_in_another_language_counts(past):
-    body = "上流の制限は十三秒で戻るため、八回目の再試行でアカウントがロックされる。再試行の回数は七回のままにしておくこと。"
+    body = "上流の制限は十三秒で戻るため、八回目の再試行でアカウントがロックされる。"
+    body += "再試行の回数は七回のままにしておくこと。"
     capped = past.commit(f"再試行を七回に制限\n\n{body}")
     past.learn()
     assert past.cited("再試行の回数") == [capped]
