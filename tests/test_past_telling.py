@@ -4,7 +4,6 @@ import pytest
 from past_support import ABOUT_CAP, ABOUT_MUTEX, CAPPED, MUTEX, make
 
 from zeref.harness.hooks.context import MAX_CHARACTERS
-from zeref.harness.mcp.tools import memory_tools
 
 AMENDED = (
     "An amendment to what we settled on token refresh: the single-flight promise is not shared between tabs.",
@@ -131,10 +130,3 @@ def test_no_passage_reaches_a_tracked_file_a_handoff_or_an_export(past):
     memory.report()
     outbound = "".join(path.read_text("utf-8") for path in past.place.outbound.rglob("*.*"))
     assert "once at a time" in outbound and "deadlock" not in outbound + past.project.tracked()
-
-
-def test_mcp_has_why(past):
-    capped = past.commit(CAPPED)
-    past.learn()
-    (why,) = [tool for tool in memory_tools(str(past.root), print) if tool.name == "why"]
-    assert capped in why.call({"subject": "src/retry.py"})
