@@ -3,7 +3,7 @@
 import re
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from zeref.model.errors import InputError
 from zeref.model.requests import Proposal
@@ -36,6 +36,10 @@ class Item(NamedTuple):
     """The longer block that it is a piece of: half a credential is recognised only in the whole."""
     warning: str | None = None
 
+    def changed(self, **fields: Any) -> "Item":
+        """The item with other values for some fields of its proposal."""
+        return self._replace(proposal=self.proposal._replace(**fields))
+
 
 class Unfit(Exception):
     """A file with nothing to import, such as a template. The message says why."""
@@ -48,8 +52,13 @@ def says(name: str, text: str) -> re.Match[str] | None:
 @cache
 def pattern(name: str) -> re.Pattern[str]:
     """One entry of `words.txt`."""
-    entries = re.sub(r"\n +", "", Path(__file__).with_name("words.txt").read_text(encoding="utf-8"))
-    return re.compile(entries.split(f"\n{name}: ")[1].partition("\n")[0], re.IGNORECASE)
+    return re.compile(_entries()[name], re.IGNORECASE)
+
+
+@cache
+def _entries() -> dict[str, str]:
+    text = Path(__file__).with_name("words.txt").read_text(encoding="utf-8")
+    return dict(re.findall(r"(?m)^([\w -]+): (.*)$", re.sub(r"\n +", "", text)))
 
 
 def dated(text: str) -> tuple[str | None, str | None]:

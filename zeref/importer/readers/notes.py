@@ -6,19 +6,24 @@ from itertools import groupby
 
 from zeref.guards.fact import MAX_TEXT, MAX_WHY
 from zeref.importer.readers.items import Item, Unfit, dated, says
-from zeref.importer.readers.outline import Block, Document, cut, one_line, shortened
+from zeref.importer.readers.outline import Block, Document, one_line, shortened
+from zeref.importer.readers.scopes import header_scope
+from zeref.importer.readers.statements import Statement, pieces, statements
 from zeref.model.claims import KINDS, Json
 from zeref.model.errors import InputError
 from zeref.model.ids import derived
 from zeref.model.requests import Proposal, parse_proposal
+from zeref.text.bans import SEPARATOR
 
 NOTE_BYTES = 1500
-"""With its heading path and its provenance, a note fits a pack of 600 tokens."""
-POINT_BYTES = 700
-"""A longer point is no longer one statement."""
-_PATH_BYTES = 240
+"""With its context and its provenance, a note fits a pack of 600 tokens."""
+CONTEXT_BYTES = 300
+_OPENING_BYTES = 700
+_TOPIC_BYTES = 60
+_LONG_DOCUMENT = 4
 _FIELDS = ("kind", "why", "topic", "owner", "severity", "expires", "grade", "privacy", "by")
 _BANK_KINDS = ("question", "decision", "constraint", "risk", "lesson")
+_CLAUDE_TYPES = ("user", "feedback", "project", "reference")
 
 
 def read(document: Document) -> list[Item]:
@@ -26,31 +31,32 @@ def read(document: Document) -> list[Item]:
         raise Unfit("It is an index.")
     title = shortened(document.field("title", "name"), 120)
     if says("memory bank", str(document.path)):
-        return list(_bank(document, title or document.path.stem))
+        return [item.changed(topic=_topic(document, item)) for item in _bank(document, title or document.path.stem)]
     fields, blocks = _fields(document), document.blocks
     summary = document.field("description", "summary", "text")
     if not (blocks or summary):
         summary, title = title, ""
     if summary:
         blocks = [Block("paragraph", 1, document.header_lines, summary, summary, ()), *blocks]
-    items = _single(document, blocks, fields) or [
-        item._replace(proposal=parse_proposal(fields | {"kind": "note", "text": item.proposal.text}))
-        for item in sections(blocks, title)
-    ]
-    generated = document.header.get("generated")
-    written = generated.get("at") if isinstance(generated, dict) else None
-    at, warning = dated(str(written or document.field("at", "date", "created", "updated", "timestamp")))
+    items = _single(document, blocks, fields) or _as_notes(sections(blocks, title), fields)
+    is_long = len(items) >= _LONG_DOCUMENT
+    at, warning = dated(_date(document))
     ended = bool(says("ended later", document.field("status")))
-    return [item._replace(proposal=item.proposal._replace(at=at), ended=ended, warning=warning) for item in items]
+    applies_to = header_scope(document) if "applies_to" in document.header else ()
+    finished = []
+    for item in items:
+        topic = item.proposal.topic or (_name(document) if is_long else _topic(document, item))
+        finished.append(item.changed(at=at, topic=topic, applies_to=applies_to)._replace(ended=ended, warning=warning))
+    return finished
 
 
 def sections(blocks: Sequence[Block], title: str = "") -> Iterator[Item]:
-    for _, group in groupby((block for block in blocks if block.kind != "heading"), lambda block: block.path):
-        yield from packed(list(group), title)
+    for _, section in groupby(_without_headings(blocks), lambda block: block.path):
+        yield from packed(list(section), title)
 
 
 def packed(blocks: Sequence[Block], title: str = "") -> Iterator[Item]:
-    """Blocks in as few notes as hold them whole, each of which begins with its heading path."""
+    """Blocks in as few notes as hold them whole. The context of each is the headings above its first block."""
     run: list[Block] = []
     size = 0
     for block in blocks:
@@ -59,48 +65,86 @@ def packed(blocks: Sequence[Block], title: str = "") -> Iterator[Item]:
             yield from _note(run, title)
             run, size = [], 0
         if length > NOTE_BYTES:
-            yield from _pieces(block, title)
+            for text, first, last in pieces(block.source, block.first, NOTE_BYTES):
+                piece = block._replace(kind="paragraph", first=first, last=last, text=text)
+                yield from (item._replace(cut_from=block.source) for item in _note([piece], title))
         elif run or block.kind != "heading":
             run.append(block)
             size += length
     yield from _note(run, title)
 
 
-def point(block: Block, kind: str, text: str) -> Item:
-    return Item(derived(" ".join(block.path)), Proposal(text, kind), (block.first, block.last))
+def items_of(statement: Statement, kind: str, context: str | None) -> Iterator[Item]:
+    """A statement as one claim, or a long example as several."""
+    anchor = derived(" ".join(statement.headings))
+    if len(statement.text.encode()) <= NOTE_BYTES:
+        proposal = Proposal(statement.text, kind, context=context)
+        yield Item(anchor, proposal, (statement.first, statement.last), cut_from=statement.cut_from)
+        return
+    for text, first, last in pieces(statement.text, statement.first, NOTE_BYTES):
+        yield Item(anchor, Proposal(text, kind, context=context), (first, last), cut_from=statement.text)
 
 
-def statement(text: str, heading: str) -> str:
-    """The heading goes last, in a sentence of its own, so that the contradiction guard compares what is said."""
-    stop = "." if text[-1:].isalnum() or text.endswith(("`", ")", '"')) else ""
-    return f"{text}{stop} ({heading})" if heading else text
+def context_of(parts: Sequence[str]) -> str | None:
+    """Headings and lead-ins on one line. If they are too long, the outermost go first."""
+    kept = [one_line(part) for part in dict.fromkeys(parts) if part.strip()]
+    while len(kept) > 1 and len(SEPARATOR.join(kept).encode()) > CONTEXT_BYTES:
+        del kept[0]
+    return SEPARATOR.join(kept) or None
+
+
+def topic_of(name: str) -> str:
+    """A heading, or the name of a file or folder, without its number, its ornaments and its remark in brackets."""
+    words = re.sub(r"\([^()]*\)|[`*\"]|^\W*\d+[.)]\s", "", name).replace("_", " ")
+    words = re.sub(r"^\W+", "", one_line(words)).rstrip(":.!?…-–— ")
+    return shortened(words, _TOPIC_BYTES).removesuffix(" …").lower() or "general"
 
 
 def _note(run: Sequence[Block], title: str) -> Iterator[Item]:
     while run and run[-1].kind == "heading":
         run = run[:-1]
-    if run:
-        path = run[0].path
-        heading = shortened(" > ".join(path if not title or title in path else (title, *path)), _PATH_BYTES)
-        forms = {"heading": "{}:", "item": "- {}"}
-        body = "\n".join(forms.get(block.kind, "{}").format(block.text) for block in run)
-        yield point(run[0]._replace(last=run[-1].last), "note", f"{heading}\n{body}" if heading else body)
+    if not run:
+        return
+    path = run[0].path
+    forms = {"heading": "{}:", "item": "- {}"}
+    text = "\n".join(forms.get(block.kind, "{}").format(block.text) for block in run)
+    context = context_of(path if title in path else (title, *path))
+    yield Item(derived(" ".join(path)), Proposal(text, "note", context=context), (run[0].first, run[-1].last))
 
 
-def _pieces(block: Block, title: str) -> Iterator[Item]:
-    """Cut from the block as it was written, so that each piece knows its lines."""
-    start, line = 0, block.first
-    while window := block.source[start : start + NOTE_BYTES + 1]:
-        piece = window[: cut(window, NOTE_BYTES)]
-        if piece.strip():
-            last = line + piece.rstrip().count("\n")
-            part = block._replace(kind="paragraph", first=line, last=last, text=piece.strip())
-            yield from (item._replace(cut_from=block.source) for item in _note([part], title))
-        start, line = start + len(piece), line + piece.count("\n")
+def _as_notes(items: Iterator[Item], fields: Json) -> list[Item]:
+    """Each section with the fields that the header gives."""
+    notes = []
+    for item in items:
+        proposal = parse_proposal(fields | {"kind": "note", "text": item.proposal.text})
+        notes.append(item._replace(proposal=proposal._replace(context=item.proposal.context)))
+    return notes
+
+
+def _without_headings(blocks: Sequence[Block]) -> list[Block]:
+    return [block for block in blocks if block.kind != "heading"]
+
+
+def _name(document: Document) -> str:
+    """A long document is a topic of its own. A README is named by its folder."""
+    path = document.path
+    folder = path.parent.name if path.stem.lower() in ("index", "readme") and not path.is_absolute() else ""
+    return topic_of(folder or path.stem)
+
+
+def _topic(document: Document, item: Item) -> str:
+    outermost = (item.proposal.context or "").partition(SEPARATOR)[0]
+    return topic_of(outermost) if outermost else _name(document)
+
+
+def _date(document: Document) -> str:
+    generated = document.header.get("generated")
+    written = generated.get("at") if isinstance(generated, dict) else None
+    return str(written or document.field("at", "date", "created", "updated", "timestamp"))
 
 
 def _is_index(document: Document) -> bool:
-    body = [block for block in document.blocks if block.kind != "heading"]
+    body = _without_headings(document.blocks)
     entries = sum(block.kind == "item" and bool(re.match(r"\W*\[", block.source)) for block in body)
     named = says("index", document.path.stem) or document.path.stem.lower() == "memory"
     return bool(named) and entries > len(body) / 2
@@ -128,39 +172,43 @@ def _claude_type(document: Document) -> str:
 
 def _single(document: Document, blocks: Sequence[Block], fields: Json) -> list[Item]:
     """A file that is one claim: its header names a kind, or it is one of Claude Code's memories."""
-    claude = _claude_type(document) in ("user", "feedback", "project", "reference")
-    kind = fields.get("kind", "").lower() or ("constraint" if _claude_type(document) == "feedback" else "note")
-    body = [block for block in (document.blocks or blocks) if block.kind != "heading"]
-    if not body or not (claude or fields.get("kind", "").lower() in KINDS):
+    is_claudes = _claude_type(document) in _CLAUDE_TYPES
+    named_kind = fields.get("kind", "").lower()
+    body = _without_headings(document.blocks or blocks)
+    if not body or not (is_claudes or named_kind in KINDS):
         return []
-    text = "\n".join(block.text for block in body)
-    why = fields.get("why", "")
+    kind = named_kind or ("constraint" if _claude_type(document) == "feedback" else "note")
+    text, why = "\n".join(block.text for block in body), fields.get("why", "")
     if not why and (reason := re.search(r"(?ms)^Why:\s*(.+?)(?=^How to apply:|\Z)", text)) and reason.start():
         why, text = one_line(reason[1]), text[: reason.start()] + text[reason.end() :]
-    if claude and one_line(summary := document.field("description")) not in one_line(text):
-        text = statement(text.strip(), shortened(summary, _PATH_BYTES))
-    lines = (1, body[-1].last)
-    if len(text.encode()) <= MAX_TEXT and len(why.encode()) <= MAX_WHY:
-        return [Item("whole", parse_proposal(fields | {"kind": kind, "text": text, "why": why}), lines)]
-    fields = fields | {"why": shortened(why, POINT_BYTES)}
-    opening = Item("whole", parse_proposal(fields | {"kind": kind, "text": shortened(text, POINT_BYTES)}), lines)
-    privacy = opening.proposal.privacy
-    rest = [item._replace(proposal=item.proposal._replace(privacy=privacy)) for item in sections(blocks)]
-    return rest if kind == "note" else [opening, *rest]
+    summary = one_line(document.field("description")) if is_claudes else ""
+    context = None if summary in one_line(text) else shortened(summary, CONTEXT_BYTES)
+
+    fits = len(text.encode()) <= MAX_TEXT and len(why.encode()) <= MAX_WHY
+    if not fits:
+        text, why = shortened(text, _OPENING_BYTES), shortened(why, _OPENING_BYTES)
+    proposal = parse_proposal(fields | {"kind": kind, "text": text, "why": why})._replace(context=context)
+    whole = Item("whole", proposal, (1, body[-1].last))
+    if fits:
+        return [whole]
+    rest = [item.changed(privacy=proposal.privacy) for item in sections(blocks)]
+    return rest if kind == "note" else [whole, *rest]
 
 
 def _bank(document: Document, title: str) -> Iterator[Item]:
     """A memory bank is mostly narrative. Its lists of decisions, risks and the like are claims of those kinds."""
-    focus = document.path.stem.lower() == "activecontext"
-    for path, group in groupby((block for block in document.blocks if block.kind != "heading"), lambda b: b.path):
-        heading, rest = path[-1] if path else "", []
+    may_hold_progress = document.path.stem.lower() == "activecontext"
+    for path, section in groupby(_without_headings(document.blocks), lambda block: block.path):
+        heading, blocks = path[-1] if path else "", list(section)
         kind = next((kind for kind in _BANK_KINDS if says(f"bank {kind}", heading)), None)
-        for block in group:
-            if kind and block.kind == "item" and len(block.text.encode()) <= POINT_BYTES:
-                yield point(block, kind, statement(one_line(block.text), heading))
+        if kind:
+            for statement in statements([block for block in blocks if block.kind == "item"]):
+                context = context_of((*path, *statement.lead_ins))
+                yield from items_of(statement, "note" if statement.form == "example" else kind, context)
+            blocks = [block for block in blocks if block.kind != "item"]
+        for item in packed(blocks, "" if path else title):
+            if may_hold_progress and says("bank progress", heading):
+                may_hold_progress = False
+                yield item.changed(kind="progress")
             else:
-                rest.append(block)
-        for item in packed(rest, "" if path else title):
-            current = focus and says("bank progress", heading)
-            yield item._replace(proposal=item.proposal._replace(kind="progress")) if current else item
-            focus = focus and not current
+                yield item

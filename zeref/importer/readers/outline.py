@@ -3,28 +3,34 @@
 import re
 import textwrap
 import unicodedata
-from collections.abc import Iterator
 from functools import cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 
+from zeref.importer.readers.hidden import visible
 from zeref.model.claims import Json
-from zeref.project.block import MARKDOWN
+from zeref.model.markup import prose
 from zeref.text import frontmatter
 
-_KINDS = {"heading_open": "heading", "paragraph_open": "paragraph", "list_item_open": "item", "table_open": "table"}
-_KINDS |= {"blockquote_open": "paragraph", "html_block": "paragraph", "fence": "code", "code_block": "code"}
-_OWN_BLOCK = re.compile(rf"(?ms)^[ \t]*{MARKDOWN[0]}.*?(?:{MARKDOWN[1]}|\Z)")
-_LINK_TARGET = re.compile(r"""(?m)^(?:\([\w.:-]+\)=|<a (?:id|name)=["'][\w.:-]+["']></a>)$""")
+_KINDS = {
+    "heading_open": "heading",
+    "paragraph_open": "paragraph",
+    "html_block": "paragraph",
+    "blockquote_open": "quote",
+    "list_item_open": "item",
+    "table_open": "table",
+    "fence": "code",
+    "code_block": "code",
+}
+_CLOSINGS = ("list_item_close", "blockquote_close")
+_OPENING_COMMENTS = re.compile(r"(?s)\A(?:\s*+<!--(?:(?!-->).)*+-->)++(?=\s*+---)")
+_OPENING_TITLE = re.compile(r"(?m)\A(\s*+)(?:(\d+\. .+)\n={3,}|<h1[^>]*>(.+)</h1>)$")
 _RST_COMMENT = re.compile(r"(?m)^\.\. (?!.*::).*(?:\n++ .*)*+")
 _BULLET = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])(?:\s+|$)")
-_MARKUP = re.compile(
-    r"""(?x) (?P<code>`[^`]{1,500}`) | <!--(?s:(?!<!--).){0,2000}?--> | \*\*(?P<strong>[^\s*][^*]{0,500})\*\*
-    | !?\[(?P<label>[^\[\]]{0,300})\]\((?P<target>[^\s()]{0,500})[^()\n]{0,200}\)"""
-)
-_HEADING_CHARACTERS = 100
+_VISIBLE = re.compile(r"[^\s\u200b-\u200f\u2060\ufeff]")
+_HEADING_BYTES = 100
 
 
 class Block(NamedTuple):
@@ -38,6 +44,8 @@ class Block(NamedTuple):
     """Without emphasis, comments and the targets of relative links."""
     path: tuple[str, ...]
     """The headings above it. A heading's own path ends in itself."""
+    inner: tuple["Block", ...] = ()
+    """The blocks inside an item or a quotation."""
 
 
 class Document(NamedTuple):
@@ -48,28 +56,17 @@ class Document(NamedTuple):
 
     def field(self, *names: str) -> str:
         """The first of some front matter values that is text."""
-        return next((value.strip() for name in names if isinstance(value := self.header.get(name), str)), "")
+        for name in names:
+            if isinstance(value := self.header.get(name), str):
+                return value.strip()
+        return ""
 
 
 def outline(path: PurePosixPath, text: str) -> Document:
     text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
-    header, body = frontmatter.split(text)
-    offset = text.count("\n") - body.count("\n")
-    body = _LINK_TARGET.sub("", _OWN_BLOCK.sub(_blank, body))
-    body = re.sub(r"(?m)\A(\s*)(?:(\d+\. .+)\n={3,}|<h1[^>]*>(.+)</h1>)$", _title, body)
-    if path.suffix.lower() == ".adoc":
-        body = re.sub(r"(?m)^=+(?= )", lambda marks: "#" * len(marks[0]), body)
-    elif path.suffix.lower() == ".rst":  # Its underlines become Markdown's, and its comments go.
-        body = re.sub(r"(?m)^([#*~^=+])\1{2,}$", "---", _RST_COMMENT.sub(_blank, body))
-    return Document(path, header, offset, list(_blocks(body, offset)))
-
-
-def prose(text: str) -> str:
-    def shown(match: re.Match[str]) -> str:
-        address = f" ({match['target']})" if "://" in (match["target"] or "") else ""
-        return match["code"] or prose(match["strong"] or match["label"] or "") + address
-
-    return _MARKUP.sub(shown, text).strip() if text else ""
+    header, body = frontmatter.split(_OPENING_COMMENTS.sub(_blank, text))
+    header_lines = text.count("\n") - body.count("\n")
+    return Document(path, header, header_lines, _blocks(_as_markdown(body, path.suffix.lower()), header_lines))
 
 
 def one_line(text: str) -> str:
@@ -88,8 +85,21 @@ def cut(text: str, limit: int) -> int:
     head = text[:limit].encode()[:limit].decode(errors="ignore")
     if len(head) == len(text):
         return len(text)
-    ends = (head.rfind(mark) + len(mark) for mark in ("\n", ". ", "。", "; ", " "))
-    return next((end for end in ends if end > len(head) / 2), len(head))
+    for mark in ("\n", ". ", "。", "; ", " "):
+        end = head.rfind(mark) + len(mark)
+        if end > len(head) / 2:
+            return end
+    return len(head)
+
+
+def _as_markdown(body: str, suffix: str) -> str:
+    """The text with its headings in a form that Markdown knows, line for line."""
+    body = _OPENING_TITLE.sub(_title, body)
+    if suffix == ".adoc":
+        return re.sub(r"(?m)^=++(?= )", lambda marks: "#" * len(marks[0]), body)
+    if suffix == ".rst":
+        return re.sub(r"(?m)^([#*~^=+])\1{2,}$", "---", _RST_COMMENT.sub(_blank, body))
+    return body
 
 
 def _title(match: re.Match[str]) -> str:
@@ -101,29 +111,45 @@ def _blank(match: re.Match[str]) -> str:
     return "\n" * match[0].count("\n")
 
 
-def _blocks(body: str, offset: int) -> Iterator[Block]:
-    lines, tokens = body.split("\n"), _parser().parse(body)
-    above: dict[str, str] = {}
+def _blocks(body: str, offset: int) -> list[Block]:
+    lines, tags = visible(body)
+    tokens = _parser().parse("\n".join(lines))
+    headings: dict[str, str] = {}
+    # The blocks found so far: those of the document, then those of each item or quotation that is still open.
+    levels: list[list[Block]] = [[]]
     for at, token in enumerate(tokens):
+        if token.type in _CLOSINGS:
+            inner = tuple(levels.pop())
+            levels[-1][-1] = levels[-1][-1]._replace(inner=inner)
         kind = _KINDS.get(token.type)
-        if not kind or not token.map or token.level != (kind == "item"):
+        if not kind or not token.map:
             continue
-        source = "\n".join(lines[slice(*token.map)]).rstrip()
+        start, end = token.map
+        source = "\n".join(lines[start:end]).rstrip()
+        is_nested = len(levels) > 1
+        if is_nested and token.type in ("heading_open", "paragraph_open"):
+            kind, source = "paragraph", tokens[at + 1].content
         if kind == "heading":
-            text = shortened(one_line(prose(tokens[at + 1].content)), _HEADING_CHARACTERS).rstrip(":")
-            above = {tag: title for tag, title in above.items() if tag < token.tag} | {token.tag: text}
+            text = shortened(one_line(prose(tokens[at + 1].content)), _HEADING_BYTES).rstrip(":")
+            headings = {tag: title for tag, title in headings.items() if tag < token.tag}
+            headings[token.tag] = text or tokens[at + 1].content[:2]
         else:
-            text = _text(kind, source)
-        if re.search(r"[^\s\u200b-\u200f\u2060\ufeff]", text):
-            first = offset + token.map[0] + 1
-            yield Block(kind, first, first + source.count("\n"), source, text, tuple(filter(None, above.values())))
+            text = "" if is_nested and kind in ("item", "quote") else _text(kind, source)
+        first = offset + start + 1
+        path = tuple(filter(None, (*headings.values(), *tags[start])))
+        last = first + source.count("\n")
+        levels[-1].append(Block("paragraph" if kind == "quote" else kind, first, last, source, text, path))
+        if kind in ("item", "quote"):
+            levels.append([])
+    # A heading that is struck out has left its marks in the path, and takes its section with it.
+    return [block for block in levels[0] if _VISIBLE.search(block.text) and "~~" not in block.path]
 
 
 def _text(kind: str, source: str) -> str:
     if kind == "code":
         return textwrap.dedent(source)
     if kind == "table":
-        return prose(re.sub(r"(?m)^[-|: ]+\n", "", re.sub(" {2,}", " ", source)))
+        return prose(re.sub(r"(?m)^[-|: ]++\n", "", re.sub(" {2,}", " ", source)))
     if kind == "item":
         source = _BULLET.sub("", source, count=1)
     return prose(re.sub(r"(?m)^ {0,3}> ?", "", source))

@@ -1,95 +1,64 @@
-"""Instruction files such as AGENTS.md and Cursor's rules: one claim for each rule, and notes for the rest."""
+"""Instruction files such as AGENTS.md and Cursor's rules: one claim for each statement, and a note for each example."""
 
+import posixpath
 import re
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterator
 
-from zeref.importer.readers.items import Item, pattern, says
-from zeref.importer.readers.notes import POINT_BYTES, packed, point, statement
-from zeref.importer.readers.outline import Block, Document, one_line, prose, shortened
-
-_LEAD_BYTES = 160
-_POINTER = re.compile(r"(@\S+\s*)+")
-_BOLD = r"\*\*[^*]+\*\*"
-_NESTED = rf"[-*+] +({_BOLD}):?\n( +)[-*+] .+(?:\n\2[-*+] .+)*"
-_EVERYWHERE = {"*", "**", "**/*", "*.*", "**/*.*"}
+from zeref.importer.readers.items import Item, says
+from zeref.importer.readers.kinds import kind_of
+from zeref.importer.readers.notes import context_of, items_of, topic_of
+from zeref.importer.readers.outline import Document
+from zeref.importer.readers.scopes import Layout, folder_scope, header_scope, heading_folders, home_of
+from zeref.importer.readers.statements import Statement, statements
+from zeref.text import bans
 
 
-def read(document: Document) -> list[Item]:
-    scope, items = _scope(document), list[Item]()
-    body = (block for block in document.blocks if block.kind != "heading" and not _POINTER.fullmatch(block.text))
-    for _, group in groupby(body, lambda block: block.path):
-        items += _section([line for block in group for line in _lines(block)], scope)
-    return items
+def read(document: Document, layout: Layout, inherited: tuple[str, ...] | None = None) -> Iterator[Item]:
+    """A file that another pulls in with `@path` has `inherited` that file's scope, wherever it lies itself."""
+    home = home_of(document.path) if inherited is None else ""
+    scope = header_scope(document, home) or inherited or ()
+    has_globs = scope != folder_scope(home)
+    folders = {} if has_globs else heading_folders(document, home, layout)
+    title = _title(document)
+    for statement in statements(document.blocks):
+        folder = _innermost(folders, statement.headings)
+        context = context_of((*_headings(document, statement, title), *statement.lead_ins))
+        applies_to = folder_scope(folder) or scope
+        topic = _topic(document, statement, title, folder or home)
+        for item in items_of(statement, kind_of(statement, context), context):
+            yield item.changed(topic=topic, applies_to=applies_to)
 
 
-def _section(blocks: Sequence[Block], scope: str) -> Iterator[Item]:
-    rest, lead = [], ""
-    for block, following in zip(blocks, [*blocks[1:], None], strict=True):
-        text = one_line(block.text)
-        size, binding = len(text.encode()), says("binding words", text)
-        listing = block.kind == "paragraph" and following and following.kind == "item"
-        ban = listing and says("list ban", text.rpartition(". ")[2])
-        opens = block.kind == "paragraph" and (ban or says("lead-in", text) or re.fullmatch(_BOLD, block.source))
-        lead = lead if block.kind == "item" else ""
-        if opens and listing and size <= _LEAD_BYTES:
-            lead = text.rstrip(":：.")
-        elif ban:
-            lead = ban[0].rstrip(":：. ")
-            rest.append(block)
-        elif block.kind in ("code", "table") or opens or size > POINT_BYTES * (2 if binding else 1):
-            rest.append(block)
-        else:
-            kind = "fact" if says("description", text) and not binding else "constraint"
-            yield point(block, kind, _rule(text, block, lead, scope))
-    yield from packed(rest, scope)
+def _title(document: Document) -> str | None:
+    """The heading that all others are under."""
+    outermost = {block.path[0] for block in document.blocks if block.kind == "heading"}
+    return outermost.pop() if len(outermost) == 1 else None
 
 
-def _rule(text: str, block: Block, lead: str, scope: str) -> str:
-    """What narrows a rule goes before it, where the contradiction guard takes it for part of the subject."""
-    headings = [heading for heading in block.path[-3:] if not says("rules file", heading)]
-    below_title = headings[1:] if scope else headings
-    if below_title and says("remedy", below_title[-1]):  # "Do this instead" is under no ban above it.
-        below_title = [heading for heading in below_title if not says("list ban", heading)]
-    narrowing = [one for one in below_title if says("narrowing heading", one) or says("list ban", one)][-2:]
-    openers = list(filter(None, [scope, *narrowing, lead]))
-    if openers and (banned := _banned(openers[-1], text, listed=block.kind == "item")):
-        openers, text = openers[:-1], banned
-    opening = ", ".join(openers)
-    heading = "".join(heading for heading in headings[-1:] if heading not in narrowing)
-    return statement(f"{opening}: {text}" if opening else text, shortened(heading, 80))
+def _headings(document: Document, statement: Statement, title: str | None) -> tuple[str, ...]:
+    """The title of an AGENTS.md only names the project, so it is left out wherever a heading below it says more."""
+    headings = statement.headings
+    if not title or headings[:1] != (title,) or bans.may_be_banned("", title):
+        return headings
+    is_general = says("general rules file", document.path.name)
+    return headings[1:] if says("general rules file", title) or (is_general and headings[1:]) else headings
 
 
-def _banned(opener: str, text: str, *, listed: bool) -> str | None:
-    """An item of a list of bans as one sentence, which the guard reads as a denial. In doubt, the opener stays."""
-    bare, ban = says("bare ban", opener), says("list ban", opener)
-    is_order = says("order", text) or (says("verb ban", opener) and says("order or noun", text))
-    if says("remedy", text) or not (bare or (ban and listed and (is_order or says("own ban", text)))):
-        return None
-    words = bare[0].capitalize() if bare and not opener.lower().startswith("do") else "Do not"
-    return text if says("own ban", text) else f"{words} {text[0].lower() if text[1:2].islower() else text[0]}{text[1:]}"
+def _innermost(folders: dict[tuple[str, ...], str], headings: tuple[str, ...]) -> str:
+    for depth in range(len(headings), 0, -1):
+        if folder := folders.get(headings[:depth]):
+            return folder
+    return ""
 
 
-def _lines(block: Block) -> list[Block]:
-    """Rules are also written one to a line, with no bullets. A wrapped paragraph has lines that begin mid-sentence."""
-    lines = block.source.split("\n")
-    if block.kind == "item" and (
-        nested := re.fullmatch(_NESTED, block.source)
-    ):  # A bold label, and the rules under it.
-        label = block._replace(kind="paragraph", last=block.first, source=nested[1], text=prose(nested[1]))
-        rules = ((number, line.strip()[2:]) for number, line in enumerate(lines[1:], block.first + 1))
-        return [label, *(block._replace(first=n, last=n, source=rule, text=prose(rule)) for n, rule in rules)]
-    if block.kind != "paragraph" or not all(line[:1].isupper() for line in lines) or block.text.endswith(":"):
-        return [block]
-    numbered = enumerate(lines, block.first)
-    return [block._replace(first=number, last=number, source=line, text=prose(line)) for number, line in numbered]
-
-
-def _scope(document: Document) -> str:
-    """The files that the rules are for: those that the header names, or those in the folder of a nested file."""
-    named = next(filter(None, map(document.header.get, ("globs", "applyto", "paths"))), "")
-    globs = [str(glob).strip() for glob in (named if isinstance(named, list) else [named]) if glob]
-    if globs and _EVERYWHERE.isdisjoint(globs) and document.field("alwaysapply").lower() != "true":
-        return shortened(f"For {', '.join(globs)}", 100)
-    folder = pattern("rules home").sub("", str(document.path.parent))
-    return "" if folder in ("", ".") or document.path.is_absolute() else shortened(f"In {folder}/", 100)
+def _topic(document: Document, statement: Statement, title: str | None, folder: str) -> str:
+    """The folder that it is for, or else the name of a file that is about one thing, or else its section."""
+    if folder:
+        name = posixpath.basename(folder)
+        return topic_of(folder if says("common folder", name) else name)
+    if not says("general rules file", document.path.name):
+        return topic_of(re.sub(r"^\d+[-_]|\.instructions$", "", document.path.stem))
+    sections = [heading for heading in statement.headings if heading != title] or statement.headings
+    if not sections or says("general rules file", sections[0]):
+        return "general"
+    return topic_of(sections[0])
