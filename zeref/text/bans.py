@@ -46,7 +46,12 @@ def may_be_banned(text: str, context: str | None) -> bool:
     """Whether the text, read without its context, might be taken for the opposite of what its author meant."""
     if not context or re.search(_OWN_BAN, text):
         return False
-    return re.search(_NEGATION, context) is not None
+    for heading in reversed(context.split(SEPARATOR)):
+        if heading.lower().endswith(". instead"):
+            return False
+        if re.search(_NEGATION, heading):
+            return True
+    return False
 
 
 def reading(text: str, context: str | None) -> str | None:

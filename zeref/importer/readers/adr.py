@@ -91,7 +91,8 @@ def _items(record: Record) -> Iterator[Item]:
     for rule in gist.rules:
         headings = [heading for heading in rule.headings if not says("bare decision heading", heading)]
         context = context_of((title, *headings, *rule.lead_ins))
-        others += items_of(rule, _KINDS.get(rule.form, "decision"), context)
+        is_an_argument = any(says("no decision", lead_in) for lead_in in rule.lead_ins)
+        others += items_of(rule, "note" if is_an_argument else _KINDS.get(rule.form, "decision"), context)
     used = {block.first for block in gist.used}
     others += packed(_below_title(record, [block for block in record.body if block.first not in used]), title)
     for item in others:
@@ -154,9 +155,10 @@ def _chosen_option(record: Record, decided: list[Block]) -> tuple[str, str, list
     quoted = decided[:1]
     if re.search(r"because\W*$", decided[0].text):
         quoted += takewhile(lambda block: block.kind == "item", decided[1:])
-    what, because, reason = _joined(quoted).partition(", because")
-    if not because or len(what) > _OPENING_BYTES:
+    found = re.fullmatch(r'((?:[^"]|"[^"]*")+?), because(.*)', _joined(quoted)[: 4 * _OPENING_BYTES])
+    if not found or len(found[1]) > _OPENING_BYTES:
         return None
+    what, reason = found.groups()
     # `Chosen option: "Option 2"` says nothing without that option's line.
     if number := re.search(r"(?i)option \w\b(?=\W*$)", what):
         lines = [block.text for block in _prose(record.parts["other"]) if block.text.startswith(number[0])]

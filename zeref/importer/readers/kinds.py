@@ -36,19 +36,23 @@ def kind_of(statement: Statement, context: str | None) -> str:
 def _gives_an_order(words: str) -> bool:
     """Whether a clause begins with a verb in the imperative, perhaps after a label or a condition."""
     for clause in _CLAUSE_BREAK.split(words):
-        openings = clause.split(", ") if _CONDITION.match(clause) else [clause]
+        openings = [clause]
+        if _CONDITION.match(clause):
+            if says("order after a condition", clause):
+                return True
+            openings = clause.split(", ")
         if any(says("order", opening) and not says("noun phrase", opening) for opening in openings):
             return True
     return False
 
 
 def _is_listed_as_a_rule(statement: Statement) -> bool:
-    """ "Kebab-case file names" is a rule under "Conventions", and under "Every file must have"."""
+    """The item "Kebab-case file names" is a rule under "Conventions", and under "Every file must have"."""
     if statement.form != "item":
         return False
     if any(says("binding words", lead_in) for lead_in in statement.lead_ins):
         return True
-    for heading in reversed((*statement.headings[-2:], *statement.lead_ins)):
+    for heading in reversed((*statement.headings, *statement.lead_ins)[-2:]):
         if says("rules heading", heading):
             return True
         if says("facts heading", heading):

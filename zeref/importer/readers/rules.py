@@ -30,18 +30,20 @@ def read(document: Document, layout: Layout, inherited: tuple[str, ...] | None =
 
 
 def _title(document: Document) -> str | None:
-    """The heading that all others are under."""
-    outermost = {block.path[0] for block in document.blocks if block.kind == "heading"}
-    return outermost.pop() if len(outermost) == 1 else None
+    """The heading that the file opens with, if others stand under it or there is no other."""
+    headings = [block for block in document.blocks if block.kind == "heading"]
+    if not headings or (len(headings) > 1 and len(headings[1].path) == 1):
+        return None
+    return headings[0].text
 
 
-def _headings(document: Document, statement: Statement, title: str | None) -> tuple[str, ...]:
+def _headings(document: Document, statement: Statement, title: str | None) -> list[str]:
     """The title of an AGENTS.md only names the project, so it is left out wherever a heading below it says more."""
     headings = statement.headings
-    if not title or headings[:1] != (title,) or bans.may_be_banned("", title):
-        return headings
-    is_general = says("general rules file", document.path.name)
-    return headings[1:] if says("general rules file", title) or (is_general and headings[1:]) else headings
+    is_below_the_title = len(headings) > 1 and headings[0] == title
+    if is_below_the_title and says("general rules file", document.path.name) and not bans.may_be_banned("", title):
+        headings = headings[1:]
+    return [heading for heading in headings if not says("file heading", heading)]
 
 
 def _innermost(folders: dict[tuple[str, ...], str], headings: tuple[str, ...]) -> str:
@@ -58,7 +60,5 @@ def _topic(document: Document, statement: Statement, title: str | None, folder: 
         return topic_of(folder if says("common folder", name) else name)
     if not says("general rules file", document.path.name):
         return topic_of(re.sub(r"^\d+[-_]|\.instructions$", "", document.path.stem))
-    sections = [heading for heading in statement.headings if heading != title] or statement.headings
-    if not sections or says("general rules file", sections[0]):
-        return "general"
-    return topic_of(sections[0])
+    sections = [heading for heading in statement.headings if heading != title]
+    return topic_of(sections[0]) if sections and not says("file heading", sections[0]) else "general"

@@ -102,7 +102,7 @@ def _spelt_out(heading: str, home: str, layout: Layout) -> str | None:
         elif layout.is_folder(path):
             folders.add(path)
         elif says("package path", name):
-            folders.add(name if layout.is_folder(name) else path)
+            folders.add(name if layout.is_folder(name) or name == home else path)
     folders.discard(None)
     return folders.pop() if len(folders) == 1 else None
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from zeref.importer.readers.commands import commands_in
@@ -35,39 +36,47 @@ class Statement(NamedTuple):
 
 def statements(blocks: Sequence[Block], lead_ins: tuple[str, ...] = (), form: str = "prose") -> Iterator[Statement]:
     """In the order of the document. A lead-in is a statement too if it says something by itself."""
-    label: tuple[str, ...] = ()  # A paragraph in bold is a heading in all but name, and lasts until the next.
+    label: tuple[str, ...] = ()  # A paragraph in bold is a heading in all but name.
     lead_in: tuple[str, ...] = ()
-    for at, block in enumerate(blocks):
-        following = blocks[at + 1] if at + 1 < len(blocks) else None
-        if at and block.path != blocks[at - 1].path:
+    previous = None
+    for block, following in zip_longest(blocks, blocks[1:]):
+        if previous and block.path != previous.path:
             label = lead_in = ()
+        if _is_paragraph(block) and previous and not _is_paragraph(previous):
+            label = lead_in = ()  # "Avoid:" bans the list below it, and not the paragraph that follows that list.
+        previous = block
         above = (*lead_ins, *label, *lead_in)
-        if block.kind == "heading" or any(says("contents heading", heading) for heading in block.path[-1:]):
+        if block.kind == "heading" or (block.path and says("contents heading", block.path[-1])):
             continue
-        if block.kind == "item":
-            yield from _item(block, above)
-        elif block.kind == "table":
-            yield from _rows(block, above)
-        elif block.kind == "code":
-            yield from _code(block, above)
-        elif block.inner:
-            yield from statements(block.inner, above, form)
-        elif following and _is_label(block):
-            label, lead_in = (_as_lead_in(_said(block.source)),), ()
-            if says("names a path", block.text):
+        if not _is_paragraph(block):
+            yield from _container(block, above, form)
+            continue
+        text = _said(block.source)
+        if _is_label(block):
+            label, lead_in = (_as_lead_in(text),), ()
+            if says("names a path", text) or _says_something(text):
                 yield from _paragraph(block, lead_ins, form)
+        elif _introduces(text, following):
+            lead_in = (_as_lead_in(text),)
+            if _says_something(text):
+                yield from _paragraph(block, above, form)
         else:
-            # "Avoid:" bans the list below it, and not the paragraph that comes after that list.
-            if at and blocks[at - 1].kind != "paragraph":
-                label = ()
-            introduces = following is not None and _introduces(block, following)
-            if not introduces or _says_something(_said(block.source)):
-                yield from _paragraph(block, (*lead_ins, *label), form)
-            lead_in = (_as_lead_in(_said(block.source)),) if introduces else ()
+            lead_in = ()
+            yield from _paragraph(block, above, form)
+
+
+def _container(block: Block, lead_ins: tuple[str, ...], form: str) -> Iterator[Statement]:
+    if block.kind == "item":
+        return _item(block, lead_ins)
+    if block.kind == "table":
+        return _rows(block, lead_ins)
+    if block.kind == "code":
+        return _code(block, lead_ins)
+    return statements(block.inner, lead_ins, form)
 
 
 def _item(item: Block, lead_ins: tuple[str, ...]) -> Iterator[Statement]:
-    if not item.inner or item.inner[0].kind != "paragraph" or item.inner[0].inner:
+    if not item.inner or not _is_paragraph(item.inner[0]):
         yield from statements(item.inner, lead_ins, "item")
         return
     own, *nested = item.inner
@@ -114,7 +123,8 @@ def _own_lines(block: Block) -> list[tuple[int, str]]:
     lines = block.source.split("\n")
     if all(says("line opening", line) for line in lines) and not any(says("runs on", line) for line in lines[:-1]):
         return list(enumerate(lines, block.first))
-    return [(block.first, block.source)]
+    starts = [at for at, line in enumerate(lines) if at == 0 or says("own line", line)]
+    return [(block.first + start, "\n".join(lines[start:end])) for start, end in zip_longest(starts, starts[1:])]
 
 
 def _rows(table: Block, lead_ins: tuple[str, ...]) -> Iterator[Statement]:
@@ -151,40 +161,52 @@ def _said(source: str) -> str:
 
 
 def _as_lead_in(text: str) -> str:
-    """The last sentence is the one that introduces what follows."""
-    return shortened(sentences(text)[-1].rstrip(":：. "), _LEAD_IN_BYTES)
+    """The last sentence is the one that introduces what follows. A bare "Instead:" needs the one before it."""
+    *earlier, last = sentences(text)
+    if earlier and " " not in last and not bans.is_ban_heading(last):
+        return f"{shortened(earlier[-1], _LEAD_IN_BYTES)} {last.rstrip(':：.')}"
+    last = last.rstrip(":：. ")
+    if len(last.encode()) <= _LEAD_IN_BYTES or bans.is_ban_heading(last):
+        return shortened(last, _LEAD_IN_BYTES)
+    # A sentence this long is a statement of its own, and its end is what leads on.
+    ending = last.encode()[-_LEAD_IN_BYTES:].decode(errors="ignore")
+    return f"… {ending.partition(' ')[2] or ending}"
+
+
+def _is_paragraph(block: Block) -> bool:
+    return block.kind == "paragraph" and not block.inner
 
 
 def _is_label(block: Block) -> bool:
     """A few words in bold. A whole sentence in bold is a statement."""
-    if not _BOLD.fullmatch(block.source.strip()) or block.text.endswith((".", "!")):
+    if not _BOLD.fullmatch(block.source.strip()) or block.text.endswith((".", "!", "。")):
         return False
-    return not _says_something(block.text) or bool(says("names a path", block.text))
+    return block.text.endswith(":") or not (_says_something(block.text) or len(block.text.split()) > _LABEL_WORDS)
 
 
-def _introduces(paragraph: Block, following: Block) -> bool:
-    if following.path != paragraph.path or following.kind == "heading":
-        return False
-    if following.kind == "paragraph" and not following.inner:
-        return False
-    last_sentence = sentences(one_line(paragraph.text))[-1]
+def _introduces(text: str, following: Block | None) -> bool:
+    if not following or following.kind == "heading" or _is_paragraph(following):
+        return text.endswith((":", "：")) and len(text.split()) <= 2 * _LABEL_WORDS
+    last_sentence = sentences(text)[-1]
     return bool(says("lead-in", last_sentence)) or bans.is_ban_heading(last_sentence)
 
 
 def _says_something(lead_in: str) -> bool:
     """Whether a lead-in is worth knowing without what follows it. "Config is searched in:" is not."""
     first_sentence, *others = sentences(lead_in)
+    words = len(first_sentence.split())
+    if len(lead_in.encode()) > _LEAD_IN_BYTES:
+        return True
     if others:
-        return len(first_sentence.split()) >= _LABEL_WORDS
+        return words > 2
     if bans.is_ban_heading(lead_in) or says("unfinished", lead_in):
         return False
     has_its_own_value = re.search(r"(: | [-–—] )\S", lead_in) is not None
-    if has_its_own_value:
+    if has_its_own_value or (words > 2 and says("binding words", lead_in)):
         return True
-    words = len(lead_in.split())
-    if says("binding words", lead_in):
-        return words >= _LABEL_WORDS - 1
-    return words > _LABEL_WORDS and not lead_in.istitle()
+    if words <= _LABEL_WORDS or lead_in.istitle():
+        return False
+    return "`" in lead_in or not lead_in.endswith((":", "：")) or bool(says("order", lead_in.rpartition(", ")[2]))
 
 
 def _is_filler(source: str, text: str) -> bool:
