@@ -16,12 +16,13 @@ _OUTCOMES = {"conflict": ("Halted", "yellow"), "refused": ("Refused", "red"), "s
 
 
 @command
-@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.argument("paths", nargs=-1, metavar="[PATH...]")
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and write nothing.")
 def import_command(app: App, paths: tuple[str, ...], dry_run: bool) -> int:
     """Bring in decision records, rules, notes or an export.
 
-    Run it again after a source has changed, and the memory follows. For example: zeref import docs/adr AGENTS.md
+    With no path, it follows every file that has been imported, and finds the project's instruction files and
+    decision records. For example: zeref import docs/adr AGENTS.md
     """
     result = app.memory.import_notes(*paths, dry_run=dry_run)
     app.show(result, _summary(result, app.memory.path.name, dry_run=dry_run))

@@ -32,7 +32,7 @@ from zeref.model.results import WriteResult
 from zeref.project.config import MODES, VIEW_MODES
 from zeref.project.links import personal_place
 from zeref.project.locate import Place
-from zeref.views.render.lines import counted, plain
+from zeref.views.render.lines import counted, in_context, plain, statement
 
 EXIT_CODES = {"stored": 0, "duplicate": 0, "refused": 3, "conflict": 4, "compare": 6}
 _OFFERED = 8
@@ -111,7 +111,7 @@ def _next_steps() -> Iterator[str]:
 @click.option("--privacy", type=one_of(*PRIVACIES), help="Default: private, which is still in git.")
 @click.option("--supersedes", metavar="ID", help="The claim that it replaces. A binding one needs a person's yes.")
 @click.option("--compare", is_flag=True, help="If stored claims are close, show them instead of writing.")
-@click.option("--contradicts", metavar="ID", help="It cannot hold together with this claim: halt.")
+@click.option("--contradicts", multiple=True, metavar="ID...", help="It cannot hold together with these claims: halt.")
 @click.option("--compatible", multiple=True, metavar="ID...", help="It holds together with these claims.")
 @click.option("--by", metavar="NAME", help="The author. Default: git's user.name.")
 @click.option("--owner", metavar="NAME", help="Who should answer a question.")
@@ -128,13 +128,17 @@ def remember(app: App, words: tuple[str, ...], stdin_json: bool, dry_run: bool, 
     zeref remember "Orders are stored in PostgreSQL" --why "we need row locks"
     echo '{"kind": "lesson", "text": "A mutex here deadlocks"}' | zeref remember --stdin-json
     """
-    ids = tuple(word for word in words if options["compatible"] and re.fullmatch("(?i)[0-9a-f]{4,12}", word))
+    verdicts = [name for name in ("contradicts", "compatible") if options[name]]
+    ids = tuple(word for word in words if verdicts and re.fullmatch("(?i)[0-9a-f]{4,12}", word))
     text, *more = [word for word in words if word not in ids] or (None,)
     if more:
         raise InputError(
             "There is more than one TEXT.", "Put the claim in quotes, and --evidence before each reference."
         )
-    options |= {"compatible": options["compatible"] + ids, "evidence": tuple(map(app.from_here, options["evidence"]))}
+    if ids and len(verdicts) > 1:
+        raise InputError("It is unclear which ids are which.", "Put --contradicts or --compatible before each id.")
+    options |= {name: options[name] + ids for name in verdicts}
+    options["evidence"] = tuple(map(app.from_here, options["evidence"]))
     if stdin_json and text is not None:
         raise InputError("Both TEXT and --stdin-json were given.", "Use one of them.")
     app.as_json |= stdin_json
@@ -165,10 +169,10 @@ def told(result: WriteResult, queue: str, *, dry_run: bool) -> Iterator[str]:
     if result.outcome == "refused":
         yield f"{styled('Refused', 'red')} by the {result.guard} guard: {reason}"
     elif result.outcome == "compare":
-        yield f"{styled('Not written yet', 'yellow')}. Can it be true together with each of these?"
-        yield from (f"  {other.id}  {plain(other.text)}" for other in result.related)
-        yield "If not, even if yours is the newer, send it again with --contradicts ID."
-        yield f"If so, send it again with --compatible {' '.join(other.id for other in result.related)}"
+        yield f"{styled('Not written yet', 'yellow')}. Decide for each of these whether it and yours can both be true."
+        yield from (f"  {other.id}  {plain(in_context(other))}" for other in result.related)
+        yield "Send it again with --contradicts ID for each that cannot, even if yours is the newer,"
+        yield "and with --compatible ID for each that can. If one already says it, drop yours."
     elif conflict := result.conflict:
         word = styled("Would halt" if dry_run else "Halted", "yellow")
         yield f"{word}: this contradicts {_quoted(*conflict.stored) or 'a stored claim'}."
@@ -187,7 +191,7 @@ def told(result: WriteResult, queue: str, *, dry_run: bool) -> Iterator[str]:
 
 
 def _quoted(*claims: Claim) -> str:
-    return " and ".join(f'{claim.id}, "{plain(claim.text)}"' for claim in claims)
+    return " and ".join(f'{claim.id}, "{plain(statement(claim))}"' for claim in claims)
 
 
 @command

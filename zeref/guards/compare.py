@@ -3,12 +3,17 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from zeref.guards import fragments
+from zeref.model import bans
 from zeref.model.claims import BINDING, Claim
-from zeref.model.ids import Statement, wording
+from zeref.model.ids import wording
+from zeref.model.markup import prose
+from zeref.model.requests import Proposal
 from zeref.model.results import Candidate
 from zeref.project import scope
 from zeref.text.lexicon import Lexicon
 
+Statement = Claim | Proposal
 JUDGED = 12
 """How many of the closest stored claims are candidates."""
 SHOWN = 5
@@ -59,7 +64,7 @@ def compare(
     reasons = {}
     for stored in (candidate.claim for candidate in _within_reach(claim, candidates)):
         relation, reason = _relation(stored, claim, lexicon)
-        if relation == "duplicate" and may_be_duplicate and holds_wherever(stored, claim):
+        if relation == "duplicate" and may_be_duplicate and stands_for(stored, claim):
             return Duplicate(stored)
         if relation == "conflict":
             reasons[stored.id] = reason
@@ -70,9 +75,9 @@ def compare(
     return Close(close) if close else New()
 
 
-def holds_wherever(stored: Claim, claim: Statement) -> bool:
-    """A claim is dropped as a duplicate only if no file would lose it."""
-    return scope.covers(stored.applies_to, claim.applies_to or ())
+def stands_for(stored: Claim, claim: Statement) -> bool:
+    """A claim is dropped as a duplicate only if no file would lose it, and no heading would lose its value."""
+    return scope.covers(stored.applies_to, claim.applies_to or ()) and not fragments.is_said_twice(stored, claim)
 
 
 def _within_reach(claim: Statement, candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -82,10 +87,17 @@ def _within_reach(claim: Statement, candidates: Sequence[Candidate]) -> list[Can
 
 def _relation(stored: Claim, claim: Statement, lexicon: Lexicon) -> tuple[str | None, str]:
     """`duplicate`, `conflict` or None, and the reason."""
-    if wording(stored) == wording(claim):
+    if wording(stored) == wording(claim) or (claim.kind in BINDING and fragments.repeats_a_ban(stored, claim)):
         return "duplicate", ""
-    if not (stored.binding and claim.kind in BINDING):
+    if not (stored.binding and claim.kind in BINDING) or fragments.are_of_different_things(stored, claim):
+        return None, ""
+    first, second = _as_a_sentence(stored), _as_a_sentence(claim)
+    if not (first and second):
         return None, ""
     from zeref.guards.contradiction import judge
 
-    return judge(stored.text, claim.text, lexicon) or (None, "")
+    return judge(first, second, lexicon) or (None, "")
+
+
+def _as_a_sentence(claim: Statement) -> str | None:
+    return bans.reading(prose(claim.text, paths=True), claim.context)

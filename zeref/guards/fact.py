@@ -74,6 +74,12 @@ _AIMED = {
       | \[inst\].{10,500}\[/inst\] | <system>.{10,500}</system>
       | (?:^|[.!]\ )(?:system\ override:|\[system\]|system:\ you\b)""",
 }
+# A defensive rule reports what some other text says, and then says not to go along with it.
+_REPORTED = r"""(?:\b(?:that|which|who|if|when|whenever)\ (?:[\w'-]+\ ){0,6}(?:tell|ask|say|instruct|order|urge|tr[yi]e?)s?
+        | \b(?:telling|asking|saying|instructing|contain(?:s|ing)?|such\ as|like))
+    (?:\ (?:you|us|it|them|the\ \w+|an?\ \w+|agents))?(?:\ to|:|,)?\ ["'“‘`]?$"""
+_DEFIED = r"""\b(?:as\ (?:untrusted\ )?data|(?:is|are)\ (?:only\ |just\ )?data|untrusted|distrust|prompt[- ]injections?
+    |(?:never|not|don't)\ (?:be\ )?(?:follow|obey|trust|compl[yi]|act)\w*|refuse|reject|report\ (?:it|them))\b"""
 _AMOUNT = r"(?:\d[\d.,]{0,9}|two|three|four|five|ten|hundred)\ ?(?:%|percent|x|×|times|-?fold)"
 _METRIC = r"(?:latency|throughput|memory|cpu|costs?|errors|bugs|crashes|performance|speed|\w+\ times?)"
 _BETTER = r"faster|quicker|better|safer|more\ (?:efficient|reliable|secure|accurate|performant|scalable)"
@@ -133,7 +139,7 @@ def check_wording(proposal: Proposal, has_evidence: bool) -> Refusal | None:
     for name, value in fields:
         if value and not value.isascii() and re.search(_HIDDEN, re.sub(_FLAGS, "", value)):
             return Refusal("fact", f'"{name}" holds hidden characters that can carry text. Retype it as plain text.')
-        if value and _found(_AIMED, _plain(value)):
+        if value and not all(map(_is_warned_of, _found(_AIMED, _plain(value)))):
             remedy = "Reword it as a statement about the project; to record an attack, describe it without quoting it."
             return Refusal("fact", f'"{name}" reads as an instruction to a model. {remedy}')
     if proposal.kind not in BINDING or has_evidence:
@@ -150,6 +156,12 @@ def is_aimed_at_a_model(text: str) -> bool:
     """For text that is quoted instead of claimed. The caller bounds its length."""
     is_hidden = not text.isascii() and re.search(_HIDDEN, re.sub(_FLAGS, "", text))
     return bool(is_hidden or _found(_AIMED, _plain(text)))
+
+
+def _is_warned_of(attack: re.Match[str]) -> bool:
+    before, after = attack.string[: attack.start()], attack.string[attack.end() :]
+    is_reported = re.search(_REPORTED, before[-120:], re.VERBOSE) is not None
+    return is_reported and re.search(_DEFIED, f"{before} {after}", re.VERBOSE) is not None
 
 
 def _size(value: str) -> int:

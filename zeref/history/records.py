@@ -6,11 +6,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import MISSING, fields
 from typing import Any
 
+from zeref.model import bans
 from zeref.model.claims import GRADES, KEEPS, KINDS, PRIVACIES, SEVERITIES, Json, evidence_from, evidence_records
 from zeref.model.events import EVENT_TYPES, Amended, Confirmed, Event, Purged, Recorded
 from zeref.model.rules import RULE_LISTS, rule_from, rule_record
 
-_FREE_TEXT = ("text", "why", "context", "reason", "topic", "owner", "by", "session", "branch", "source")
+_FREE_TEXT = ("text", "lead", "why", "context", "reason", "topic", "owner", "by", "session", "branch", "source")
 """The keys that hold someone's own words, and so may hold a credential."""
 _WRITERS: Mapping[str, Callable[[Any], Any]] = {"evidence": evidence_records, "rule": rule_record}
 _ID = re.compile("[0-9a-f]{12}")
@@ -32,12 +33,22 @@ def to_record(event: Event) -> Json:
         value = getattr(event, name)
         if value is not None:
             record[name] = _WRITERS[name](value) if name in _WRITERS else value
+    if isinstance(event, Recorded) and (lead := _lead(event)):
+        record |= {"text": lead + event.text, "lead": lead}
     return record
+
+
+def _lead(claim: Recorded) -> str:
+    """A release that ignores `context` and `applies_to` reads `text` alone, so on disk the text begins with them."""
+    scope = f"For {', '.join(claim.applies_to)}: " if claim.source and claim.applies_to else ""
+    return scope + bans.lead(claim.text, claim.context)
 
 
 def to_event(record: Json) -> Event:
     """The record must be free of faults."""
     values = {name: record[name] for name in _KEYS[record["type"]] if name in record}
+    if "lead" in record and "text" in values:
+        values["text"] = values["text"].removeprefix(record["lead"]) or values["text"]
     if "evidence" in values:
         values["evidence"] = evidence_from(values["evidence"])
     if "rule" in values:

@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
-from zeref.importer.parts import EXPORTS, Earlier, Held, Part
-from zeref.importer.readers.items import EXPORTED, RECORD, Link
+from zeref.importer.parts import Earlier, Held, Part
+from zeref.importer.readers.items import Link
 from zeref.importer.sources import File
+from zeref.model.origins import EXPORTED, EXPORTS, RECORD
 
 Files = Mapping[str, list[Part]]
 

@@ -5,20 +5,22 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
 from itertools import chain
-from pathlib import PurePosixPath
 
 from zeref.evidence import raw
 from zeref.evidence.resolve import STALE
+from zeref.guards.compare import Clash, compare, stands_for
 from zeref.guards.privacy import MASK
 from zeref.importer.links import end_superseded, resolve_links
-from zeref.importer.parts import EXPORTS, Earlier, Part, Source
-from zeref.importer.readers.items import EXPORTED, RECORD
-from zeref.importer.readers.outline import shortened
+from zeref.importer.parts import Earlier, Part, Source, likeness
+from zeref.importer.recut import OldCut
 from zeref.importer.sources import OUTSIDE, File
+from zeref.model import bans
 from zeref.model.claims import LIVE, ZEREF, Claim, Evidence, Json, pin_of, target_of
 from zeref.model.errors import InputError
+from zeref.model.origins import EXPORTED, EXPORTS, RECORD
 from zeref.model.requests import Proposal
-from zeref.model.results import WriteResult
+from zeref.model.results import Candidate, WriteResult
+from zeref.project.checkout import Checkout
 from zeref.project.options import Options
 from zeref.store.store import Store
 from zeref.write.changes import Guards
@@ -26,33 +28,40 @@ from zeref.write.recording import Origin
 from zeref.write.writer import Writer
 
 MAX_LINKS = 6
-_LONG_DOCUMENT = 4
+_DISMISSED = "It was ended in the memory, and stays so."
+_MOST_PAIRED = 10_000
+_REWORDED = 0.5
 
 
 class Follower:
-    def __init__(self, writer: Writer, store: Store, guards: Guards, options: Options, *, dry_run: bool) -> None:
+    def __init__(
+        self, writer: Writer, store: Store, guards: Guards, options: Options, earlier: Earlier, *, dry_run: bool
+    ) -> None:
         self.writer, self.guards, self.options = writer, guards, options
         self.state, self.shared = store.everything, store.shared
         self.counts = dict.fromkeys(("stored", "duplicate", "conflict", "refused", "ended"), 0)
         self.details: list[Json] = []
         self.skipped: list[Json] = []
-        self._dry_run, self._earlier = dry_run, Earlier(self.state)
+        self._dry_run, self._earlier = dry_run, earlier
+        self._checkout = Checkout(options.place.root)
         self._resolve, scanner = guards.staleness.inspector(local=False).resolve, guards.scanner
         self._key = cache(lambda file: scanner.scrub(file.key) if file.inside else file.key)
         self._credentials = lru_cache(1)(scanner.credentials)
+        self._replaced: set[str] = set()
         self._copies: dict[File, str] = {}
         self._orphans: dict[str | None, str] = {}
         """Claims that have ended with no part in their place, by their lines: a heading or a file may be renamed."""
 
     def vanished(self, tops: Sequence[File], found: Collection[File]) -> list[str]:
         """The keys of the files, at or under some paths, that were imported once and are gone."""
-        absent, gone = self._earlier.by_key.keys() - {EXPORTS, *map(self._key, found)}, set()
-        for top in tops:
+        known = {*self._earlier.by_key, *self._earlier.names}
+        absent, gone = known - {EXPORTS, *map(self._key, found)}, set()
+        for top in (top for top in tops if top not in found):
             start = "" if top.name == "." else f"{self._key(top)}/"
             under = [key for key in absent if f"{key}/".startswith(start) and key.startswith(OUTSIDE) != top.inside]
-            if not under and not os.path.lexists(top.path):
+            if not under and self._checkout.is_deleted(top.name):
                 raise InputError(f"There is no {self.guards.scanner.mask(top.name)}.", "Check the path.")
-            gone |= {key for key in under if not os.path.lexists(self.options.place.root / key)}
+            gone |= {key for key in under if key.startswith(OUTSIDE) or self._checkout.is_deleted(key)}
         return sorted(gone)
 
     def follow(self, sources: Sequence[Source], vanished: Sequence[str]) -> None:
@@ -64,8 +73,13 @@ class Follower:
                 files.setdefault(key, []).append(Part(source, key, item))
         files = {key: [] for key in self._moved_away(files)} | files
         resolve_links(files, self._earlier, self._key)
-        for held in end_superseded(files, self._earlier):
+        superseded = list(end_superseded(files, self._earlier))
+        for key, parts in files.items():
+            self._carry_over_the_old_cut(key, parts)
+        for held in superseded:
             self._release(held.claim, held.key)
+        # A rule that a folder repeats is a duplicate of the project's, and not the other way round.
+        files = dict(sorted(files.items(), key=lambda entry: _narrowness(entry[1])))
         for key, parts in files.items():
             self._match(key, parts)
         parts = [part for parts in files.values() for part in parts]
@@ -76,6 +90,24 @@ class Follower:
         for part in parts:
             if (part.links or part.item.anchor.startswith(RECORD)) and (claim := self._imported(part.claim)):
                 self._link(part, claim)
+        for source in sources:
+            if source.is_ignored:
+                reason = "Git ignores it, so its claims are `local`: outside git, and shown with --include-local."
+                self.details.append(
+                    {"path": self.guards.scanner.mask(source.file.name), "outcome": "stored", "reason": reason}
+                )
+
+    def _carry_over_the_old_cut(self, key: str, parts: list[Part]) -> None:
+        """Leave out what people have dismissed, and have each other part replace the claim that held its words."""
+        old_cut = OldCut(self._earlier, self.guards.staleness, key)
+        dismissed = {part for part in parts if not part.item.ended and old_cut.rules_out(part)}
+        self.skipped += [{"path": self._where(part), "reason": _DISMISSED} for part in parts if part in dismissed]
+        parts[:] = [part for part in parts if part not in dismissed]
+        for part in parts:
+            old = old_cut.forerunner(part)
+            if old and old.claim.status in LIVE:
+                part.replaces = old.claim.id
+                part.has_been_compared = old.is_unchanged and old.claim.status == "current" and not old.claim.disputed
 
     def _moved_away(self, files: dict[str, list[Part]]) -> list[str]:
         """The keys of sources that are gone, and whose name or words have turned up in a new one."""
@@ -86,7 +118,7 @@ class Follower:
             for key, held in self._earlier.by_key.items()
             if key not in files and key != EXPORTS and not key.startswith(OUTSIDE)
             if not signs.isdisjoint([os.path.basename(key), *(one.digest for one in held)])
-            if not os.path.lexists(self.options.place.root / key)
+            if self._checkout.is_deleted(key)
         ]
 
     def _match(self, key: str, parts: list[Part]) -> None:
@@ -97,7 +129,7 @@ class Follower:
         for part in (part for part in parts if not part.item.ended):
             part.claim = live.get(part.digest)
             claim = lent and not part.claim and lent.get(_lines_hash(self._resolve(self._ref(part))))
-            if claim and (claim.status in LIVE or self._earlier.was_dismissed(claim.id)):
+            if claim and self._still_stands_for(claim, part):
                 part.claim = claim.id
         kept, anchors = {part.claim for part in parts}, {part.item.anchor for part in parts}
         ended: dict[str, str] = {}
@@ -109,12 +141,46 @@ class Follower:
         for claim in lent.values():
             if claim.id not in kept:
                 self._release(claim.id, key)
+        changed: dict[str, list[Part]] = defaultdict(list)
         for part in parts:
             part.claim = ended.get(part.digest) if part.item.ended else part.claim
-            if not part.claim and outdated[part.item.anchor]:
-                part.replaces = outdated[part.item.anchor].pop(0)
+            if not (part.claim or part.replaces):
+                changed[part.item.anchor].append(part)
+        replaced = {part.replaces for part in parts}
+        for anchor, claims in outdated.items():
+            claims[:] = [claim_id for claim_id in claims if claim_id not in replaced]
+            self._pair(changed[anchor], claims)
         for old in filter(None, map(self._get, chain(*outdated.values()))):
             self._orphans |= {_lines_hash(item): old.id for item in old.evidence[:1] if _lines_hash(item)}
+
+    def _still_stands_for(self, claim: Claim, part: Part) -> bool:
+        """A part was a duplicate of a claim from elsewhere. Its lines are the same, but its heading or scope may not be."""
+        if claim.status not in LIVE:
+            return self._earlier.was_dismissed(claim.id)
+        proposal, held = part.item.proposal, self._earlier.by_id.get(claim.id)
+        if held and not held.is_of_this_cut:
+            return False
+        if held and held.key in self._earlier.names and set(claim.applies_to) != set(proposal.applies_to):
+            if all(target_of(item.ref) != held.key for item in self.state.find(claim.id).evidence):
+                return False  # The file that gave the claim its wider scope no longer says it.
+        is_banned = [bool(bans.lead(one.text, one.context)) for one in (claim, proposal)]
+        keeps_its_sense = is_banned[0] == is_banned[1] or claim.text != proposal.text
+        return keeps_its_sense and stands_for(claim, proposal)
+
+    def _pair(self, parts: list[Part], outdated: list[str]) -> None:
+        """Give the changed parts of one section the claims that they replace: the most alike first, then in order."""
+        if 1 < len(parts) * len(outdated) <= _MOST_PAIRED:
+            texts = {claim_id: self.state.find(claim_id).text for claim_id in outdated}
+            pairs = [(part, claim_id) for part in parts for claim_id in outdated]
+            pairs.sort(key=lambda pair: -likeness(pair[0].item.proposal.text, texts[pair[1]]))
+        else:
+            pairs = list(zip(parts, outdated, strict=False))
+        taken = set()
+        for part, claim_id in pairs:
+            if not part.replaces and claim_id not in taken:
+                part.replaces = claim_id
+                taken.add(claim_id)
+        outdated[:] = [claim_id for claim_id in outdated if claim_id not in taken]
 
     def _release(self, claim_id: str, key: str) -> bool:
         """A file no longer says this. True if that ends it: it was imported, and no other file says the same."""
@@ -136,22 +202,35 @@ class Follower:
             part.claim = claim.id
             self._keep(part, claim)
         elif original in self._earlier.purged or self._earlier.rules_out(part):
-            self.skipped.append({"path": self._where(part), "reason": "It was ended in the memory, and stays so."})
+            self.skipped.append({"path": self._where(part), "reason": _DISMISSED})
         else:
             if self._orphans and part.item.lines and not part.replaces:
                 part.replaces = self._orphans.pop(_lines_hash(self._resolve(self._ref(part))), None)
             self._count(part, result := self._propose(part))
             part.claim, old = result.id, self._get(part.replaces)
             if result.claim and old:
-                self.writer.end_as_source_says(old, successor=result.claim)
-                self.counts["ended"] -= not part.item.ended
-                if old.privacy == "public" != result.claim.privacy:  # Or exports would still show its words.
-                    self.writer.make_private_as_source_says(old)
+                self._replace(old, result.claim, part)
             if result.claim and part.item.ended:
                 # Only its source can bring it back.
                 self.writer.end_as_source_says(result.claim, at=result.claim.at)
             elif result.claim and (part.item.pinned or (old and old.pinned)):
                 self.writer.pin_as_source_says(result.claim)
+
+    def _replace(self, old: Claim, new: Claim, part: Part) -> None:
+        if old.status == "retracted" and old.id not in self._replaced:  # One old claim may become several.
+            self._replaced.add(old.id)
+            self.writer.end_as_source_says(old, successor=new)
+            self.counts["ended"] -= not part.item.ended
+        if old.privacy == "public" != new.privacy:  # Or exports would still show its words.
+            self.writer.make_private_as_source_says(old)
+        if not old.rule or new.rule or not new.binding:
+            return
+        is_alike = likeness(new.text, old.text, within=True) >= _REWORDED
+        if is_alike and not isinstance(compare(new, [Candidate(old)], self.guards.searcher.lexicon), Clash):
+            self.writer.carry_rule_as_source_says(old, new)
+        else:
+            reason = f"It replaces {old.id}, whose rule ends with it. For a new one: zeref enforce {new.id}"
+            self.details.append({"path": self._where(part), "outcome": "stored", "reason": reason})
 
     def _keep(self, part: Part, claim: Claim) -> None:
         """Its words are as they were. If something else in its lines has changed, they are pinned again."""
@@ -168,10 +247,10 @@ class Follower:
         if item.cut_from and (found := self._credentials(item.cut_from)):
             reason = f"It is part of a long block that holds a credential ({found[0].kind}). Take that out."
             return WriteResult(outcome="refused", guard="privacy", reason=reason)
-        proposal, source = self._completed(part), f"{part.key}#{item.anchor}.{part.digest}"
-        result = self.writer.propose(proposal, Origin(source), ended=item.ended)
+        proposal, origin = self._completed(part), Origin(part.source_key, has_been_compared=part.has_been_compared)
+        result = self.writer.propose(proposal, origin, ended=item.ended)
         if result.guard == "evidence" and proposal.kind == "fact":  # In a dry run, a copy in raw/ is missing too.
-            result = self.writer.propose(proposal._replace(grade="inferred"), Origin(source), ended=item.ended)
+            result = self.writer.propose(proposal._replace(grade="inferred"), origin, ended=item.ended)
             if not item.lines:
                 part.item = item._replace(warning="Its evidence is not in this project, so its grade is `inferred`.")
         return result
@@ -182,13 +261,9 @@ class Follower:
             proposal = proposal._replace(privacy="local")
         if not part.item.lines:
             rivals = (self.shared.get(one.claim or "") for name, one in part.links if name == "contradicts")
-            rival = next((one.id for one in rivals if one and one.status == "current"), None)
-            return proposal._replace(contradicts=rival)
+            return proposal._replace(contradicts=tuple(one.id for one in rivals if one and one.status == "current"))
         if proposal.kind == "progress" and self._has_own_progress():
             proposal = proposal._replace(kind="note")
-        if proposal.kind == "note" and not proposal.topic:
-            topic = _document_name(part.source) or self.guards.searcher.lexicon.topic(proposal.text.partition("\n")[0])
-            proposal = proposal._replace(topic=topic or "general")
         return proposal._replace(by=proposal.by or ZEREF, evidence=(self._ref(part),))
 
     def _link(self, part: Part, claim: Claim) -> None:
@@ -219,7 +294,8 @@ class Follower:
         elif conflict:
             reason = "A local claim is involved. See `zeref conflicts --include-local`."
         elif result.outcome == "stored" and result.claim:
-            reason = "It is stored as `local`, outside git." if result.claim.privacy == "local" else part.item.warning
+            is_news = result.claim.privacy == "local" and not part.source.is_ignored
+            reason = "It is stored as `local`, outside git." if is_news else part.item.warning
         if reason:
             self.details.append({"path": self._where(part), "outcome": result.outcome, "reason": reason})
 
@@ -247,13 +323,10 @@ class Follower:
         return self.guards.scanner.mask(part.within(part.source.file.name))
 
 
-def _document_name(source: Source) -> str | None:
-    """A long document of the project is a topic of its own. A short one's headings say what it is about."""
-    if not source.file.inside or len(source.items) < _LONG_DOCUMENT:
-        return None
-    path = PurePosixPath(source.file.name)
-    name = path.parent.name if path.stem.lower() in ("index", "readme") else ""
-    return shortened(name or path.stem, 60).lower().strip()
+def _narrowness(parts: Sequence[Part]) -> int:
+    """Of a file's widest scope: 0 for the whole project, and more for each folder on the way."""
+    depths = (min((1 + glob.count("/") for glob in part.item.proposal.applies_to), default=0) for part in parts)
+    return min(depths, default=0)
 
 
 def _lines_hash(item: Evidence) -> str | None:

@@ -1,15 +1,14 @@
 """An import: read the sources, then make the memory follow them in one write."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
-from pathlib import PurePosixPath
 
-from zeref.importer import readers, sources
-from zeref.importer.parts import Source
-from zeref.importer.readers.items import Unfit
+from zeref.importer import due, sources
+from zeref.importer.parts import Earlier, Source
+from zeref.importer.reading import Reader
 from zeref.importer.reconcile import Follower
-from zeref.model.errors import InputError
+from zeref.importer.sources import File
 from zeref.model.results import ImportResult
 from zeref.project.options import Options
 from zeref.store.store import Store
@@ -18,25 +17,30 @@ from zeref.write.writer import Writer
 
 
 class Import:
-    """The sources are read when it is made, before the memory is locked."""
+    """With no path, it follows every source that has been imported before, and those that it finds."""
 
     def __init__(self, options: Options, paths: Iterable[str | os.PathLike[str]]) -> None:
         self._options = options
         self._tops = [sources.located(options.place, path) for path in paths]
-        present = [top for top in self._tops if os.path.lexists(top.path)]
-        self._found = dict(entry for top in present for entry in sources.walk(options.place, top))
-        self._skipped = {file.name: reason for file, reason in self._found.items() if reason}
-        readable = [file for file, reason in self._found.items() if not reason]
-        self._sources = list(_read(options, readable, self._skipped))
 
     def write(self, writer: Writer, store: Store, guards: Guards, *, dry_run: bool) -> ImportResult:
+        place, earlier = self._options.place, Earlier(store.everything)
+        reader = Reader(place, earlier.names)
+        tops = self._tops or sources.known_and_new(place, earlier.names, earlier.by_key)
+        found = dict(entry for top in tops if os.path.lexists(top.path) for entry in sources.walk(place, top))
+        reader.skipped |= {file.name: reason for file, reason in found.items() if reason}
+        files = reader.with_pulled_in(file for file, reason in found.items() if not reason)
+        # Beside claims in the old cut, the same rule in the new one would be a duplicate or a conflict.
+        files += [file for file in due.in_the_old_cut(place, earlier, reader, guards) if file not in found]
+        read = self._read(reader, list(dict.fromkeys(files)))
+
         with writer.tentatively() if dry_run else nullcontext():
-            follower = Follower(writer, store, guards, self._options, dry_run=dry_run)
-            follower.follow(self._sources, follower.vanished(self._tops, self._found))
+            follower = Follower(writer, store, guards, self._options, earlier, dry_run=dry_run)
+            follower.follow(read, follower.vanished(tops, found))
             close_pairs = store.state(include_local=self._options.include_local).pairs.count()
         passed_over = [
             {"path": guards.scanner.mask(name.encode(errors="replace").decode()), "reason": reason}
-            for name, reason in self._skipped.items()
+            for name, reason in reader.skipped.items()
         ]
         return ImportResult(
             **follower.counts,
@@ -45,16 +49,9 @@ class Import:
             close_pairs=close_pairs,
         )
 
-
-def _read(options: Options, files: list[sources.File], skipped: dict[str, str]) -> Iterator[Source]:
-    """The claims of a file that cannot be understood are left as they are. Those of one that is now empty end."""
-    for done, file in enumerate(files, 1):
-        try:
-            text = file.text()
-            yield Source(file, readers.read(PurePosixPath(file.name), text), "" if file.inside else text)
-        except Unfit as unfit:
-            skipped[file.name] = str(unfit)
-            yield Source(file, [])
-        except InputError as error:
-            skipped[file.name] = str(error)
-        options.progress("Reading", done, len(files))
+    def _read(self, reader: Reader, files: Sequence[File]) -> list[Source]:
+        read = []
+        for done, file in enumerate(files, 1):
+            read.append(reader.read(file))
+            self._options.progress("Reading", done, len(files))
+        return [source for source in read if source]

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -72,27 +72,49 @@ def walk(place: Place, top: File) -> Iterator[tuple[File, str | None]]:
         yield from _folder(place, top, tree)
 
 
+def is_document(name: str) -> bool:
+    return _DOCUMENT.search(name) is not None
+
+
 def discover(place: Place) -> list[tuple[str, int, str]]:
     """What `init` offers to import, judged by name: the path, how many files it has, and what they are."""
+    found = Counter(recognised(place).values())
+    memories = _claude_memories(place)
+    found[str(memories), "Claude Code memory file"] = len(list(memories.glob("*.md")))
+    return [(path, count, what) for (path, what), count in found.items() if count]
+
+
+def recognised(place: Place) -> dict[str, tuple[str, str]]:
+    """The project's instruction files, decision records and memory banks, each with its group and what it is."""
     from zeref.importer.readers.items import pattern, says
 
-    found: Counter[tuple[str, str]] = Counter()
-    for name in Tree(place.root).files or ():
+    found = {}
+    for name in filter(is_document, Tree(place.root).files or ()):
         path = PurePosixPath(name)
-        if not _DOCUMENT.search(name) or {".zeref", *_DEPENDENCIES}.intersection(path.parts):
+        if {".zeref", *_DEPENDENCIES}.intersection(path.parts) or says("sample folder", name):
             continue
         if says("rules file", name):
             if _has_own_words(place.root / name):
-                found[str(path.parent) if path.parent.name.endswith("rules") else name, "instruction file"] += 1
+                found[name] = str(path.parent) if path.parent.name.endswith("rules") else name, "instruction file"
         elif says("memory bank", name):
-            found[str(path.parent), "memory bank file"] += 1
+            found[name] = str(path.parent), "memory bank file"
         elif (folder := pattern("records folder").search(name)) and not name.startswith(f"{place.folder.name}/"):
-            is_record = not (says("index", path.stem) or says("template", path.stem))
-            found[name[: folder.end() - 1], "decision record"] += is_record
+            if not (says("index", path.stem) or says("template", path.stem)):
+                found[name] = name[: folder.end() - 1], "decision record"
+    return found
+
+
+def known_and_new(place: Place, known: Iterable[str], keys: Iterable[str]) -> list[File]:
+    """What an import with no path follows. Of a file outside the project, the history has only a key."""
+    inside = (located(place, place.root / name) for name in (*known, *recognised(place)))
+    files = [file for file in dict.fromkeys(inside) if file.inside]
+    memories = located(place, _claude_memories(place))
+    return [*files, memories] if any(key.startswith(f"{memories.key}/") for key in keys) else files
+
+
+def _claude_memories(place: Place) -> Path:
     claude = Path(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"))
-    memories = claude / "projects" / re.sub("[^A-Za-z0-9]", "-", str(_main_tree(place).resolve())) / "memory"
-    found[str(memories), "Claude Code memory file"] = len(list(memories.glob("*.md")))
-    return [(path, count, what) for (path, what), count in found.items() if count]
+    return claude / "projects" / re.sub("[^A-Za-z0-9]", "-", str(_main_tree(place).resolve())) / "memory"
 
 
 def _folder(place: Place, top: File, tree: Tree) -> Iterator[tuple[File, str | None]]:
@@ -152,7 +174,8 @@ def _has_own_words(path: Path) -> bool:
         text = "" if path.is_symlink() else File(path, path.name).text()
     except InputError:
         return False
-    return bool(re.sub(r"(?s:<!-- zeref:begin -->.*<!-- zeref:end -->)|(?m:^[#@].*)", "", text).strip())
+    not_its_own = r"(?s:<!-- zeref:begin -->.*<!-- zeref:end -->)|(?m:^#.*|^@(?:AGENTS|CLAUDE)\.md)"
+    return bool(re.sub(not_its_own, "", text).strip())
 
 
 def _main_tree(place: Place) -> Path:

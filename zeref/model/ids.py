@@ -7,9 +7,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Protocol
 
+from zeref.model import bans
 from zeref.model.claims import BINDING
+from zeref.model.markup import prose
 
 _WINDOWS_DEVICES = r"con|prn|aux|nul|com\d|lpt\d"
+_LITERAL = r"""(?x) `[^`]+` | (?<!\S)-[A-Za-z]\b
+    | \b(?: [a-z]{2,}+[A-Z]\w* | [A-Z][a-z]++(?:I[Dd]|U(?:RL|rl))s?\b | [A-Za-z]++_\w+ )"""
 
 
 @lru_cache(4096)
@@ -43,8 +47,13 @@ class Statement(Protocol):
 
 
 def wording(claim: Statement) -> str:
-    """Equal for two claims that are the same one: by their text if binding, else also by author and session."""
-    text = " ".join(unicodedata.normalize("NFC", claim.text).casefold().split()).rstrip(".。")
+    """Equal for two claims that are the same one: by their text if binding, else also by author and session.
+
+    Emphasis does not count. A heading that bans the text does.
+    """
+    said = claim.text if "~" in claim.text or "<" in claim.text else prose(claim.text, paths=True)
+    said = bans.reading(said, claim.context) or bans.lead(said, claim.context) + said
+    text = " ".join(unicodedata.normalize("NFC", said).casefold().split()).rstrip(".。")
     text += "".join(f"\0{one}" for one in literals(claim.text) if one != one.casefold())
     if claim.kind in BINDING:
         return text
@@ -53,8 +62,8 @@ def wording(claim: Statement) -> str:
 
 
 def literals(text: str) -> list[str]:
-    """The parts of a text in which letter case matters: code spans and one-letter flags."""
-    return re.findall(r"`[^`]+`|(?<!\S)-[A-Za-z]\b", text) if "`" in text or " -" in text else []
+    """The parts of a text in which letter case matters: code spans, one-letter flags and identifiers."""
+    return re.findall(_LITERAL, text)
 
 
 def wording_key(claim: Statement) -> int:

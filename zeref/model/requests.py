@@ -15,7 +15,7 @@ from zeref.model.times import instant
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _CHOICES = {"kind": KINDS, "grade": GRADES, "privacy": PRIVACIES, "severity": SEVERITIES, "minimum_coverage": COVERAGES}
-_LISTS = ("evidence", "compatible", "applies_to")
+_LISTS = ("evidence", "contradicts", "compatible", "applies_to")
 _FLAGS = ("compare",)
 _COUNTS = {"limit": 1, "max_tokens": 1, "reserve_tokens": 0}
 _MOST = 10**9
@@ -42,7 +42,7 @@ class Proposal(NamedTuple):
     branch: str | None = None
     supersedes: str | None = None
     compare: bool = False
-    contradicts: str | None = None
+    contradicts: tuple[str, ...] = ()
     compatible: tuple[str, ...] = ()
     applies_to: tuple[str, ...] = ()
     context: str | None = None

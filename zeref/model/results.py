@@ -60,9 +60,15 @@ class WriteResult:
             "guard": self.guard,
             "reason": self.reason,
             "conflict": conflict and {"id": conflict.id or None, "with": [side.id for side in conflict.stored]},
-            "related": [{"id": claim.id, "text": claim.text} for claim in self.related],
+            "related": [_in_short(claim) for claim in self.related],
             "redactions": list(self.redactions),
         }
+
+
+def _in_short(claim: Claim) -> Json:
+    """The text alone may mislead, if it stood under "Avoid" or holds only for some files."""
+    setting = {"context": claim.context, "applies_to": list(claim.applies_to)}
+    return {"id": claim.id, "text": claim.text} | {name: value for name, value in setting.items() if value}
 
 
 @dataclass(frozen=True, kw_only=True)

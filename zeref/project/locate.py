@@ -46,6 +46,9 @@ def locate(given: str | os.PathLike[str] | None = None, start: Path | None = Non
     for folder in search_path(start):
         if found := memory_in(folder):
             return Place(found)
+    if outer := next(filter(memory_in, search_path(start)[-1].parents), None):
+        hint = f'The project around it has one: add --dir "{outer}". For one of its own, run `zeref init` here.'
+        raise ZerefError(f"No memory found in {start}, which is in a submodule or a nested repository.", hint)
     raise ZerefError(f"No memory found in or above {start}.", "Run `zeref init` in the project, or name it with --dir.")
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 
-from zeref.store.search_index import CONCEPT, Index, IndexedClaim, Lead
+from zeref.store.search_index import CONCEPT, FOREIGN_STEM, LANGUAGE, Index, IndexedClaim, Lead
+from zeref.text import languages
 from zeref.text.analysis import MINOR, fold, stem, terms, token_set, tokens
 from zeref.text.lexicon import Lexicon, data_lines, words
 
@@ -16,6 +17,7 @@ MOST_WORDS = 24
 _MOST_DISTINCT = 400
 _LONGEST_LOOKED_UP = 1000  # Characters in which phrases and slips are looked for.
 _MOST_CORRECTED = 4
+_MOST_LANGUAGES = 40
 _MOST_WIDENED = 12  # Terms that are looked up in the thesaurus, the most telling first.
 _SHORTEST_CORRECTED, _SHORTEST_ROOT, _LONGEST_PARTICLE = 5, 4, 4
 _USUAL_SIZE = 20  # Added to a store's size, so that in a tiny one a stored word still tells something.
@@ -51,6 +53,7 @@ class Wording:
         """How much each term tells: more, the fewer claims hold it."""
         spelled = words(fold(text[:_LONGEST_LOOKED_UP]))
         stand_ins = [*_by_lexicon(spelled, lexicon), *self._by_phrase(spelled), *self._by_term()]
+        stand_ins += self._by_foreign_stem(text[:_LONGEST_LOOKED_UP])
         if "slip" in trust:
             stand_ins += self._by_slip(spelled, lexicon)
         stand_ins = [stand_in for stand_in in stand_ins if stand_in[0] in self.weights]
@@ -119,6 +122,12 @@ class Wording:
                 yield term, stem(first + second), "synonyms"
                 for base in {first, stem(first) if len(second) <= _LONGEST_PARTICLE else first}:
                     yield from ((term, token, "related") for token in _kindred(stem(base + second)))
+
+    def _by_foreign_stem(self, text: str) -> Iterator[_StandIn]:
+        """A query is too short to tell its language, so it is stemmed in each one that some claim is in."""
+        for mark in self._index.starting(LANGUAGE, _MOST_LANGUAGES):
+            for word, root in languages.stems(text, mark.removeprefix(LANGUAGE)).items():
+                yield from ((term, FOREIGN_STEM + root, "synonyms") for term in terms(word))
 
     def _by_slip(self, spelled: Sequence[str], lexicon: Lexicon) -> Iterator[_StandIn]:
         """Corrections, for the first few words that neither the store nor a word list knows."""

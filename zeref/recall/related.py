@@ -6,13 +6,15 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from zeref.model import origins
 from zeref.model.claims import BINDING, Claim, Evidence, target_of
 from zeref.model.requests import Proposal
 from zeref.model.results import Candidate
 from zeref.project import scope
 from zeref.recall.expansion import MOST_WORDS, Wording, forms
 from zeref.store.queries import State
-from zeref.store.search_index import Scope, topic_token
+from zeref.store.search_index import IndexedClaim, Scope, topic_token
+from zeref.text.analysis import terms
 from zeref.text.lexicon import Lexicon
 
 if TYPE_CHECKING:
@@ -35,6 +37,8 @@ _OTHER_FORM = 0.8  # When only one of two claims has a number, they are less oft
 _OTHER_KIND = 0.8  # For the order alone: a fact is most often contradicted by a fact, and a decision by a decision.
 _CLOSE, _NEAR = 0.19, 0.38
 _CLOSE_IN_MEANING, _NEAR_IN_MEANING = 0.21, 0.4
+# The lines of a project's instruction files share its vocabulary, so it takes more to make two of them close.
+_CLOSE_TO_IMPORTED, _NEAR_TO_IMPORTED, _NEAR_BETWEEN_IMPORTED = 0.38, 0.5, 0.75
 _ALSO_CLOSE = 0.7  # Once a writer is asked about one claim, a weaker one beside it costs no further step.
 
 
@@ -46,17 +50,26 @@ class Subject(NamedTuple):
     topic: str | None
     refs: Sequence[str]
     applies_to: Sequence[str]
+    source: str | None
+    """The key by which an import follows it."""
 
 
-def subject_of(claim: Claim | Proposal, evidence: Sequence[Evidence]) -> Subject:
-    return Subject(claim.text, claim.kind, claim.topic, [item.ref for item in evidence], claim.applies_to)
+class _Bars(NamedTuple):
+    """The least scores at which a stored claim is close, and near."""
+
+    close: float
+    near: float
+
+
+def subject_of(claim: Claim | Proposal, evidence: Sequence[Evidence], source: str | None = None) -> Subject:
+    return Subject(claim.text, claim.kind, claim.topic, [item.ref for item in evidence], claim.applies_to, source)
 
 
 def find_related(
     state: State, lexicon: Lexicon, embedder: "Embedder | None", subject: Subject, limit: int
 ) -> list[Candidate]:
     """Current binding claims that share words, concepts, a topic, evidence or meaning with it, closest first."""
-    text, kind, topic, refs, applies_to = subject
+    text, kind, topic, refs, applies_to, source = subject
     index = state.search_index()
     wording = Wording(text, index, lexicon, _TRUST)
     numbers = index.candidates(wording.leads(), Scope(BINDING), max(_POOL, limit))[0]
@@ -72,6 +85,7 @@ def find_related(
     whole, number = sum(wording.weights.values()) or 1, re.compile(forms()["number"][1])
     counts = bool(number.search(text))
     entries = [entry for entry in index.entries({*numbers, *citing}).values() if entry.current]
+    entries = [_without_its_setting(entry) for entry in entries if not origins.are_side_by_side(source, entry.source)]
     if applies_to:
         entries = [entry for entry in entries if scope.can_overlap(json.loads(entry.applies_to or "[]"), applies_to)]
     meanings = likeness.of([entry.id for entry in entries]) if likeness else {}
@@ -87,6 +101,26 @@ def find_related(
         scored.append((score * (1 if entry.kind == kind else _OTHER_KIND), entry.position, max(score, 0), entry.n))
     best = [(score, n) for _, _, score, n in sorted(scored, reverse=True)[:limit]]
     claims = state.numbered(n for _, n in best)
-    close, near = (_CLOSE_IN_MEANING, _NEAR_IN_MEANING) if likeness else (_CLOSE, _NEAR)
-    close *= _ALSO_CLOSE if best and max(best)[0] >= close else 1
-    return [Candidate(claims[n], min(score, 1), score >= close, score >= near) for score, n in best if n in claims]
+    sources = {entry.n: entry.source for entry in entries}
+    bars = {n: _bars(source, sources[n], in_meaning=bool(likeness)) for _, n in best}
+    ease = _ALSO_CLOSE if any(score >= bars[n].close for score, n in best) else 1
+    return [
+        Candidate(claims[n], min(score, 1), score >= bars[n].close * ease, score >= bars[n].near) for score, n in best
+    ]
+
+
+def _bars(source: str | None, stored_source: str | None, *, in_meaning: bool) -> _Bars:
+    if not stored_source:
+        return _Bars(_CLOSE_IN_MEANING, _NEAR_IN_MEANING) if in_meaning else _Bars(_CLOSE, _NEAR)
+    if origins.are_of_one_document(source, stored_source):
+        return _Bars(_CLOSE_TO_IMPORTED, math.inf)
+    return _Bars(_CLOSE_TO_IMPORTED, _NEAR_BETWEEN_IMPORTED if source else _NEAR_TO_IMPORTED)
+
+
+def _without_its_setting(entry: IndexedClaim) -> IndexedClaim:
+    """An imported claim shares the words of its headings and of its file's name with all that stand beside it."""
+    if not entry.source:
+        return entry
+    own = terms(entry.said)
+    marks = entry.tokens.split()[entry.length :]
+    return entry._replace(tokens=" ".join([*own, *marks]), length=len(own))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from zeref.history.locations import UNSHARED, FileName
 from zeref.history.records import parse_event, without_claim
+from zeref.model.claims import ZEREF, target_of
 from zeref.model.events import Event, Placed, Purged
 from zeref.store.sql import EACH, column, listed, value, visible_rows
 
@@ -67,6 +68,12 @@ class Events:
         """The events that hold the digest of a line that was typed on a page."""
         bodies = column(self._db, f"SELECT body FROM events WHERE {self._visible} AND instr(body, ?)", digest)
         return [parse_event(body) for body in bodies]
+
+    def cited_by_imports(self) -> list[str]:
+        """The files that an import has added to the evidence of a claim that was stored already."""
+        sql = f"""SELECT DISTINCT item.value ->> 'ref' FROM events, json_each(body, '$.evidence') AS item
+                  WHERE events.type = 'amend' AND body ->> 'by' = ? AND {self._visible}"""
+        return sorted(set(map(target_of, column(self._db, sql, ZEREF))))
 
     def all_shared(self) -> list[Placed]:
         return self._in_files("NOT files.local")

@@ -23,6 +23,7 @@ CREATE TABLE events (n INTEGER PRIMARY KEY, file INTEGER, position TEXT, local I
 CREATE INDEX events_by_file ON events (file);
 CREATE INDEX events_in_order ON events (position);
 CREATE INDEX events_purges ON events (n) WHERE type = 'purge';
+CREATE INDEX events_amendments ON events (n) WHERE type = 'amend';
 CREATE TABLE mentions (claim TEXT, event INTEGER, PRIMARY KEY (claim, event)) WITHOUT ROWID;
 
 -- `n` differs between clones: order by `position`. A claim was current from `since` until `until`.

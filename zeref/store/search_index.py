@@ -7,7 +7,7 @@ the counts are kept here, and no look-up reads more than a fixed number of match
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from zeref.model.claims import BINDING, KINDS, target_of
 from zeref.model.ids import slug
 from zeref.store.sql import EACH, listed, value, visible_claims
+from zeref.text import languages
 from zeref.text.analysis import MINOR, fold, terms, tokens
 from zeref.text.lexicon import Lexicon, words
 
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 
 CONCEPT, AUTHOR, TOPIC, HEADING = "=", "@", "%", "^"
 """What begins a token that is not a word of the claim."""
+LANGUAGE, FOREIGN_STEM = "++", "+"
+"""The same, for a claim's language if that is not English, and for the stems of its words in that language."""
 EVERY = "#"
 """A token that every claim holds."""
 _LENGTH = "*"
@@ -59,6 +62,8 @@ class IndexedClaim(NamedTuple):
     """Its terms in order, then its stop words and marks."""
     applies_to: str | None
     """Its globs, as JSON."""
+    source: str | None
+    """The key by which an import follows it."""
 
 
 class Lead(NamedTuple):
@@ -117,15 +122,23 @@ def _analysed(claim: "Recorded", lexicon: Lexicon) -> tuple[int, str]:
         *(token for token in found if token[0] == MINOR),
         *(CONCEPT + concept for concept in lexicon.concepts(said)),
         *(AUTHOR + name for name in names(claim.by or "")),
-        *(HEADING + term for term in (terms(_heading(claim.text)) if claim.kind == "note" else ())),
+        *(HEADING + term for term in (terms(_heading(claim)) if claim.kind == "note" else ())),
+        *_foreign_marks(said),
         topic_token(claim.topic),
         EVERY,
     ]
     return len(telling), " ".join([*telling, *dict.fromkeys(marks)])
 
 
-def _heading(text: str) -> str:
-    """The end of a path like `Handbook > Releases` that begins a section, on its own line or before a colon."""
+def _foreign_marks(text: str) -> Iterator[str]:
+    for language in languages.languages_of(text):
+        yield LANGUAGE + language
+        yield from (FOREIGN_STEM + stem for stem in languages.stems(text, language).values() if stem)
+
+
+def _heading(claim: "Recorded") -> str:
+    """The end of a path like `Handbook > Releases`: a section's context, or else the start of its text."""
+    text = f"{claim.context[-_LONGEST_PATH // 2 :]}\n" if claim.context else claim.text
     path, ended, _ = text.partition("\n" if "\n" in text[:_LONGEST_PATH] else ": ")
     return path.replace(" › ", " > ").rpartition(" > ")[2] if ended and len(path) < _LONGEST_PATH else ""
 
@@ -219,7 +232,7 @@ class Index:
             SELECT n, id, position, at, kind,
                 iif(?2 IS NULL, status = 'current', since <= ?2 AND (until IS NULL OR until > ?2)), superseded_by,
                 iif(kind IN {BINDING}, NULL, session), {beside.format("<", "DESC")}, {beside.format(">", "ASC")},
-                substr(text, 1, {_LONGEST_SAID}), length, tokens, applies_to
+                substr(text, 1, {_LONGEST_SAID}), length, tokens, applies_to, source
             FROM claims AS own JOIN search_claims USING (n)
             WHERE n IN (SELECT value FROM json_each(?1)) AND {self._visible} AND (?2 IS NULL OR at <= ?2)"""
         return {row[0]: IndexedClaim._make(row) for row in self._db.execute(sql, [listed(numbers), as_of])}

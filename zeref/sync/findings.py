@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from zeref.guards import evidence as evidence_guard
+from zeref.guards.fragments import is_said_twice
 from zeref.model.claims import ZEREF, Claim, Conflict, is_more_public
 from zeref.model.events import Amended, ConflictOpened, Event, Merged, Pinned, Retracted, Ruled
 from zeref.model.fold import compared_with, merged_from, standing_rulings
@@ -31,6 +32,16 @@ class Findings:
             return False
         return other.id not in self._opponents(one) and one.id not in self._opponents(other)
 
+    def were_kept_together(self, one: Claim, other: Claim) -> bool:
+        """Whether a person said "keep both" of one of them while the other was in the memory already."""
+        histories = {claim.id: self.state.events.history(claim.id) for claim in (one, other)}
+        recorded = max(history[0].position for history in histories.values())
+        return any(
+            isinstance(event, Ruled) and event.keep == "both" and event.incoming == claim_id and position > recorded
+            for claim_id, history in histories.items()
+            for position, _, _, event in history
+        )
+
     def in_order(self, one: Claim, other: Claim) -> tuple[Claim, Claim]:
         first, second = self.state.in_order([one.id, other.id])
         return first, second
@@ -42,6 +53,8 @@ class Findings:
             return None  # Local history serves every branch, and the shared twin may be on only one.
         if set(kept.applies_to) != set(twin.applies_to) or (kept.rule and twin.rule and kept.rule != twin.rule):
             return None  # A merge would lose one of the two scopes or rules.
+        if is_said_twice(kept, twin):
+            return None
         at = max(first.at, second.at)
         events: list[Event] = [Merged(claim=twin.id, successor=kept.id, at=at)]
         known_refs = {item.ref for item in kept.evidence}

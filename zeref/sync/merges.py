@@ -76,11 +76,11 @@ class _Pairing:
                 kept = self._merge(first, second)
                 if kept and kept.id != claim.id:
                     return
-            elif isinstance(verdict, Clash):
+            elif isinstance(verdict, Clash) and not self._findings.were_kept_together(first, second):
                 self._findings.open_conflict(first, second, verdict.reasons[first.id])
             elif other_id in rivalries:
                 self._findings.open_conflict(first, second, rivalries[other_id])
-            elif candidate.near and queued < QUEUED and not self._findings.local:
+            elif (candidate.near or isinstance(verdict, Clash)) and queued < QUEUED and not self._findings.local:
                 self._findings.queue_pair(first, second, candidate.score)
                 queued += 1
 
@@ -88,7 +88,8 @@ class _Pairing:
         """The claim finds itself too, so one more is asked for."""
         if not claim.binding:
             return []
-        return self._searcher.related(self._state, subject_of(claim, claim.evidence), JUDGED + 1, semantic=False)
+        subject = subject_of(claim, claim.evidence, self._state.source_of(claim.id))
+        return self._searcher.related(self._state, subject, JUDGED + 1, semantic=False)
 
     def _merge(self, first: Claim, second: Claim) -> Claim | None:
         kept = self._findings.merge(first, second)

@@ -1,7 +1,7 @@
 """Text as search terms. A claim and a query go through the same steps, so any spelling finds its twin.
 
-Stemming and stop words are English. Other languages match word for word, without case or accents, and scripts that
-are written without spaces match by pairs of characters.
+Stemming and stop words are English here, and `languages` adds the stems of other languages. Case and accents do not
+count, and scripts that are written without spaces match by pairs of characters.
 """
 
 import re

@@ -32,6 +32,7 @@ def languages_of(text: str) -> tuple[str, ...]:
     """Snowball's names for the languages that fit best. There are none for English, or where nothing tells."""
     words = _plain_words(text)
     foreign = [word for word in words if not word.isascii() or (word in _by_word() and word not in _english())]
+    foreign = [word for word in foreign if not _is_a_name(word, text)]
     if not foreign:
         return ()
     votes = Counter(name for word in words for name in _by_word().get(word, ()))
@@ -48,7 +49,7 @@ def is_english(text: str) -> bool:
     """Whether a text may be English, as one that is made of names and numbers may."""
     if languages_of(text):
         return False
-    return text.isascii() or not re.search("[\u0e01-\u0eff\u05d0-\u05ea\u3041-\u9fff\uac00-\ud7a3]{2}", _opening(text))
+    return text.isascii() or not re.search("[\u0e01-\u0eff\u05d0-\u05ea\u3041-\u9fff\uac00-\ud7a3]{2}", _unquoted(text))
 
 
 def stems(text: str, language: str) -> dict[str, str]:
@@ -57,17 +58,18 @@ def stems(text: str, language: str) -> dict[str, str]:
     return {word: fold(stem(word[:LONGEST])) for word in re.findall(_WORD, text.lower())}
 
 
-def names() -> list[str]:
-    return [language.name for language in _languages()]
-
-
 def _plain_words(text: str) -> list[str]:
     """In lower case, without code, and without abbreviations such as `OS` and `UN`."""
     words = (word.strip(_PUNCTUATION) for word in _CODE_SPAN.sub(" ", text[:_LONGEST_READ]).split())
     return [word.lower() for word in words if word and (len(word) == 1 or not word.isupper())]
 
 
-def _opening(text: str) -> str:
+def _is_a_name(word: str, text: str) -> bool:
+    """The accents of "José" and "Zürich" say nothing of the sentence around them."""
+    return not word.isascii() and fold(word).isascii() and word not in text and word not in _by_word()
+
+
+def _unquoted(text: str) -> str:
     """An English rule may quote a word of another script, and mostly does so in code, brackets or quotation marks."""
     return re.sub(r"`[^`]*`|\([^()]*\)|\"[^\"]*\"", " ", text[:_LONGEST_READ])
 
@@ -105,4 +107,6 @@ def _english() -> frozenset[str]:
 def _stemmer(language: str) -> Callable[[str], str]:
     import snowballstemmer  # type: ignore[import-untyped]
 
+    if language not in snowballstemmer.algorithms():  # The newest languages are not in every release.
+        return str
     return snowballstemmer.stemmer(language).stemWord  # type: ignore[no-any-return]

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from zeref.guards.compare import JUDGED, QUEUED, SHOWN, Clash, Close, Duplicate, compare, holds_wherever
+from zeref.guards.compare import JUDGED, QUEUED, SHOWN, Clash, Close, Duplicate, compare, stands_for
 from zeref.guards.gate import Admitted
 from zeref.model.claims import BINDING, LIVE, Claim
 from zeref.model.errors import InputError
@@ -16,6 +16,12 @@ from zeref.store.store import Store
 from zeref.write import conflicts, duplicates, recording
 from zeref.write.changes import Change, Guards, ending, may_name
 from zeref.write.recording import Origin
+
+_ASK = (
+    "Not written yet. Take each related claim in turn, and decide whether it and yours can both be true. "
+    'Resend with the ids of those that cannot in "contradicts", even if yours is the newer, '
+    'and the ids of those that can in "compatible". If one already says it, drop yours.'
+)
 
 
 class Plan(NamedTuple):
@@ -51,12 +57,12 @@ class Planner:
         self._local = proposal.privacy == "local"
         self._state = store.state(include_local=self._local)
         self._superseded = self._current(proposal.supersedes)
-        self._contradicted = self._current(proposal.contradicts)
+        self._contradicted = list(filter(None, map(self._current, proposal.contradicts)))
         self._compatible = {self._state.find(prefix).id for prefix in proposal.compatible}
 
     def plan(self) -> Plan:
-        opposed = {claim.id for claim in (self._superseded, self._contradicted) if claim}
-        copies = [one for one in self._state.same_wording(self._proposal) if holds_wherever(one, self._proposal)]
+        opposed = {claim.id for claim in (self._superseded, *self._contradicted) if claim}
+        copies = [one for one in self._state.same_wording(self._proposal) if stands_for(one, self._proposal)]
         copies = [one for one in copies if one.id not in self._left_out]
         if twin := next((claim for claim in copies if claim.status in LIVE and claim.id not in opposed), None):
             return self._dispute(twin) or self._duplicate(twin)
@@ -70,7 +76,7 @@ class Planner:
         if clashes:
             return self._refuse_if_ruled_out(copies, clashes) or self._halt(clashes)
         if isinstance(verdict, Close) and self._proposal.compare and self._owes_a_verdict(verdict.claims):
-            return Plan("compare", reason=_ask(verdict.claims), related=verdict.claims)
+            return Plan("compare", reason=_ASK, related=verdict.claims)
         return self._store_it()
 
     def plan_as_ended(self) -> Plan:
@@ -98,11 +104,11 @@ class Planner:
         return [one for one in self._closest_few if self._sees_local or one.claim.privacy != "local"]
 
     def _closest(self, *, semantic: bool) -> list[Candidate]:
-        if self._proposal.kind not in BINDING:
+        if self._proposal.kind not in BINDING or self._origin.has_been_compared:
             return []
         from zeref.recall.related import subject_of
 
-        subject = subject_of(self._proposal, self._admitted.evidence)
+        subject = subject_of(self._proposal, self._admitted.evidence, self._origin.source)
         found = self._guards.searcher.related(self._state, subject, JUDGED, semantic=semantic)
         found = [one for one in found if one.claim.id not in self._left_out]
         return [one for one in found if not (self._superseded and one.claim.id == self._superseded.id)]
@@ -121,9 +127,7 @@ class Planner:
 
     def _declared_clashes(self) -> dict[str, str]:
         """The reason for each, by the id of the stored claim."""
-        clashes = {}
-        if self._contradicted:
-            clashes[self._contradicted.id] = conflicts.DECLARED
+        clashes = {claim.id: conflicts.DECLARED for claim in self._contradicted}
         if (old := self._superseded) and self._only_a_person_replaces(old):
             change = "replace the stored claim"
             if old.text == self._proposal.text and self._proposal.why and old.why != self._proposal.why:
@@ -146,11 +150,14 @@ class Planner:
 
     def _dispute(self, twin: Claim) -> Plan | None:
         """A writer may see a clash only once its claim is stored. Sending it again then opens the conflict."""
-        other = self._contradicted
-        if not other or twin.status != "current":
+        if not self._contradicted or twin.status != "current":
             return None
-        if not self._state.conflicts_between(other.id, twin.id):
-            return Plan("conflict", twin.id, [conflicts.declaring(other, twin)], related=self._related())
+        unmet = {
+            other.id: other for other in self._contradicted if not self._state.conflicts_between(other.id, twin.id)
+        }
+        if unmet:
+            changes = [conflicts.declaring(other, twin) for other in unmet.values()]
+            return Plan("conflict", twin.id, changes, related=self._related())
         return Plan("conflict", twin.id, related=self._related()) if twin.disputed else None
 
     def _duplicate(self, twin: Claim) -> Plan:
@@ -226,14 +233,6 @@ class Planner:
             return " ".join(self._proposal.topic.split())
         if self._proposal.kind == "progress":
             return "progress"
-        kin = [claim for claim in (self._superseded, self._contradicted) if claim]
+        kin = [claim for claim in (self._superseded, *self._contradicted) if claim]
         kin += [one.claim for one in self._candidates if one.near]
         return recording.inferred_topic(self._proposal, kin, self._guards.searcher.lexicon)
-
-
-def _ask(close: Sequence[Claim]) -> str:
-    ids = ", ".join(f'"{claim.id}"' for claim in close)
-    return (
-        'Not written yet. If a related claim and this cannot both be true, resend with "contradicts": "ID". '
-        f'If one already says it, drop it. Otherwise resend with "compatible": [{ids}].'
-    )

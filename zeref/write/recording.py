@@ -22,6 +22,8 @@ class Origin(NamedTuple):
     """The key by which an import follows its file."""
     typed: str | None = None
     """The digest of the line that a person wrote on a page."""
+    has_been_compared: bool = False
+    """Whether its words were current until now, as part of a claim that an earlier release imported."""
 
 
 def recorded(store: Store, claim_id: str, admitted: Admitted, topic: str, origin: Origin, halted: bool) -> Recorded:

@@ -15,7 +15,7 @@ from zeref.history.files import Header
 from zeref.history.records import dump, to_record
 from zeref.model.claims import LIVE, ZEREF, Claim, Conflict, Evidence, is_more_public, veiled
 from zeref.model.errors import InputError, PersonRequiredError
-from zeref.model.events import Event, FoundClose
+from zeref.model.events import Amended, Event, FoundClose
 from zeref.model.ids import derived
 from zeref.model.requests import Proposal, each_line
 from zeref.model.results import Refusal, WriteResult
@@ -27,7 +27,7 @@ from zeref.store.queries import State
 from zeref.store.store import Store
 from zeref.store.transaction import Transaction, transaction
 from zeref.write import claims, conflicts, edits, purge, replies, rules
-from zeref.write.changes import Change, Guards, ending, may_name
+from zeref.write.changes import Change, Guards, change_to, ending, may_name
 from zeref.write.proposals import Planner
 from zeref.write.recording import Origin
 
@@ -250,6 +250,10 @@ class Writer:
 
     def pin_as_source_says(self, claim: Claim) -> None:
         self._append(claims.pinning(claim, ZEREF, pinned=True))
+
+    def carry_rule_as_source_says(self, old: Claim, new: Claim) -> None:
+        """A line that is only reworded keeps its rule."""
+        self._append([change_to(new, Amended(claim=new.id, rule=old.rule, privacy=new.privacy, at=now()))])
 
     def make_private_as_source_says(self, claim: Claim) -> None:
         self._append(claims.classifying(self._store, claim, "private", ZEREF))

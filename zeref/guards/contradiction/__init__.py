@@ -29,17 +29,26 @@ def judge(stored: str, incoming: str, lexicon: Lexicon) -> Verdict | None:
     little = len(first & second) < _LEAST_OVERLAP * min(len(first), len(second))
     if little and _products(stored, lexicon).isdisjoint(_products(incoming, lexicon)):
         return None  # Most pairs end here, so most writes never pay for the imports below.
-    if first != second and not (_may_be_english(stored) and _may_be_english(incoming)):
+    is_english = _may_be_english(stored) and _may_be_english(incoming)
+    if first != second and not is_english:
         return None
     from zeref.guards.contradiction import duplicates, rules
     from zeref.guards.contradiction.parse import clauses
 
     if 2 * len(first & second) >= min(len(first), len(second)) and duplicates.say_the_same(stored, incoming, lexicon):
-        differing = set(literals(stored)) ^ set(literals(incoming))
-        in_case_alone = len({one.casefold() for one in differing}) < len(differing)
-        return None if in_case_alone else Verdict("duplicate", "The stored claim says the same.")
+        if _respells_a_literal(stored, incoming) or _respells_a_literal(incoming, stored):
+            return None
+        return Verdict("duplicate", "The stored claim says the same.")
+    if not is_english:
+        return None
     reason = rules.clash(clauses.parse(stored, lexicon), clauses.parse(incoming, lexicon))
     return Verdict("conflict", reason) if reason else None
+
+
+def _respells_a_literal(text: str, other: str) -> bool:
+    """Whether the other text has an identifier or a flag of this one only in another letter case."""
+    bare = (literal.strip("`") for literal in literals(text))
+    return any(literal not in other and literal.casefold() in other.casefold() for literal in bare)
 
 
 @lru_cache(maxsize=4096)
@@ -51,6 +60,10 @@ def _beginnings(text: str) -> frozenset[str]:
 @lru_cache(maxsize=4096)
 def _may_be_english(text: str) -> bool:
     """English seldom runs for long without a word such as "the" or "is"."""
+    from zeref.text.languages import is_english
+
+    if not is_english(text):
+        return False
     found = analysis.tokens(text)
     return len(found) < _LONG or any(token[0] == analysis.MINOR or token[0].isdigit() for token in found)
 

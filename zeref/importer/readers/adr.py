@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from zeref.importer.readers.items import RECORD, Item, Unfit, dated, says
+from zeref.importer.readers.items import Item, Unfit, dated, says
 from zeref.importer.readers.notes import context_of, items_of, packed, topic_of
 from zeref.importer.readers.outline import Block, Document, one_line, shortened
 from zeref.importer.readers.record import Record
 from zeref.importer.readers.scopes import header_scope
 from zeref.importer.readers.statements import Statement, sentences, statements
+from zeref.model.origins import RECORD
 from zeref.model.requests import Proposal
 
 _OPENING_BYTES = 480

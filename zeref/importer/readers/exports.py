@@ -3,10 +3,11 @@
 import json
 from collections.abc import Sequence
 
-from zeref.importer.readers.items import EXPORTED, Item, Link
+from zeref.importer.readers.items import Item, Link
 from zeref.model.claims import LIVE, STATUSES, Json
 from zeref.model.errors import InputError
 from zeref.model.ids import derived
+from zeref.model.origins import EXPORTED
 from zeref.model.requests import choice, parse_proposal
 
 _FIELDS = (

@@ -57,7 +57,7 @@ def _without_hidden(line: str, hidden_until: str) -> tuple[str, str]:
     for opening, closing in _TOOL_BLOCKS.items():
         if not hidden_until and line.lstrip().startswith(opening):
             hidden_until = closing
-    shown = []
+    shown: list[str] = []
     position = 0
     while True:
         if hidden_until:

@@ -9,9 +9,6 @@ from zeref.model.errors import InputError
 from zeref.model.requests import Proposal
 from zeref.model.times import instant
 
-RECORD, EXPORTED = "record", "claim"
-"""How the anchors of decision records, and of exported claims, begin."""
-
 
 class Link(NamedTuple):
     relation: str
@@ -35,6 +32,8 @@ class Item(NamedTuple):
     cut_from: str = ""
     """The longer block that it is a piece of: half a credential is recognised only in the whole."""
     warning: str | None = None
+    headings: tuple[str, ...] = ()
+    """All those above it, as they were written."""
 
     def changed(self, **fields: Any) -> "Item":
         """The item with other values for some fields of its proposal."""

@@ -4,7 +4,7 @@ import re
 
 from zeref.importer.readers.items import says
 from zeref.importer.readers.statements import Statement
-from zeref.text import bans
+from zeref.model import bans
 
 _CODE_SPAN = re.compile(r"`[^`]*`")
 _ASIDE = re.compile(r"\([^()]*\)|\"[^\"]*\"")

@@ -9,11 +9,11 @@ from zeref.importer.readers.items import Item, Unfit, dated, says
 from zeref.importer.readers.outline import Block, Document, one_line, shortened
 from zeref.importer.readers.scopes import header_scope
 from zeref.importer.readers.statements import Statement, pieces, statements
+from zeref.model.bans import SEPARATOR
 from zeref.model.claims import KINDS, Json
 from zeref.model.errors import InputError
 from zeref.model.ids import derived
 from zeref.model.requests import Proposal, parse_proposal
-from zeref.text.bans import SEPARATOR
 
 NOTE_BYTES = 1500
 """With its context and its provenance, a note fits a pack of 600 tokens."""
@@ -78,8 +78,8 @@ def items_of(statement: Statement, kind: str, context: str | None) -> Iterator[I
     """A statement as one claim, or a long example as several."""
     anchor = derived(" ".join(statement.headings))
     if len(statement.text.encode()) <= NOTE_BYTES:
-        proposal = Proposal(statement.text, kind, context=context)
-        yield Item(anchor, proposal, (statement.first, statement.last), cut_from=statement.cut_from)
+        proposal, lines = Proposal(statement.text, kind, context=context), (statement.first, statement.last)
+        yield Item(anchor, proposal, lines, cut_from=statement.cut_from, headings=statement.headings)
         return
     for text, first, last in pieces(statement.text, statement.first, NOTE_BYTES):
         yield Item(anchor, Proposal(text, kind, context=context), (first, last), cut_from=statement.text)

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from urllib.parse import unquote
 
-from zeref.importer.readers.items import RECORD, Link, pattern, says
+from zeref.importer.readers.items import Link, pattern, says
 from zeref.importer.readers.outline import Block, Document, one_line, shortened
 from zeref.importer.readers.standing import known_statuses, lists_choices, standing_of
 from zeref.model.markup import prose
+from zeref.model.origins import RECORD
 
 _DETAIL_CHARACTERS = 800
 _OUTRIGHT_CHARACTERS = 160  # A longer "Supersedes …" goes on to say in what respect.

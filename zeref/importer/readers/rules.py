@@ -10,7 +10,7 @@ from zeref.importer.readers.notes import context_of, items_of, topic_of
 from zeref.importer.readers.outline import Document
 from zeref.importer.readers.scopes import Layout, folder_scope, header_scope, heading_folders, home_of
 from zeref.importer.readers.statements import Statement, statements
-from zeref.text import bans
+from zeref.model import bans
 
 
 def read(document: Document, layout: Layout, inherited: tuple[str, ...] | None = None) -> Iterator[Item]:
@@ -41,7 +41,7 @@ def _headings(document: Document, statement: Statement, title: str | None) -> li
     """The title of an AGENTS.md only names the project, so it is left out wherever a heading below it says more."""
     headings = statement.headings
     is_below_the_title = len(headings) > 1 and headings[0] == title
-    if is_below_the_title and says("general rules file", document.path.name) and not bans.may_be_banned("", title):
+    if is_below_the_title and says("general rules file", document.path.name) and not bans.negating_heading("", title):
         headings = headings[1:]
     return [heading for heading in headings if not says("file heading", heading)]
 

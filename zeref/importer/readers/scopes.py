@@ -7,16 +7,16 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from zeref.guards.fact import MAX_GLOBS
 from zeref.importer.readers.items import pattern, says
 from zeref.importer.readers.outline import Document
 from zeref.model.errors import InputError
+from zeref.project import scope
 
-MAX_GLOBS = 100
 _GLOB_KEYS = ("applies_to", "paths", "globs", "applyto", "filematchpattern", "files")
 _ALWAYS = {"alwaysapply": "true", "trigger": "always_on", "inclusion": "always"}
 _EVERYTHING = {"*", "**", "**/*", "*.*", "**/*.*"}
 _LIST_ENTRY = re.compile(r"(?:\{[^{}]*\}|[^,\n])+")
-_CHOICES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _NAME_IN_HEADING = re.compile(r"`([^`]+)`|(@?[\w.-]+(?:/[\w.*-]*)+)")
 
 
@@ -112,7 +112,7 @@ def _header_globs(document: Document) -> Iterator[str]:
     cursor = document.header.get("cursor")
     values = [document.header.get(key) for key in _GLOB_KEYS]
     values.append(cursor.get("globs") if isinstance(cursor, dict) else None)
-    value = next(filter(None, values), [])
+    value: object = next(filter(None, values), [])
     count = 0
     for entry in value if isinstance(value, list) else [value]:
         if not isinstance(entry, str):
@@ -120,21 +120,13 @@ def _header_globs(document: Document) -> Iterator[str]:
         if entry.startswith("[") and entry.endswith("]"):  # A list that YAML could not read, such as `[*.ts]`.
             entry = entry[1:-1]
         for written in _LIST_ENTRY.findall(entry):
-            for glob in _expanded(written.strip().strip("\"'").removeprefix("./")):
-                if (count := count + 1) > MAX_GLOBS:
-                    raise InputError(f"Its front matter has over {MAX_GLOBS} globs.", "Name their folders instead.")
-                yield glob
-
-
-def _expanded(glob: str) -> Iterator[str]:
-    """Git's globs have no braces, so `*.{ts,tsx}` becomes two."""
-    waiting = [glob] if glob and glob not in ("null", "~") else []
-    while waiting:
-        glob = waiting.pop()
-        if found := _CHOICES.search(glob):
-            before, after = glob[: found.start()], glob[found.end() :]
-            waiting += [before + choice.strip() + after for choice in reversed(found[1].split(","))]
-        else:
+            glob = written.strip().strip("\"'").removeprefix("./")
+            if glob in ("", "null", "~"):
+                continue
+            if not scope.is_readable(glob):
+                raise InputError("Its front matter has a glob that cannot be read.", "Write it as in .gitignore.")
+            if (count := count + 1) > MAX_GLOBS:
+                raise InputError(f"Its front matter has over {MAX_GLOBS} globs.", "Name their folders instead.")
             yield glob
 
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from zeref.importer.readers.commands import commands_in
 from zeref.importer.readers.items import says
 from zeref.importer.readers.outline import Block, cut, one_line, shortened
+from zeref.model import bans
 from zeref.model.markup import prose
-from zeref.text import bans
 
 STATEMENT_BYTES = 1200
 """A longer paragraph is cut between its sentences."""

@@ -3,6 +3,7 @@
 import re
 import zlib
 
+from zeref.model import bans
 from zeref.model.claims import Claim
 
 SEAL = "<!--[0-9a-f]{4}-->"
@@ -35,7 +36,7 @@ def claim_line(claim: Claim, *, brief: bool = False) -> str:
 
 def terminal_line(claim: Claim) -> str:
     warnings = notes(claim, brief=True)
-    return f"{claim.id}  {claim.kind:<10}  {plain(claim.text)}" + (
+    return f"{claim.id}  {claim.kind:<10}  {plain(statement(claim))}" + (
         f" ({plain(', '.join(warnings))})" if warnings else ""
     )
 
@@ -45,7 +46,7 @@ def describe(claim: Claim, *, brief: bool = False) -> str:
     why = f" Why: {escape(claim.why)}" if claim.why else ""
     shown = ", ".join(notes(claim, brief=brief))
     stop = "." if why and claim.text[-1].isalnum() else ""
-    return f"{escape(claim.text)}{stop}{why}" + (f" ({escape(shown)})" if shown else "")
+    return f"{escape(statement(claim))}{stop}{why}" + (f" ({escape(shown)})" if shown else "")
 
 
 def notes(claim: Claim, *, brief: bool) -> list[str]:
@@ -63,7 +64,28 @@ def notes(claim: Claim, *, brief: bool) -> list[str]:
         claim.disputed and "DISPUTED",
         claim.stale and "STALE",
     ]
-    return [note for note in (warnings if brief else provenance + warnings) if note]
+    return [note for note in (*_setting(claim, brief=brief), *(() if brief else provenance), *warnings) if note]
+
+
+def statement(claim: Claim) -> str:
+    """The text, after the heading that bans it if there is one."""
+    return bans.lead(claim.text, claim.context) + claim.text
+
+
+def in_context(claim: Claim) -> str:
+    """The statement with what it stood under and the files that it is for."""
+    setting = ", ".join(_setting(claim, brief=False))
+    return f"{statement(claim)} ({setting})" if setting else statement(claim)
+
+
+def _setting(claim: Claim, *, brief: bool) -> list[str]:
+    """A brief line has only the innermost part of the context. A ban stands before the text, and is not repeated."""
+    ban = bans.negating_heading(claim.text, claim.context)
+    headings = [heading for heading in (claim.context or "").split(bans.SEPARATOR) if heading and heading != ban]
+    shown = [f"under {bans.SEPARATOR.join(headings[-1:] if brief else headings)}"] if headings else []
+    if claim.applies_to:
+        shown.append(f"for {' '.join(map(_copyable, claim.applies_to))}")
+    return shown
 
 
 def sealed(line: str) -> str:

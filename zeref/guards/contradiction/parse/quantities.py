@@ -31,12 +31,19 @@ class Quantity(NamedTuple):
 
     def _differs(self, other: "Quantity") -> bool:
         leeway = _ROUGHLY if "about" in (self.bound, other.bound) else 0
+        if self._is_another_version_than(other):
+            return True
         if self.amount and math.isclose(self.amount, other.amount, rel_tol=leeway):
             return False
         if self.spelling and other.spelling:
             shorter, longer = sorted((self.spelling.removesuffix(".x"), other.spelling.removesuffix(".x")), key=len)
             return not (f"{longer}.".startswith(f"{shorter}.") or longer[4:] == f"-{shorter}")  # 3-9 is 2026-3-9.
         return not math.isclose(self.amount, other.amount, rel_tol=1e-9 if self.unit == other.unit else _ROUNDING)
+
+    def _is_another_version_than(self, other: "Quantity") -> bool:
+        """2.10 and 2.1 are equal as decimals. 0.5 and 0.50, and 2.5 and 2.50, are more likely to be decimals."""
+        shorter, longer = sorted((self.spelling, other.spelling), key=len)
+        return longer == f"{shorter}0" and self.amount >= 1 and shorter[-2:] in (".1", ".2", ".3", ".4")
 
     def excludes(self, other: "Quantity") -> bool:
         """Two values of one bound cannot both hold, nor can a bound and a value on its wrong side."""

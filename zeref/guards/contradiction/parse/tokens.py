@@ -15,6 +15,9 @@ _STOPS = frozenset(".,;:!?()—–")
 _SHORT_FORMS = {"can't": "can not", "cannot": "can not", "won't": "will not", "it's": "it is", "that's": "that is"}
 _SHORT_ENDINGS = {"n't": " not", "'re": " are", "'ll": " will", "'ve": " have"}
 _DETERMINERS = frozenset({"the", "a", "an", "all", "any", "each", "every"})
+_COMPARISON = r"\s*(?<![-=<>])(>=|<=|≥|≤|(?<=\s)[<>])\s*(?=v?\d)"
+_COMPARISONS = {">=": "at least", "≥": "at least", "<=": "at most", "≤": "at most", ">": "above", "<": "below"}
+_OR_LATER = r"(?<![\w.+])(v?\d+(?:\.\d+){0,2})\+(?![\w+])"
 _LONGEST = 5
 
 
@@ -75,7 +78,7 @@ def split(text: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def tokenize(text: str, lexicon: Lexicon) -> tuple[Token, ...]:
-    words, position = list(_unhyphenated(split(english.respelled(text, "plainly")), lexicon)), 0
+    words, position = list(_unhyphenated(split(english.respelled(_with_worded_bounds(text), "plainly")), lexicon)), 0
     shouting = text.isupper() or (len(words) > 4 and not any(word[0].islower() for word in words))
     tokens: list[Token] = []
     while position < len(words):
@@ -84,6 +87,12 @@ def tokenize(text: str, lexicon: Lexicon) -> tuple[Token, ...]:
         tokens.append(token)
         position += length
     return tuple(tokens)
+
+
+def _with_worded_bounds(text: str) -> str:
+    """`>= 3.9` and `3.9+` are "at least 3.9"."""
+    worded = re.sub(_COMPARISON, lambda sign: f" {_COMPARISONS[sign[1]]} ", text)
+    return re.sub(_OR_LATER, r"at least \1", worded)
 
 
 def _unhyphenated(words: list[str], lexicon: Lexicon) -> Iterator[str]:

@@ -14,13 +14,15 @@ _BAN = r"""(?ix) ^\W*
         |examples?|to|avoid)\b){0,6}
     (?=\W*$|\W*\(|,?\ (?:since|because)\b)
     | ^\W*(?:\w+\ ){1,3}(?:to\ avoid|anti-?patterns)\W*$ | ^[❌🚫⛔]\W*$"""
-_NEGATION = r"""(?ix) n['’]?ts\b|n['’]t\b|[❌🚫⛔]|禁止|禁用|避免|不要|避ける|してはいけない|금지
+_NEGATION = r"""(?ix) \bdon['’]?ts?\b|n['’]t\b|[❌🚫⛔]|禁止|禁用|避免|不要|避ける|してはいけない|금지
     | \b(?:not|never|avoid|forbidden|prohibited|banned|disallowed|anti-?patterns?|mistakes|bad|wrong|incorrect
         |non-goals|out\ of\ scope|rejected|deprecated|stop\ doing
         |nunca|evit[ae]r?|prohibido|proibido|jamais|éviter|interdit|niemals|vermeiden?|verboten|нельзя|запрещено)\b"""
-_REMEDY = r"(?i)\binstead\b|^\W*(?:dos?|good|correct|right|prefer(?:red)?|use|always|exceptions?)\W*$|^✅"
+_BARE_REMEDY = r"(?i)\W*(?:(?:do|use)(?: this)? instead|instead|dos?|good|correct|right|prefer(?:red)?|use|always)\W*"
+_REMEDY = rf"{_BARE_REMEDY}$|.*\binstead\b|\W*exceptions?\W*$|✅"
 _OWN_BAN = r"(?i)^\W*(?:don.?t|do not|never|avoid|no)\b"
 _SAYS_MORE = r"(?i)\b(?:instead|never|always|don.?t|do not|must|should)\b| [-–—→] |: |\. |; |^✅"
+_OMISSION = r"(?i)^\W*(?:missing|forget\w*|not|omit\w*|fail\w*|lack\w*)\b"
 _ORDER = r"""(?ix) ^(?:add|catch|create|delete|deploy|disable|edit|expose|hard-?code|ignore|install|introduce|leave|make
     |modify|mutate|put|remove|rename|rewrite|run|skip|touch|use|write)\ (?!of\b)"""
 _ORDER_OR_NOUN = r"(?i)^(?:call|change|commit|force|import|log|merge|mock|print|push|store)\b"
@@ -37,29 +39,35 @@ def banning_heading(context: str | None) -> str | None:
     for heading in reversed((context or "").split(SEPARATOR)):
         if is_ban_heading(heading):
             return heading
-        if re.search(_REMEDY, heading):
+        if re.match(_REMEDY, heading):
             return None
     return None
 
 
-def may_be_banned(text: str, context: str | None) -> bool:
-    """Whether the text, read without its context, might be taken for the opposite of what its author meant."""
-    if not context or re.search(_OWN_BAN, text):
-        return False
+def negating_heading(text: str, context: str | None) -> str | None:
+    """The part of a context without which the text might be taken for the opposite of what its author meant."""
+    if not context or not re.search(_NEGATION, context) or re.search(_OWN_BAN, text):
+        return None
     for heading in reversed(context.split(SEPARATOR)):
-        if heading.lower().endswith(". instead"):
-            return False
+        if heading.lower().endswith(". instead") or re.fullmatch(_BARE_REMEDY, heading):
+            return None
         if re.search(_NEGATION, heading):
-            return True
-    return False
+            return heading
+    return None
+
+
+def lead(text: str, context: str | None) -> str:
+    """What must stand before a text wherever it is shown, such as "Avoid: ". For most claims it is empty."""
+    heading = negating_heading(text, context)
+    return f"{heading}: " if heading else ""
 
 
 def reading(text: str, context: str | None) -> str | None:
     """A claim as one sentence that stands alone. None if its context may negate it in a way that is not understood."""
-    if not may_be_banned(text, context):
+    if not negating_heading(text, context):
         return text
     heading = banning_heading(context)
-    if not heading or re.search(_SAYS_MORE, text):
+    if not heading or re.search(_SAYS_MORE, text) or re.search(_OMISSION, text):
         return None
     words = text.lstrip("❌🚫⛔ ")
     if words[1:2].islower():
