@@ -6,6 +6,8 @@ from support import fake_token
 
 from benchmarks import handbook
 from zeref import InputError
+from zeref.model import bans
+from zeref.views.render.lines import in_context, statement
 
 RULES = "# Rules\n\n## Data\n\n- Orders are stored in PostgreSQL\n- Never edit a merged migration\n"
 
@@ -20,11 +22,11 @@ def test_each_rule_is_a_claim_with_its_heading_and_its_lines(project):
 
     bring(project, "AGENTS.md")
 
-    assert [(claim.kind, claim.text, claim.evidence[0].ref) for claim in project.memory.list()] == [
-        ("fact", "Orders are stored in PostgreSQL. (Data)", "AGENTS.md:5"),
-        ("constraint", "Never edit a merged migration. (Data)", "AGENTS.md:6"),
-        ("constraint", "Never commit build output. (Data)", "AGENTS.md:10"),
-        ("note", "Rules > Test\n```\nmake test\n```", "AGENTS.md:14-16"),
+    assert [(claim.kind, claim.text, claim.context, claim.evidence[0].ref) for claim in project.memory.list()] == [
+        ("fact", "Orders are stored in PostgreSQL", "Data", "AGENTS.md:5"),
+        ("constraint", "Never edit a merged migration", "Data", "AGENTS.md:6"),
+        ("constraint", "commit build output", "Data > Never", "AGENTS.md:10"),
+        ("fact", "make test", "Test", "AGENTS.md:15"),
     ]
 
 
@@ -43,7 +45,7 @@ def test_rules_for_different_files_do_not_conflict(project):
         project.write(f".cursor/rules/{name}.mdc", f"---\nglobs: *.{name}\n---\n- Use {size} spaces\n")
 
     assert bring(project, ".cursor").stored == 2
-    assert project.texts() == ["For *.py: Use 4 spaces", "For *.yaml: Use 2 spaces"]
+    assert [claim.applies_to for claim in project.memory.list()] == [("*.py",), ("*.yaml",)]
 
 
 def test_a_memory_bank_gives_claims_of_each_kind(project):
@@ -141,7 +143,7 @@ def test_no_piece_of_a_long_key_is_stored(project):
 
 
 def test_a_dry_run_says_the_same_and_writes_nothing(project):
-    project.write("CLAUDE.md", f"{RULES}- Orders are stored in MySQL\n- Never edit a merged migration\n")
+    project.write("CLAUDE.md", f"{RULES}\n## Shop\n\n- Orders are stored in MySQL\n- Never edit a merged migration\n")
     before = project.tracked()
 
     rehearsed = project.json("import", "CLAUDE.md", "--dry-run", ok=[4])
@@ -192,7 +194,7 @@ def test_a_deleted_section_or_file_ends_its_claims(project):
         (project.root / name).unlink()
 
     assert bring(project, "docs").ended == 2
-    assert project.texts() == ["Fourth.", "Two\nSecond."]
+    assert project.texts() == ["Fourth.", "Second."]
     assert bring(project, "docs2/c.md").ended == 1
     with pytest.raises(InputError, match="There is no"):
         bring(project, "never.md")
@@ -292,17 +294,18 @@ def test_a_source_that_was_moved_is_still_followed(project):
     [
         (
             "## Limits\n\nDo not do any of the following.\n\n- Add tabs\n",
-            ["Do not add tabs. (Limits)"],
+            ["Do not do any of the following: Add tabs (under Limits)"],
         ),
         ("## Things to stop doing\n\n- Mock the database\n", ["Things to stop doing: Mock the database"]),
-        ("## Do\n\n- use pnpm\n\n## Don'ts\n\n- Use npm\n", ["Do not use npm", "use pnpm. (Do)"]),
-        ("## Don't\n\n- Never push to main\n", ["Never push to main"]),
-        ("- **Python**\n  - Indent by 4\n  - Use type hints\n", ["Python: Indent by 4", "Python: Use type hints"]),
+        ("## Do\n\n- use pnpm\n\n## Don'ts\n\n- Use npm\n", ["use pnpm (under Do)", "Don'ts: Use npm"]),
+        ("## Don't\n\n- Never push to main\n", ["Never push to main (under Don't)"]),
+        ("- **Python**\n  - Indent by 4\n  - Use type hints\n", ["Indent by 4 (under Python)", "Use type hints (under Python)"]),
     ],
 )
 def test_a_rule_keeps_what_turns_or_narrows_it(project, rules, texts):
     project.write("CLAUDE.md", rules)
-    assert bring(project, "CLAUDE.md").conflict == 0 and project.texts() == texts
+    assert bring(project, "CLAUDE.md").conflict == 0
+    assert list(map(in_context, project.memory.list())) == texts
 
 
 def record(status, choice="PostgreSQL"):
@@ -323,7 +326,7 @@ def test_a_rule_stays_local_when_its_heading_is_renamed(project):
     project.write("CLAUDE.md", "# Two\n\n- Call Initech weekly\n")
     bring(project, "CLAUDE.md")
     assert [(claim.text, claim.privacy) for claim in project.with_local.list()] == [
-        ("Call Initech weekly. (Two)", "local")
+        ("Call Initech weekly", "local")
     ]
 
 
@@ -346,8 +349,10 @@ def test_a_source_that_stops_being_public_takes_its_earlier_claim_with_it(projec
 def test_each_item_of_a_list_of_bans_is_a_ban(project, opener):
     project.write("CLAUDE.md", f"# Rules\n\n{opener}\n\n- Use eval\n- Global state\n")
     bring(project, "CLAUDE.md")
-    first, second = (claim.text for claim in project.memory.list() if claim.kind != "note")
-    assert first.startswith("Do not use eval") and ": Global state" in second
+    *_, first, second = project.memory.list()
+    assert (first.text, second.text) == ("Use eval", "Global state")
+    assert statement(first).endswith(": Use eval") and statement(second).endswith(": Global state")
+    assert project.memory.remember("Use eval", kind="constraint", dry_run=True).outcome == "conflict"
     assert project.memory.remember("Never use eval", kind="constraint").outcome != "conflict"
 
 
@@ -408,4 +413,5 @@ def test_an_old_memory_bank_does_not_replace_the_progress(project):
 def test_a_rule_is_not_reworded_as_a_ban_when_in_doubt(project, opener, rule):
     project.write("CLAUDE.md", f"# Rules\n\n{opener}\n\n- {rule}\n")
     bring(project, "CLAUDE.md")
-    assert [rule in text for text in project.texts()] == [True]
+    claim = project.memory.list()[-1]
+    assert claim.text == rule and not (bans.reading(rule, claim.context) or "").startswith("Do not")

@@ -221,7 +221,7 @@ def test_the_rest_of_a_long_record_can_be_recalled(project):
     project.write("adr/0001-a.md", record("Cache", f"Sessions live in Redis.\n\n{filler}Failover is by Sentinel."))
     project.memory.import_notes(project.root / "adr")
 
-    assert project.texts(kind="decision")[0].endswith("…")
+    assert project.texts(kind="decision")[0] == "Cache. Sessions live in Redis."
     assert "Failover is by Sentinel." in project.memory.recall("sentinel failover").items[0].text
 
 

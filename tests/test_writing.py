@@ -136,7 +136,7 @@ def test_the_writer_compares_first_and_is_asked_once(memory):
     close = "Invoice PDFs are archived once the billing worker has rendered them"
     asked = memory.remember(close, compare=True)
     assert (asked.outcome, asked.id, asked.related[0].id) == ("compare", None, stored)
-    assert stored in asked.reason
+    assert stored not in asked.reason  # A ready-made list would be pasted back unread.
     assert memory.remember(close, compare=True, compatible=[stored]).outcome == "stored"
     assert memory.close_pairs() == []
 

@@ -27,7 +27,7 @@ def kind_of(statement: Statement, context: str | None) -> str:
         return "fact"
     if _gives_an_order(words):
         return "constraint"
-    if _is_listed_as_a_rule(statement) and not says("description", words):
+    if _is_listed_as_a_rule(statement, context) and not says("description", words):
         return "constraint"
     is_bare_rule_in_another_language = statement.form == "item" and says("other script", words)
     return "constraint" if is_bare_rule_in_another_language and not says("label", words) else "fact"
@@ -46,13 +46,13 @@ def _gives_an_order(words: str) -> bool:
     return False
 
 
-def _is_listed_as_a_rule(statement: Statement) -> bool:
+def _is_listed_as_a_rule(statement: Statement, context: str | None) -> bool:
     """The item "Kebab-case file names" is a rule under "Conventions", and under "Every file must have"."""
     if statement.form != "item":
         return False
     if any(says("binding words", lead_in) for lead_in in statement.lead_ins):
         return True
-    for heading in reversed((*statement.headings, *statement.lead_ins)[-2:]):
+    for heading in reversed((context or "").split(bans.SEPARATOR)[-2:]):
         if says("rules heading", heading):
             return True
         if says("facts heading", heading):
