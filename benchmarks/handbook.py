@@ -86,7 +86,7 @@ def measure(semantic: bool = False) -> dict[str, float]:
         closed = [memory.recall(query, max_tokens=BUDGET, minimum_coverage="direct") for query in UNANSWERED]
 
     def right(look_ups: dict[str, tuple[str, str]]) -> int:
-        firsts = {query: [item.text.partition("\n")[0] for item in packs[query].items[:1]] for query in look_ups}
+        firsts = {query: [item.context for item in packs[query].items[:1]] for query in look_ups}
         return sum(firsts[query] == [" > ".join(["Operations handbook", *path])] for query, path in look_ups.items())
 
     return {
