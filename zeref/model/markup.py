@@ -12,6 +12,7 @@ _INLINE = r"""(?xs)
     | (?<![\w/.])_(?P<underlined> [^\W_][^_`]{0,300} )(?<!\s)_(?![\w/]|\.\w)
     | (?P<image>!)?\[(?P<label> (?:[^\[\]]|\[[^\[\]]{0,100}\]){0,300}+ )\]
         \((?P<target> [^\s()]{0,500}+ )[^()\n]{0,200}\)
+    | \[(?P<referring> `[^`]{1,200}` )\]\[[^\[\]\s]{0,200}\]
     | </?(?:b|i|em|strong|kbd|code|summary|details|sub|sup)> | (?P<line_break> <br\ ?/?> )
 """
 _MARKS = frozenset("*_[~<\\")
@@ -35,7 +36,7 @@ def _shown(found: re.Match[str], *, paths: bool) -> str:
     emphasised = found["strong"] or found["slanted"] or found["underlined"]
     if emphasised:
         return prose(emphasised, paths=paths)
-    return found["code"] or found["escaped"] or ""
+    return found["code"] or found["referring"] or found["escaped"] or ""
 
 
 def _link(found: re.Match[str], *, paths: bool) -> str:

@@ -76,11 +76,16 @@ def _without_hidden(line: str, hidden_until: str) -> tuple[str, str]:
         position = found.end()
 
 
+def _is_a_component(name: str) -> bool:
+    """`<Note>` and `<CodeGroup>` are how MDX lays a page out."""
+    return name[0].isupper() and not name.isupper() and name.isalpha()
+
+
 def _after_tag(open_tags: tuple[str, ...], tag: re.Match[str]) -> tuple[str, ...]:
     name = tag[2].replace("_", " ").replace("-", " ")
     if tag[1]:
         return open_tags[: open_tags.index(name)] if name in open_tags else open_tags
-    opens_nothing = tag[0].rstrip().endswith("/>") or name.lower() in _LAYOUT_TAGS
+    opens_nothing = tag[0].rstrip().endswith("/>") or name.lower() in _LAYOUT_TAGS or _is_a_component(tag[2])
     if opens_nothing or len(open_tags) == _DEEPEST_TAG:
         return open_tags
     return (*open_tags, name)

@@ -17,7 +17,7 @@ def kind_of(statement: Statement, context: str | None) -> str:
         return "note"
     if bans.banning_heading(context):
         return "constraint"
-    if statement.form == "command":
+    if statement.form == "command" or says("bare name", statement.text):
         return "fact"
     # What stands in code, brackets or quotation marks is not the author's own verb.
     words = _ASIDE.sub("", _CODE_SPAN.sub("`", statement.text))
@@ -51,6 +51,8 @@ def _is_listed_as_a_rule(statement: Statement, context: str | None) -> bool:
     if statement.form != "item":
         return False
     if any(says("binding words", lead_in) for lead_in in statement.lead_ins):
+        return True
+    if statement.lead_ins and says("occasion", statement.lead_ins[-1]):
         return True
     for heading in reversed((context or "").split(bans.SEPARATOR)[-2:]):
         if says("rules heading", heading):

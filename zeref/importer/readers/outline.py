@@ -115,6 +115,7 @@ def _blocks(body: str, offset: int) -> list[Block]:
     lines, tags = visible(body)
     tokens = _parser().parse("\n".join(lines))
     headings: dict[str, str] = {}
+    around_heading: tuple[str, ...] = ()  # A tag that holds whole sections is a wrapper, and names none of them.
     # The blocks found so far: those of the document, then those of each item or quotation that is still open.
     levels: list[list[Block]] = [[]]
     for at, token in enumerate(tokens):
@@ -132,11 +133,12 @@ def _blocks(body: str, offset: int) -> list[Block]:
         if kind == "heading":
             text = shortened(one_line(prose(tokens[at + 1].content)), _HEADING_BYTES).rstrip(":")
             headings = {tag: title for tag, title in headings.items() if tag < token.tag}
+            around_heading = tags[start]
             headings[token.tag] = text or tokens[at + 1].content[:2]
         else:
             text = "" if is_nested and kind in ("item", "quote") else _text(kind, source)
         first = offset + start + 1
-        path = tuple(filter(None, (*headings.values(), *tags[start])))
+        path = tuple(filter(None, (*headings.values(), *(tag for tag in tags[start] if tag not in around_heading))))
         last = first + source.count("\n")
         levels[-1].append(Block("paragraph" if kind == "quote" else kind, first, last, source, text, path))
         if kind in ("item", "quote"):
