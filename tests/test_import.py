@@ -299,7 +299,10 @@ def test_a_source_that_was_moved_is_still_followed(project):
         ("## Things to stop doing\n\n- Mock the database\n", ["Things to stop doing: Mock the database"]),
         ("## Do\n\n- use pnpm\n\n## Don'ts\n\n- Use npm\n", ["use pnpm (under Do)", "Don'ts: Use npm"]),
         ("## Don't\n\n- Never push to main\n", ["Never push to main (under Don't)"]),
-        ("- **Python**\n  - Indent by 4\n  - Use type hints\n", ["Indent by 4 (under Python)", "Use type hints (under Python)"]),
+        (
+            "- **Python**\n  - Indent by 4\n  - Use type hints\n",
+            ["Indent by 4 (under Python)", "Use type hints (under Python)"],
+        ),
     ],
 )
 def test_a_rule_keeps_what_turns_or_narrows_it(project, rules, texts):
@@ -325,9 +328,7 @@ def test_a_rule_stays_local_when_its_heading_is_renamed(project):
     project.memory.classify("local", project.memory.list()[0].id, by="Tester")
     project.write("CLAUDE.md", "# Two\n\n- Call Initech weekly\n")
     bring(project, "CLAUDE.md")
-    assert [(claim.text, claim.privacy) for claim in project.with_local.list()] == [
-        ("Call Initech weekly", "local")
-    ]
+    assert [(claim.text, claim.privacy) for claim in project.with_local.list()] == [("Call Initech weekly", "local")]
 
 
 def test_a_source_that_stops_being_public_takes_its_earlier_claim_with_it(project):
