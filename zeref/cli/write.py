@@ -217,7 +217,7 @@ def compare(
     """
     if not (ids or contradicts or compatible or same):
         pairs, waiting = Browsing(app.options).close_pairs(limit)
-        lines = [f"{a.id}  {plain(a.text)}\n{b.id}  {plain(b.text)}\n" for a, b in pairs]
+        lines = [f"{a.id}  {plain(in_context(a))}\n{b.id}  {plain(in_context(b))}\n" for a, b in pairs]
         ask = hint(
             "Can both of a pair be true? Answer with: zeref compare ID ID --compatible (or --contradicts, or --same)"
         )

@@ -10,7 +10,7 @@ from zeref.text.encoding import decode
 from zeref.views import debris, formatting
 from zeref.views.render import catalog, conflicts, topics
 from zeref.views.render.conflicts import Ballot
-from zeref.views.render.lines import SEAL, describe, notes, plain, unspaced
+from zeref.views.render.lines import SEAL, describe, notes, plain, statement, unspaced
 from zeref.views.render.pages import KIND_TITLES
 
 _ID = "[0-9a-fA-F]{12}"
@@ -109,8 +109,8 @@ def _read_change(line: re.Match[str], edit: Edit, marks: Marks, state: State) ->
     for brief in (False, True) if claim else ():
         shown = claim and ", ".join(note for note in notes(claim, brief=brief) if note != "DISPUTED")
         body = "".join(body.rsplit(f" ({plain(shown)})", 1)) if shown else body
-    text, why = _statement(body, plain(claim.text).count(_WHY) if claim else 0)
-    if claim and text.rstrip(".") == plain(claim.text).rstrip("."):
+    text, why = _statement(body, plain(statement(claim)).count(_WHY) if claim else 0)
+    if claim and text.rstrip(".") == plain(statement(claim)).rstrip("."):
         if why == (claim.why and plain(claim.why)):
             return  # An editor has only dropped the comment.
         text = claim.text
