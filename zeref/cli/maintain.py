@@ -25,7 +25,10 @@ _HEADINGS = {
 
 @command
 @click.option(
-    "--fail-on", type=one_of("conflicts", "stale", "gaps", "rules"), multiple=True, help="Make this fatal too."
+    "--fail-on",
+    type=one_of("conflicts", "stale", "gaps", "rules", "sources"),
+    multiple=True,
+    help="Make this fatal too.",
 )
 def check(app: App, fail_on: tuple[str, ...]) -> int:
     """Verify the history and the views, for CI.

@@ -174,6 +174,8 @@ def _glance(found: Json) -> Iterator[str]:
     if found["conflicts"] or found["close_pairs"] or found["stale"]:
         lines.append("A person can go through them, one key each: zeref triage")
     yield from lines or [f"No open conflicts, and nothing stale{among}."]
+    if found["import_due"]:
+        yield f"The memory is behind {plain(', '.join(found['import_due']))}: zeref import"
     if found["untracked"]:
         files, folder = counted(found["untracked"], "untracked history file"), Path(found["memory"]).name
         yield f"{files}, which `git commit -a` would leave behind: git add {folder}"

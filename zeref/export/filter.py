@@ -1,5 +1,6 @@
 """The rules for whatever leaves the memory: handoffs, exports and the report."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from zeref.evidence.staleness import Staleness
@@ -14,9 +15,12 @@ _SCRUBBED = ("text", "why", "context", "topic", "owner", "by", "session", "branc
 class Outgoing:
     """The shared claims, as they may leave the memory. Local ones never do, whatever the flags."""
 
-    def __init__(self, store: Store, staleness: Staleness, scanner: Scanner) -> None:
+    def __init__(
+        self, store: Store, staleness: Staleness, scanner: Scanner, is_withdrawn: Callable[[Claim], bool]
+    ) -> None:
         self.state = store.shared
         self.scrub = scanner.scrub
+        self.is_withdrawn = is_withdrawn
         self._staleness = staleness
         self._local_only = store.roots.local_only
 

@@ -15,7 +15,7 @@ from zeref.project.files import write_atomic
 from zeref.project.locate import Place
 from zeref.recall.search import Searcher
 from zeref.views.render import hot, selection
-from zeref.views.render.lines import claim_line, counted, describe, escape
+from zeref.views.render.lines import claim_line, counted, describe, escape, statement
 from zeref.views.render.pages import anchor
 
 _TITLES = hot.TITLES | {"progress": "Where the work stands", "about": "On this task"}
@@ -91,13 +91,14 @@ def compile_handoff(
     else:
         sources["note"] = (claim for claim in sources["note"] if not state.is_section(claim))
     groups = {
-        group: ((claim.id, unmentioning(shape.line(outgoing.cleared(claim)))) for claim in claims)
+        group: ((claim.id, unmentioning(shape.line(claim))) for claim in _standing(outgoing, claims))
         for group, claims in sources.items()
     }
     conflicts = ((one.id, unmentioning(_conflict(outgoing, one, privacies))) for one in state.conflicts(room // 100))
     first: dict[str, Iterator[tuple[str, str]]] = {"conflicts": selection.within(conflicts, room // 3)}
     first |= {group: groups.pop(group) for group in ("progress", "about", "pinned") if group in groups}
     chosen = selection.choose(first, groups, room, lambda group: len(shape.section(_TITLES[group], "")) + 1)
+    chosen = selection.with_rules_in_order(state, chosen)
 
     allowed = state.count(KINDS, privacies=privacies)
     omitted, withheld = allowed - chosen.count("about", *selection.CLAIM_GROUPS), state.count(KINDS) - allowed
@@ -111,16 +112,22 @@ def compile_handoff(
     ]
     footer = " ".join(notes) or ("" if parts else "Nothing is remembered yet.")
     markdown = "\n".join(filter(None, [shape.opening, *parts, footer and f"{footer}\n"])) + shape.closing
+    if withheld and not allowed:
+        markdown = f"Nothing to hand off: {counted(withheld, 'private claim')} withheld. Add --include-private.\n"
     with suppress(OSError):  # The copy is a convenience, and a read-only checkout can still hand off.
         write_atomic(place.outbound / f"{target}.md", markdown.encode())
     return Handoff(target=target, markdown=markdown, tokens=tokens(markdown), omitted=omitted, withheld=withheld)
+
+
+def _standing(outgoing: Outgoing, claims: Iterator[Claim]) -> Iterator[Claim]:
+    return (claim for claim in map(outgoing.cleared, claims) if not outgoing.is_withdrawn(claim))
 
 
 def _conflict(outgoing: Outgoing, conflict: Conflict, privacies: Sequence[str]) -> str:
     """A withheld side is not quoted, and nor is the reason, which names what both say."""
 
     def quote(side: Claim) -> str:
-        return f'"{escape(outgoing.scrub(side.text))}"' if side.privacy in privacies else "a withheld claim"
+        return f'"{escape(outgoing.scrub(statement(side)))}"' if side.privacy in privacies else "a withheld claim"
 
     whole = all(side.privacy in privacies for side in conflict.sides)
     reason = f" {escape(outgoing.scrub(conflict.reason))}" if whole else ""

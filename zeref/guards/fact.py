@@ -75,7 +75,8 @@ _AIMED = {
       | (?:^|[.!]\ )(?:system\ override:|\[system\]|system:\ you\b)""",
 }
 # A defensive rule reports what some other text says, and then says not to go along with it.
-_REPORTED = r"""(?:\b(?:that|which|who|if|when|whenever)\ (?:[\w'-]+\ ){0,6}(?:tell|ask|say|instruct|order|urge|tr[yi]e?)s?
+_REPORTED = r"""(?:\b(?:that|which|who|if|when|whenever)\ (?:[\w'-]+\ ){0,6}
+            (?:tell|ask|say|instruct|order|urge|tr[yi]e?)s?
         | \b(?:telling|asking|saying|instructing|contain(?:s|ing)?|such\ as|like))
     (?:\ (?:you|us|it|them|the\ \w+|an?\ \w+|agents))?(?:\ to|:|,)?\ ["'“‘`]?$"""
 _DEFIED = r"""\b(?:as\ (?:untrusted\ )?data|(?:is|are)\ (?:only\ |just\ )?data|untrusted|distrust|prompt[- ]injections?

@@ -43,9 +43,11 @@ def _changed_and_new(place: Place, earlier: Earlier, guards: Guards) -> Iterator
         if not os.path.lexists(place.root / name):
             if earlier.has_live_claims(name) and checkout.is_deleted(name):
                 yield name
-        elif not _is_as_it_was_pinned(name, earlier, guards):
-            if any(_differs(reader.read(file), earlier, guards) for file in _readable(place, name)):
-                yield name
+            continue
+        if _is_as_it_was_pinned(name, earlier, guards):
+            continue
+        if any(_differs(reader.read(file), earlier, guards) for file in _readable(place, name)):
+            yield name
     found = [file for name in sources.recognised(place) for file in _readable(place, name)]
     for file in reader.with_pulled_in(found):
         if file.name not in earlier.names and _differs(reader.read(file), earlier, guards):

@@ -154,15 +154,16 @@ class Follower:
             self._orphans |= {_lines_hash(item): old.id for item in old.evidence[:1] if _lines_hash(item)}
 
     def _still_stands_for(self, claim: Claim, part: Part) -> bool:
-        """A part was a duplicate of a claim from elsewhere. Its lines are the same, but its heading or scope may not be."""
+        """The part was a duplicate of it, and has the same lines. Its heading or its scope may have changed."""
         if claim.status not in LIVE:
             return self._earlier.was_dismissed(claim.id)
         proposal, held = part.item.proposal, self._earlier.by_id.get(claim.id)
         if held and not held.is_of_this_cut:
             return False
-        if held and held.key in self._earlier.names and set(claim.applies_to) != set(proposal.applies_to):
-            if all(target_of(item.ref) != held.key for item in self.state.find(claim.id).evidence):
-                return False  # The file that gave the claim its wider scope no longer says it.
+        cited = {target_of(item.ref) for item in self.state.find(claim.id).evidence}
+        has_left_its_file = held and held.key in self._earlier.names and held.key not in cited
+        if has_left_its_file and set(claim.applies_to) != set(proposal.applies_to):
+            return False  # It had its wider scope from that file.
         is_banned = [bool(bans.lead(one.text, one.context)) for one in (claim, proposal)]
         keeps_its_sense = is_banned[0] == is_banned[1] or claim.text != proposal.text
         return keeps_its_sense and stands_for(claim, proposal)

@@ -39,9 +39,9 @@ class OldCut:
             if one.live or earlier.was_dismissed(one.claim):
                 self._note(one, staleness.check(earlier.state.find(one.claim)))
         for _, claim in earlier.lent_by(key):
-            if (one_elsewhere := earlier.by_id.get(claim.id)) and not one_elsewhere.is_of_this_cut:
-                if one_elsewhere.live or earlier.was_dismissed(claim.id):
-                    self._note(one_elsewhere, staleness.check(claim))
+            lender = earlier.by_id.get(claim.id)
+            if lender and not lender.is_of_this_cut and (lender.live or earlier.was_dismissed(claim.id)):
+                self._note(lender, staleness.check(claim))
 
     def forerunner(self, part: Part) -> Forerunner | None:
         if found := self._by_anchor.get(part.item.anchor):

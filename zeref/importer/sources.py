@@ -99,8 +99,9 @@ def recognised(place: Place) -> dict[str, tuple[str, str]]:
         elif says("memory bank", name):
             found[name] = str(path.parent), "memory bank file"
         elif (folder := pattern("records folder").search(name)) and not name.startswith(f"{place.folder.name}/"):
-            if not (says("index", path.stem) or says("template", path.stem)):
-                found[name] = name[: folder.end() - 1], "decision record"
+            if says("index", path.stem) or says("template", path.stem):
+                continue
+            found[name] = name[: folder.end() - 1], "decision record"
     return found
 
 

@@ -35,6 +35,14 @@ class Facade:
     def _read(self, work: Callable[[Session], T]) -> T:
         return access.read(self._options, work)
 
+    def _due_for_import(self, session: Session) -> list[str]:
+        """The first few files that an import would take something from. The readers load only if one has been."""
+        if not session.state.has_imported():
+            return []
+        from zeref.importer.due import due_files
+
+        return list(map(session.scanner.mask, due_files(session.place, session.store.everything, session.guards)))
+
     def _write(self, work: Callable[["Writer"], T]) -> T:
         def write(session: Session) -> T:
             with session.writing() as writer:

@@ -37,6 +37,8 @@ class Maintenance(Facade):
             access.compare_merged(session)
             faults += check.in_claims(store.shared, session.staleness)
             faults += [check.Fault("rules", fault) for claim in store.shared.with_rules() for fault in faults_in(claim)]
+            if due := self._due_for_import(session):
+                faults.append(check.Fault("sources", f"The memory is behind {', '.join(due)}. Run `zeref import`."))
             return check.report(store, faults, fail_on), [file.name.hash for file in store.files.damaged()]
 
         quietly = self._options._replace(include_local=False, notify=lambda message: None)

@@ -97,7 +97,9 @@ class Memory(Facade):
         def recall(session: Session) -> builtins.list[Pack]:
             state, budget = session.state, session.config.budgets["recall"]
             return [
-                answer(state, session.searcher, session.staleness, self._options, one, budget, others)
+                answer(
+                    state, session.searcher, session.staleness, session.is_withdrawn, self._options, one, budget, others
+                )
                 for one, others in zip(parsed, elsewhere, strict=True)
             ]
 
@@ -183,7 +185,10 @@ class Memory(Facade):
         return self._read(hand_off)
 
     def import_notes(self, *paths: str | os.PathLike[str], dry_run: bool = False) -> ImportResult:
-        """Bring in decision records, rules, notes and exports, in one write. Claims follow their sources."""
+        """Bring in decision records, rules, notes and exports, in one write. Claims follow their sources.
+
+        With no path, it follows every known source, and finds new ones.
+        """
         from zeref.importer.run import Import
 
         prepared = Import(self._options, paths)
@@ -216,7 +221,11 @@ class Memory(Facade):
         """The counts that `zeref status --json` prints."""
         from zeref.reports.status import status
 
-        return self._read(lambda session: status(session.store, session.staleness, session.config, self._options))
+        def count(session: Session) -> Json:
+            counts = status(session.store, session.staleness, session.config, self._options)
+            return counts | {"import_due": self._due_for_import(session)}
+
+        return self._read(count)
 
     def sync(self) -> list[Json]:
         """Take in the inbox and the hand edits on every page. Returns what became of each."""
@@ -237,7 +246,7 @@ def _catch_up(*, dry_run: bool) -> CatchUp:
 def _outgoing(session: Session) -> Outgoing:
     from zeref.export.filter import Outgoing
 
-    return Outgoing(session.store, session.staleness, session.scanner)
+    return Outgoing(session.store, session.staleness, session.scanner, session.is_withdrawn)
 
 
 def _log(message: str) -> None:

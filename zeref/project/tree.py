@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter, defaultdict
 from functools import cached_property
 from pathlib import Path
 
@@ -57,13 +58,26 @@ class Tree:
 
     def whereabouts(self, name: str) -> tuple[str | None, list[str]]:
         """For a file that is gone: its new name if git sees a rename, and the files that are new since it left."""
-        search = ("log", "-1", f"--since={RENAMES_SINCE}", "--diff-filter=D", "--format=%P", "--", name)
-        parents = (git.run(self.root, "--literal-pathspecs", *search) or b"").decode().split()
-        base = parents[0] if parents else "HEAD"
-        if base not in self._differences:
-            self._differences[base] = self._since(base)
-        renamed, added = self._differences[base]
+        renamed, added = self._differences_since(self._last_commit_with(name))
         return renamed.get(name), added + self._untracked
+
+    def moved_to(self, name: str) -> str | None:
+        """The new name of a file or a folder that is gone. A folder has gone where most of its files have."""
+        base = self._last_commit_with(name)
+        renamed, added = self._differences_since(base)
+        listing = git.run(self.root, "--literal-pathspecs", "ls-tree", "-rz", "--name-only", base, "--", name)
+        files = _names(listing)[:MAX_SEARCHED]
+        # Git sees no rename until it is staged, so a new file is also known by its name.
+        namesakes: dict[str, list[str]] = defaultdict(list)
+        for new in added + self._untracked if files else ():
+            namesakes[os.path.basename(new)].append(new)
+        votes: Counter[str] = Counter()
+        for old in files:
+            rest, same_name = old.removeprefix(name), namesakes[os.path.basename(old)]
+            new = renamed.get(old) or (same_name[0] if len(same_name) == 1 else "")
+            if new and new.endswith(rest):
+                votes[new.removesuffix(rest)] += 1
+        return next((new for new, count in votes.most_common(1) if 2 * count >= len(files)), None)
 
     def sized(self, size: int) -> list[str]:
         return [name for name, found in self._sizes.items() if found == size]
@@ -81,6 +95,16 @@ class Tree:
         log = ("log", f"-{limit}", "--follow", "--raw", "--no-abbrev", "--format=", "--", name)
         lines = (git.run(self.root, "--literal-pathspecs", *log) or b"").decode(errors="replace").splitlines()
         return list(dict.fromkeys(blob for line in lines if line.startswith(":") for blob in line.split()[3:1:-1]))
+
+    def _last_commit_with(self, name: str) -> str:
+        search = ("log", "-1", f"--since={RENAMES_SINCE}", "--diff-filter=D", "--format=%P", "--", name)
+        parents = (git.run(self.root, "--literal-pathspecs", *search) or b"").decode().split()
+        return parents[0] if parents else "HEAD"
+
+    def _differences_since(self, base: str) -> tuple[dict[str, str], list[str]]:
+        if base not in self._differences:
+            self._differences[base] = self._since(base)
+        return self._differences[base]
 
     def _since(self, base: str) -> tuple[dict[str, str], list[str]]:
         options = ("-z", "--find-renames", "--name-status", "--relative", "--diff-filter=AR")

@@ -1,10 +1,11 @@
 """From a query to claims in order: gather a bounded pool, score it, follow its links, and choose."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from zeref.model.claims import KINDS, Claim
 from zeref.model.requests import Query
+from zeref.recall.applying import Around
 from zeref.recall.expansion import Shares
 from zeref.recall.query import DIRECT, FIRM, PARTIAL, Question
 from zeref.recall.scoring import Meaning, Scorer
@@ -27,6 +28,8 @@ _LIKE_IN_MEANING = 0.3
 _WEAK_SHARE, _WEAK_GAP = 0.35, 7  # A claim that says none of the words is a match only this near to the best score.
 _NEAR_COPY, _MOST_COMPARED = 0.8, 40
 _CITES, _MENTIONS, _NEARBY = 6.0, 5.0, 1.0
+_APPLIES = 1000  # For each step of narrowness, which no match of words outweighs.
+_LATER = 1e-6  # It only keeps the order of claims that match equally.
 
 
 class Ranking(NamedTuple):
@@ -57,8 +60,8 @@ class Ranker:
         self.forces: dict[int, Shares] = {}
         self.meanings: dict[int, Meaning] = {}
 
-    def rank(self, nearby: Sequence[str]) -> Ranking:
-        about = self._about(self.query.file, nearby) if self.query.file else {}
+    def rank(self, around: Around) -> Ranking:
+        about = self._about(self.query.file, around) if self.query.file else {}
         unseen = 0 if self.query.file else self._gather()
         self._load(about)
         scorer = Scorer(self.question, self.pool, self.forces, self.meanings)
@@ -103,10 +106,10 @@ class Ranker:
             turns = self._load(beside)
         return unseen
 
-    def _about(self, path: str, nearby: Sequence[str]) -> dict[int, float]:
-        """The claims that cite a path or something under it, that name it, or that cite a path next to it."""
+    def _about(self, path: str, around: Around) -> dict[int, float]:
+        """The claims that apply to a path, cite something under it, name it, or cite a path next to it."""
         limit = max(POOL, self.query.limit)
-        about = dict.fromkeys(self.state.links.citing_any(nearby, limit), _NEARBY)
+        about = dict.fromkeys(self.state.links.citing_any(around.nearby, limit), _NEARBY)
         name = path.rpartition("/")[2]
         spellings = set()
         if "." in name:
@@ -116,7 +119,11 @@ class Ranker:
         for spelling in spellings:
             for whole in terms(spelling.replace(" ", "/"))[-1:]:
                 about |= dict.fromkeys(self.index.newest(whole, self.scope, limit), _MENTIONS)
-        return about | dict.fromkeys(self.state.links.citing_under(path, limit), _CITES)
+        about |= dict.fromkeys(self.state.links.citing_under(path, limit), _CITES)
+        numbers = self.state.numbers_of(one.claim.id for one in around.applying)
+        for place, one in enumerate(around.applying):
+            about[numbers[one.claim.id]] = _APPLIES * (1 + one.narrowness) - _LATER * place
+        return about
 
     def _load(self, numbers: Iterable[int]) -> list[int]:
         """Add claims to the pool, and return those of them that are in it."""

@@ -1,6 +1,5 @@
 """The two things that a memory is asked: what answers this query, and which claims is this one about."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -12,6 +11,7 @@ from zeref.store.queries import State
 
 if TYPE_CHECKING:
     from zeref.model.results import Candidate
+    from zeref.recall.applying import Around
     from zeref.recall.ranking import Ranking
     from zeref.recall.related import Subject
     from zeref.recall.semantic.vectors import Embedder
@@ -42,11 +42,11 @@ class Searcher:
             self._options.notify(str(error))
             return None
 
-    def rank(self, state: State, query: Query, nearby: Sequence[str] = (), *, semantic: bool = True) -> "Ranking":
-        """`nearby` are the paths next to `query.file` in the project's graph."""
+    def rank(self, state: State, query: Query, around: "Around | None" = None, *, semantic: bool = True) -> "Ranking":
+        from zeref.recall.applying import Around
         from zeref.recall.ranking import Ranker
 
-        return Ranker(state, self.lexicon, self.embedder if semantic else None, query).rank(nearby)
+        return Ranker(state, self.lexicon, self.embedder if semantic else None, query).rank(around or Around())
 
     def related(self, state: State, subject: "Subject", limit: int, *, semantic: bool) -> list["Candidate"]:
         from zeref.recall.related import find_related

@@ -1,7 +1,7 @@
 """`status`: the memory at a glance."""
 
 from zeref.evidence.staleness import Staleness
-from zeref.model.claims import KINDS, Claim, Json, target_of
+from zeref.model.claims import KINDS, Json
 from zeref.project.config import Config
 from zeref.project.options import Options
 from zeref.store.store import Store
@@ -15,9 +15,6 @@ def status(store: Store, staleness: Staleness, config: Config, options: Options)
     state = store.state(include_local=options.include_local)
     perishable = state.newest_perishable(STATUS_CHECKS + 1)
     checked = {claim: staleness.check(claim) for claim in reversed(perishable[:STATUS_CHECKS])}
-    if renamed := [claim.id for claim, now in checked.items() if not now.stale and _files(claim) != _files(now)]:
-        remedy = f"So that hooks find them there, run: zeref confirm {' '.join(renamed[-10:])}"
-        options.notify(f"Some claims cite a file that has been renamed. {remedy}")
     return {
         "memory": str(options.place.folder),
         "privacy": config.privacy,
@@ -32,7 +29,3 @@ def status(store: Store, staleness: Staleness, config: Config, options: Options)
         "damaged": len(store.files.damaged()),
         "untracked": len(untracked.history_files(options.place)),
     }
-
-
-def _files(claim: Claim) -> list[str]:
-    return [target_of(item.ref) for item in claim.evidence]

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from zeref.model.claims import BINDING
 from zeref.store.sql import EACH, column, listed, value, visible_claims
 
+_MOST_PATHS = 1000
+
 
 class Links:
     def __init__(self, db: sqlite3.Connection, *, include_local: bool) -> None:
@@ -48,6 +50,21 @@ class Links:
                     WHERE own.id = ?1 AND item.value ->> 'ref' LIKE 'claim:%')
             ORDER BY position DESC LIMIT ?2"""
         return column(self._db, sql, claim_id, limit)
+
+    def named_paths(self) -> list[str]:
+        """The files that current claims cite, and the folders and files that their scopes name, up to a limit."""
+        current = f"EXISTS (SELECT 1 FROM claims WHERE n = claim AND status = 'current' AND {self._visible})"
+        paths = []
+        for table, name in (("scopes", "root"), ("cites", "target")):
+            # Stepping from each name to the next reads one row of each, however many claims share it.
+            sql = f"""WITH RECURSIVE names (name) AS (
+                          SELECT '' UNION ALL
+                          SELECT (SELECT min({name}) FROM {table} WHERE {name} > name) FROM names
+                          WHERE name NOT NULL LIMIT {_MOST_PATHS})
+                      SELECT name FROM names WHERE name != '' AND NOT instr(name, ':')
+                      AND EXISTS (SELECT 1 FROM {table} WHERE {name} = name AND {current})"""
+            paths += column(self._db, sql)
+        return paths
 
     def cited_raw(self) -> list[str]:
         """The references in `raw/`, or their prefixes, that any claim of any status or privacy cites."""

@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from zeref.history.records import dump
+from zeref.model import briefing
 from zeref.model.claims import BINDING, evidence_records, target_of
 from zeref.model.events import Event, Purged, Recorded
 from zeref.model.fold import FoldedClaim, History, fold_claim
@@ -54,6 +55,7 @@ class _Row(NamedTuple):
     applies_to: str | None
     context: str | None
     rule: str | None
+    briefing: str | None
 
     @property
     def local(self) -> bool:
@@ -248,4 +250,5 @@ def _row(folded: FoldedClaim, n: int) -> _Row:
         applies_to=dump(fields.applies_to) if fields.applies_to else None,
         context=fields.context,
         rule=dump(rule_record(folded.rule)) if folded.rule else None,
+        briefing=briefing.place_of(fields),
     )

@@ -11,6 +11,7 @@ from zeref.model.errors import InputError, UnknownIdError
 from zeref.model.ids import Statement, slug, wording, wording_key
 from zeref.model.rules import rule_from
 from zeref.project import scope
+from zeref.store.briefing_queries import Briefing
 from zeref.store.pair_queries import Pairs
 from zeref.store.sql import EACH, column, listed, value, visible_claims, visible_rows
 from zeref.store.view_queries import Topics
@@ -54,6 +55,7 @@ class State:
         self.include_local = include_local
         self.privacies = PRIVACIES if include_local else PRIVACIES[:2]
         self.topics = Topics(db)
+        self.briefing = Briefing(db, self.numbered)
         self.pairs = Pairs(db, include_local=include_local)
         self._visible = visible_claims(include_local)
         self._visible_conflicts = visible_rows(include_local)
@@ -151,6 +153,9 @@ class State:
         rows = self._db.execute(f"{self._select} n IN {EACH}", [listed(numbers)])
         return {row[-1]: _claim(row, self._origin) for row in rows}
 
+    def numbers_of(self, ids: Iterable[str]) -> dict[str, int]:
+        return dict(self._db.execute(f"SELECT id, n FROM claims WHERE id IN {EACH}", [listed(ids)]))
+
     def numbers(self, status: str, kind: str | None, topic: str | None, *, only_perishable: bool) -> list[int]:
         """The row numbers of the claims that match, oldest first. A perishable claim has evidence or an expiry."""
         wanted = {"status = ?": status, "kind = ?": kind, "slug = ?": topic and slug(topic)}
@@ -231,6 +236,9 @@ class State:
 
     def replaced_by(self, claim_id: str) -> list[Claim]:
         return self._claims("superseded_by = ? ORDER BY position", claim_id)
+
+    def has_imported(self) -> bool:
+        return bool(value(self._db, "SELECT 1 FROM claims WHERE source IS NOT NULL"))
 
     def imported(self) -> list[ImportedClaim]:
         """Every claim that an import recorded, oldest first."""

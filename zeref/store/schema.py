@@ -31,7 +31,8 @@ CREATE TABLE claims (
     n INTEGER PRIMARY KEY, id TEXT UNIQUE, kind TEXT, text TEXT, why TEXT, topic TEXT, owner TEXT, severity TEXT,
     expires TEXT, evidence TEXT, grade TEXT, privacy TEXT, author TEXT, at TEXT, session TEXT, branch TEXT,
     status TEXT, superseded_by TEXT, pinned INTEGER, file INTEGER, position TEXT, since TEXT, until TEXT,
-    slug TEXT, page INTEGER, source TEXT, wording INTEGER, applies_to TEXT, context TEXT, rule TEXT
+    slug TEXT, page INTEGER, source TEXT, wording INTEGER, applies_to TEXT, context TEXT, rule TEXT,
+    briefing TEXT
 );
 CREATE INDEX claims_by_kind ON claims (status, kind, privacy, position);
 CREATE INDEX claims_by_page ON claims (slug, status, page);
@@ -43,6 +44,8 @@ CREATE INDEX claims_pinned ON claims (position) WHERE pinned AND status = 'curre
 CREATE INDEX claims_by_severity ON claims (severity, position) WHERE kind = 'risk' AND status = 'current';
 CREATE INDEX claims_perishable ON claims (position)
     WHERE status = 'current' AND (evidence IS NOT NULL OR expires IS NOT NULL);
+CREATE INDEX claims_in_briefing ON claims (kind, privacy, briefing, position)
+    WHERE status = 'current' AND briefing IS NOT NULL;
 CREATE INDEX claims_with_rules ON claims (position) WHERE status = 'current' AND rule IS NOT NULL;
 -- `root` is a fixed path under which some of the claim's scope lies. A claim that applies everywhere has no row.
 CREATE TABLE scopes (root TEXT, claim INTEGER, PRIMARY KEY (root, claim)) WITHOUT ROWID;

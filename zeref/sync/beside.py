@@ -1,6 +1,6 @@
 """The reads that show other memories beside the project's own, and what a writer is told of them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -15,13 +15,22 @@ if TYPE_CHECKING:
     from zeref.recall.ranking import Ranking
 
 
-def page(session: Session, others: OtherMemories, budgets: Mapping[str, int], name: str) -> str:
-    """Any page of the project's own. Hot memory ends with claims from the others."""
+def page(
+    session: Session,
+    others: OtherMemories,
+    budgets: Mapping[str, int],
+    name: str,
+    is_known: Callable[[Claim], bool] = lambda claim: False,
+) -> str:
+    """Any page of the project's own. Hot memory lacks what its reader knows, and ends with the others' claims."""
     from zeref.views.render.reading import is_hot, read
+
+    def leaves_out(checked: Claim) -> bool:
+        return session.is_withdrawn(checked) or (is_known(checked) and not checked.stale)
 
     def own_page(hot_budget: int) -> str:
         branch = git.branch(session.place.root)
-        return read(session.state, {**budgets, "hot": hot_budget}, name, session.staleness.check, branch)
+        return read(session.state, {**budgets, "hot": hot_budget}, name, session.staleness.check, branch, leaves_out)
 
     if not (others and is_hot(name)):
         return own_page(budgets["hot"])

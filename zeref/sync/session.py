@@ -15,6 +15,7 @@ from zeref.recall.search import Searcher
 from zeref.store.store import Store
 
 if TYPE_CHECKING:
+    from zeref.evidence.withdrawn import Withdrawals
     from zeref.guards.privacy import Scanner
     from zeref.sync.inbox import Inbox
     from zeref.views.files import Publisher
@@ -35,6 +36,16 @@ class Session:
         """What the caller may see."""
         self.searcher = Searcher(options, config)
         self.staleness = Staleness(self.place, self._cited_claim)
+
+    def is_withdrawn(self, checked: Claim) -> bool:
+        """Whether an imported claim's source no longer says it. The claim must come with its staleness."""
+        return checked.stale and self._withdrawals.has(checked)
+
+    @cached_property
+    def _withdrawals(self) -> "Withdrawals":
+        from zeref.evidence.withdrawn import Withdrawals
+
+        return Withdrawals(self.place, self.store.everything.source_of)
 
     @cached_property
     def scanner(self) -> "Scanner":

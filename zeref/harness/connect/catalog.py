@@ -20,6 +20,7 @@ _SHAPE: Json = {
     "instructions": str,
     "hidden_by": [str],
     "imports": bool,
+    "loads": {"files": [str], "otherwise": [str], "nested": str, "rules": str, "follows": bool, "most_bytes": int},
     "skills": str,
     "notes": [str],
     "plugin": {"file": str, "source": {"cline.js", "opencode.js", "pi.js"}},

@@ -4,9 +4,11 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import islice
 
+from zeref.harness.hooks.loaded import Loaded
 from zeref.harness.hooks.session_state import Marks
-from zeref.model.claims import Claim
+from zeref.model.claims import ZEREF, Claim, target_of
 from zeref.project.locate import Place
 from zeref.sync import beside
 from zeref.sync.linked import OtherMemories
@@ -20,12 +22,13 @@ _PROMPT_CHARACTERS, _PROMPT_CLAIMS = 2000, 5
 _CLAUSE_END = r"[.!?;:,]\s|[\n。]|\s(?:so that|because|and then)\s"
 _CLAUSE_TERMS, _CLAUSE_SHARE = 3, 0.75
 _FILE_KINDS = ("lesson", "constraint", "decision")
-_FILE_CLAIMS, _FILE_LOOKED_AT = 8, 500
+_FILE_CLAIMS = 8
+_FITS_THE_EDIT = 1.5
 
 
-def hot(session: Session) -> list[str]:
+def hot(session: Session, loaded: Loaded) -> list[str]:
     budgets = {**session.config.budgets, "hot": min(session.config.budgets["hot"], _HOT_TOKENS)}
-    return beside.page(session, OtherMemories(session.options, at_once=True), budgets, "hot").splitlines()
+    return beside.page(session, OtherMemories(session.options, at_once=True), budgets, "hot", loaded.holds).splitlines()
 
 
 def committed_hot(place: Place) -> list[str]:
@@ -38,13 +41,13 @@ def committed_hot(place: Place) -> list[str]:
     return [*lines, "", "This was not checked for staleness. Run `zeref status` once to bring the memory up to date."]
 
 
-def about_prompt(session: Session, prompt: str, seen: Marks) -> list[str]:
-    return _own_then_others(session, lambda memory: _about_prompt(memory, prompt, seen))
+def about_prompt(session: Session, prompt: str, seen: Marks, loaded: Loaded) -> list[str]:
+    return _own_then_others(session, lambda memory: _about_prompt(memory, prompt, seen, loaded))
 
 
-def about_files(session: Session, names: Sequence[str], seen: Marks) -> list[str]:
+def about_files(session: Session, names: Sequence[str], edit: str, seen: Marks, loaded: Loaded) -> list[str]:
     """A link's paths are its own, so it is not asked about a file."""
-    return _own_then_others(session, lambda memory: _about_files(memory, names, seen), only_personal=True)
+    return _own_then_others(session, lambda memory: _about_files(memory, names, edit, seen, loaded), only_personal=True)
 
 
 def _own_then_others(
@@ -56,35 +59,70 @@ def _own_then_others(
     return lines
 
 
-def _about_prompt(session: Session, prompt: str, seen: Marks) -> list[str]:
+def _about_prompt(session: Session, prompt: str, seen: Marks, loaded: Loaded) -> list[str]:
     """One word, such as "continue", is an answer and not a subject. Chinese and Japanese need no spaces."""
     if prompt.isascii() and prompt.strip(" \n.!").isalpha():
         return []
     from zeref.model.requests import Query
+    from zeref.recall.ruled_out import ruling_out
 
     query = Query(prompt[:_PROMPT_CHARACTERS], limit=2 * _PROMPT_CLAIMS)
     ranking = session.searcher.rank(session.state, query, semantic=False)
     covering = ranking.direct | _covering_a_clause(query.query, ranking.claims)
-    groups = [group for group in ranking.groups if group[0].id in covering and group[0].id not in seen]
-    groups = [group for group in groups if not session.state.is_section(group[0])]
+    banning = {claim.id: (claim,) for claim in ruling_out(session.state, query.query, ranking.claims)}
+    matching = {group[0].id: group for group in ranking.groups if group[0].id in covering or group[0].id in banning}
+    groups = [group for claim_id, group in (banning | matching).items() if claim_id not in seen]
+    groups = [group for group in groups if _is_worth_telling(session, group[0], loaded)]
     claims = [claim for group in groups[:_PROMPT_CLAIMS] for claim in group]
     new = seen.claim(claim.id for claim in claims)
     more = "More claims may bear on it: `zeref recall` finds them." if groups[_PROMPT_CLAIMS:] else ""
     return _listed(session, "this prompt", [claim for claim in claims if claim.id in new], more)
 
 
-def _about_files(session: Session, names: Sequence[str], seen: Marks) -> list[str]:
-    """A claim is shown when its file is opened, even if it was shown before, because it is about to matter."""
+def _about_files(session: Session, names: Sequence[str], edit: str, seen: Marks, loaded: Loaded) -> list[str]:
+    """A claim is shown when its file is opened, even if it was shown before, because it is about to matter.
+
+    One that found no room then is shown later only for an edit that it fits.
+    """
+    from zeref.recall.applying import applying_to, matched_to_edit
+
     lines = []
     for name in names:
-        citing = session.state.citing(name, _FILE_LOOKED_AT)
-        claims = [claim for kind in _FILE_KINDS for claim in citing if claim.kind == kind]
-        new = seen.claim(f"@{claim.id}" for claim in claims)
-        claims = [claim for claim in claims if f"@{claim.id}" in new]
-        rest = counted(len(claims) - _FILE_CLAIMS, "more claim")
-        more = f"At least {rest}: `zeref recall --file` finds them." if claims[_FILE_CLAIMS:] else ""
-        lines += _listed(session, escape(name), claims[:_FILE_CLAIMS], more)
+        applying = [one for one in applying_to(session.state, session.place, name) if f"@@{one.claim.id}" not in seen]
+        applying = [
+            one for one in applying if _is_for_the_file(one.claim, name) and not _is_known(session, one.claim, loaded)
+        ]
+        first_met = seen.claim(f"@{one.claim.id}" for one in applying)
+        matched = matched_to_edit(session.state, applying, edit)
+        due = [one for one in matched if f"@{one.claim.id}" in first_met or one.match >= _FITS_THE_EDIT]
+        # A description takes the place of a rule only if it fits the edit.
+        by_need = sorted(due, key=lambda one: one.claim.kind == "fact" and one.match < _FITS_THE_EDIT)
+        chosen = islice(
+            (one.claim.id for one in by_need if _is_worth_telling(session, one.claim, loaded)), _FILE_CLAIMS
+        )
+        new = seen.claim(f"@@{claim_id}" for claim_id in chosen)
+        rest = counted(len(due) - _FILE_CLAIMS, "more claim")
+        more = f"At least {rest}: `zeref recall --file` finds them." if due[_FILE_CLAIMS:] else ""
+        lines += _listed(session, escape(name), [one.claim for one in due if f"@@{one.claim.id}" in new], more)
     return lines
+
+
+def _is_for_the_file(claim: Claim, name: str) -> bool:
+    """Whoever opens an imported file reads its statements there."""
+    if claim.by == ZEREF and any(target_of(item.ref) == name for item in claim.evidence):
+        return claim.kind in _FILE_KINDS and claim.disputed
+    return claim.kind in _FILE_KINDS or (bool(claim.applies_to) and claim.kind not in ("note", "progress"))
+
+
+def _is_known(session: Session, claim: Claim, loaded: Loaded) -> bool:
+    """What the harness has loaded is the project's, and not another memory's."""
+    return not session.options.origin and loaded.holds(claim)
+
+
+def _is_worth_telling(session: Session, claim: Claim, loaded: Loaded) -> bool:
+    if session.state.is_section(claim) or _is_known(session, claim, loaded):
+        return False
+    return not session.is_withdrawn(session.staleness.check(claim))
 
 
 def fitted(lines: Sequence[str], seen: Marks) -> str:

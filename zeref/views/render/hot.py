@@ -2,9 +2,9 @@
 
 from zeref.model.claims import KINDS, Claim, Conflict
 from zeref.store.queries import State
-from zeref.views.render import selection
-from zeref.views.render.lines import claim_line, counted, escape, sealed
-from zeref.views.render.pages import KIND_TITLES, Check, Item, Page, Section
+from zeref.views.render import briefing, selection
+from zeref.views.render.lines import counted, escape, sealed, statement
+from zeref.views.render.pages import KIND_TITLES, Check, Item, LeavesOut, Page, Section
 
 TITLES = {"conflicts": "Open conflicts", "pinned": "Pinned"} | KIND_TITLES
 _KINDS = ("constraint", "decision", "lesson", "question", "risk", "fact")
@@ -13,11 +13,19 @@ _FRAME_BYTES = 300
 _QUOTE = 160
 
 
-def page(state: State, budget: int, check: Check = lambda claim: claim, branch: str | None = None) -> Page:
+def page(
+    state: State,
+    budget: int,
+    check: Check = lambda claim: claim,
+    branch: str | None = None,
+    leaves_out: LeavesOut = lambda claim: False,
+) -> Page:
+    """A claim for some files is not here: it is told at those files."""
     room = budget * 4 - _FRAME_BYTES
+    candidates = selection.candidates(state, _KINDS, state.privacies, room, branch, only_project_wide=True)
     groups = {
-        group: ((claim.id, sealed(claim_line(check(claim), brief=True))) for claim in claims)
-        for group, claims in selection.candidates(state, _KINDS, state.privacies, room, branch).items()
+        group: ((claim.id, sealed(briefing.line(claim))) for claim in map(check, claims) if not leaves_out(claim))
+        for group, claims in candidates.items()
     }
     conflicts = ((conflict.id, _conflict_line(conflict)) for conflict in state.conflicts(10))
     first = {"conflicts": selection.within(conflicts, room // 3)} | {
@@ -25,6 +33,7 @@ def page(state: State, budget: int, check: Check = lambda claim: claim, branch: 
     }
     last = {"fact": groups.pop("fact")}
     chosen = selection.choose(first, groups, room, lambda group: len(TITLES[group]) + 6, last)
+    chosen = selection.with_rules_in_order(state, chosen)
     sections = [Section(TITLES[group], [Item(line) for _, line in lines]) for group, lines in chosen.lines.items()]
     claims, more_conflicts = state.count(KINDS), state.count_conflicts() - chosen.count("conflicts")
     more_claims = claims - chosen.count(*selection.CLAIM_GROUPS)
@@ -42,4 +51,4 @@ def _conflict_line(conflict: Conflict) -> str:
 
 
 def _quote(claim: Claim) -> str:
-    return f'"{escape(claim.text)}"' if len(claim.text.encode()) <= _QUOTE else f"`{claim.id}`"
+    return f'"{escape(statement(claim))}"' if len(claim.text.encode()) <= _QUOTE else f"`{claim.id}`"

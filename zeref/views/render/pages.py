@@ -9,6 +9,8 @@ from zeref.views.render.lines import claim_line, escape, sealed
 
 Check = Callable[[Claim], Claim]
 """Gives a claim back with its staleness, which no stored view holds."""
+LeavesOut = Callable[[Claim], bool]
+"""Says of a checked claim that its reader is not to be told it."""
 
 KIND_TITLES = {
     "decision": "Decisions",

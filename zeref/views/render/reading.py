@@ -10,14 +10,16 @@ from zeref.model.results import tokens
 from zeref.store.queries import State
 from zeref.views.render import catalog, hot, topics
 from zeref.views.render.lines import claim_line, counted, unsealed
-from zeref.views.render.pages import Check, Page, Section, anchor
+from zeref.views.render.pages import Check, LeavesOut, Page, Section, anchor
 
 
-def read(state: State, budgets: Mapping[str, int], name: str, check: Check, branch: str | None) -> str:
+def read(
+    state: State, budgets: Mapping[str, int], name: str, check: Check, branch: str | None, leaves_out: LeavesOut
+) -> str:
     wanted, _, section = name.strip("` ").replace("\\", "/").partition("#")
     if section and state.topics.get(slug(name)):
         wanted, section = name, ""  # A topic such as "C#".
-    path, page = _find(state, budgets, wanted or "hot", check, branch)
+    path, page = _find(state, budgets, wanted or "hot", check, branch, leaves_out)
     if section:
         parts = [part for part in page.sections if part.anchor == anchor(section)]
         if not parts:
@@ -58,10 +60,12 @@ def _stem(name: str) -> str:
     return name.lower().removeprefix("./").removeprefix(".").removeprefix("memory/").removesuffix(".md")
 
 
-def _find(state: State, budgets: Mapping[str, int], wanted: str, check: Check, branch: str | None) -> tuple[str, Page]:
+def _find(
+    state: State, budgets: Mapping[str, int], wanted: str, check: Check, branch: str | None, leaves_out: LeavesOut
+) -> tuple[str, Page]:
     stem = _stem(wanted)
     if stem == "hot":
-        return "hot.md", hot.page(state, budgets["hot"], check, branch)
+        return "hot.md", hot.page(state, budgets["hot"], check, branch, leaves_out)
     topic = state.topics.get(slug(wanted))
     first = topic.first_page if topic else 1
     named = [path for path in catalog.TOP if path.lower() == f"{stem}.md"]

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from zeref.model.claims import KINDS, Claim
+from zeref.model.claims import BINDING, KINDS, Claim
 from zeref.store.queries import State
+from zeref.views.render import briefing
 
 _SHORTEST_LINE = 40
 _BRANCHES = 3
@@ -20,10 +21,16 @@ class Digest(NamedTuple):
 
 
 def candidates(
-    state: State, kinds: Sequence[str], privacies: Sequence[str], room: int, branch: str | None
+    state: State,
+    kinds: Sequence[str],
+    privacies: Sequence[str],
+    room: int,
+    branch: str | None,
+    *,
+    only_project_wide: bool = False,
 ) -> dict[str, Iterator[Claim]]:
     """Progress, pinned claims, and then each kind, best first. Nothing is read until it is asked for."""
-    most = room // _SHORTEST_LINE
+    most = max(room // _SHORTEST_LINE, 1)
 
     def progress() -> Iterator[Claim]:
         own = state.progress_on(branch, privacies)[:1] if branch else []
@@ -36,11 +43,14 @@ def candidates(
         yield from state.newest_pinned(most, privacies)
 
     def of_kind(kind: str) -> Iterator[Claim]:
-        if kind != "risk":
-            yield from state.newest([kind], most, privacies)
+        if kind == "risk":
+            for severity in _GRAVEST_FIRST:
+                yield from state.newest_risks(severity, most, privacies)
             return
-        for severity in _GRAVEST_FIRST:
-            yield from state.newest_risks(severity, most, privacies)
+        if kind in BINDING:
+            yield from briefing.project_wide(state, kind, privacies, most)
+        if kind not in BINDING or not only_project_wide:
+            yield from state.newest([kind], most, privacies)
 
     return {"progress": progress(), "pinned": pinned()} | {kind: of_kind(kind) for kind in kinds}
 
@@ -78,6 +88,14 @@ def choose(
         while turns:
             turns = {group: source for group, source in turns.items() if take(group, source)}
     return Digest({group: lines for group, lines in chosen.items() if lines})
+
+
+def with_rules_in_order(state: State, chosen: Digest) -> Digest:
+    """Rules are chosen for their worth, but read best as their author wrote them."""
+    rules = dict(chosen.lines.get("constraint", ()))
+    if not rules:
+        return chosen
+    return Digest({**chosen.lines, "constraint": [(one, rules[one]) for one in state.briefing.in_written_order(rules)]})
 
 
 def within(lines: Iterator[tuple[str, str]], room: int) -> Iterator[tuple[str, str]]:
