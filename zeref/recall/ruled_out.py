@@ -18,12 +18,11 @@ from zeref.text.lexicon import data_lines
 _RAREST_TERMS, _MOST_HOLDERS = 8, 12
 _LONGEST_NAME = 3
 _USING = r"(?:us(?:e|ing)|(?:add|import|install|call)(?:ing)?|introduc(?:e|ing)|depend(?:ing)?\ on|run)"
-    r"(?:us(?:e|ing)|add(?:ing)?|import(?:ing)?|install(?:ing)?|introduc(?:e|ing)|call(?:ing)?|depend(?:ing)?\ on|run)"
-)
 _BEFORE = rf"""(?ix) (?: \b(?:never|do\ not|don['’]t|must\ not|should\ not|will\ not|no\ longer|stop)\ {_USING}
     | \b(?:avoid|ban(?:s|ned)?|forbid(?:s|den)?|reject(?:s|ed)?|drop(?:s|ped)?|replaces):?(?:\ using)?
     | \binstead\ of | \brather\ than | (?:^|[.:;,(—–-]\ ?)(?:no|not|never) | \bprefer\b[^.;]{{1,80}}?\ over )\ """
-_AFTER = r"""(?ix) \ (?:is|are)\ (?:\w+ly\ )?(?:banned|forbidden|prohibited|disallowed|not\ (?:allowed|permitted|used))\b
+_AFTER = r"""(?ix) \ (?:is|are)\ (?:\w+ly\ )?
+        (?:banned|forbidden|prohibited|disallowed|not\ (?:allowed|permitted|used))\b
     | \ must\ not\ be\ used"""
 _CLAUSE_END = (
     r"(?i)[.;:!](?:\s|$)|\s[-–—|]\s|—|\s(?:for|in|to|when|because|since|unless|as|with|if|on|from|here|anywhere)\s"
