@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from zeref.guards import evidence as evidence_guard
 from zeref.guards import gate
-from zeref.guards.compare import Clash, compare, holds_wherever
+from zeref.guards.compare import Clash, compare, stands_for
 from zeref.guards.fact import MAX_REFS, MAX_WHY
 from zeref.guards.gate import Admitted
 from zeref.model.claims import BINDING, Claim, Evidence, is_more_public, new_reasons
@@ -136,7 +136,7 @@ def _require_mergeable(kept: Claim, twin: Claim) -> None:
         _require_undisputed(claim)
     if (kept.privacy == "local") != (twin.privacy == "local"):
         raise RefusedError("One is local, and the other is shared.", "Retract the one that you do not need.")
-    if not holds_wherever(kept, twin):
+    if not stands_for(kept, twin):
         hint = f"Name them in the other order, or widen it first: zeref edit {kept.id} --applies-to GLOB"
         raise RefusedError(f"{kept.id} does not apply to all the files that {twin.id} does.", hint)
     keeps_its_reach = kept.binding and set(kept.applies_to) == set(twin.applies_to)
