@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from zeref.model.claims import KINDS, Claim
 from zeref.model.requests import Query
-from zeref.recall.applying import Around
+from zeref.recall.applying import CITED, Around
 from zeref.recall.expansion import Shares
 from zeref.recall.query import DIRECT, FIRM, PARTIAL, Question
 from zeref.recall.scoring import Meaning, Scorer
@@ -29,7 +29,7 @@ _WEAK_SHARE, _WEAK_GAP = 0.35, 7  # A claim that says none of the words is a mat
 _NEAR_COPY, _MOST_COMPARED = 0.8, 40
 _CITES, _MENTIONS, _NEARBY = 6.0, 5.0, 1.0
 _APPLIES = 1000  # For each step of narrowness, which no match of words outweighs.
-_LATER = 1e-6  # It only keeps the order of claims that match equally.
+_LATER = 1e-6  # It keeps scoped claims that match equally in their order. Of those that cite, the newest is first.
 
 
 class Ranking(NamedTuple):
@@ -122,7 +122,7 @@ class Ranker:
         about |= dict.fromkeys(self.state.links.citing_under(path, limit), _CITES)
         numbers = self.state.numbers_of(one.claim.id for one in around.applying)
         for place, one in enumerate(around.applying):
-            about[numbers[one.claim.id]] = _APPLIES * (1 + one.narrowness) - _LATER * place
+            about[numbers[one.claim.id]] = _APPLIES * (1 + one.narrowness) - _LATER * place * (one.narrowness != CITED)
         return about
 
     def _load(self, numbers: Iterable[int]) -> list[int]:

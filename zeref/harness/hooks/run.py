@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from zeref.harness.connect import catalog
-from zeref.harness.hooks.payload import event_name, understand, working_folder
+from zeref.harness.hooks.payload import Event, event_name, understand, working_folder
 from zeref.harness.hooks.session_state import Marks
 from zeref.model.claims import Json
 from zeref.model.errors import BusyError, InputError, ZerefError
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 FAILURE = "hook-failure.json"
 _MOST_FILES = 20
+_EDIT_KEYS = ("new_string", "content", "patch", "old_string")
 _OWED_WARNING = "warn:"
 _TRANSCRIPT_BYTES = 8_000_000
 _REMINDER = (
@@ -72,6 +73,7 @@ def _idle_reply(harness: str, place: Place | None, payload: Json) -> str:
 class _Hook:
     def __init__(self, place: Place, adapter: Json, payload: Json) -> None:
         self.place, self.harness, self.hooks = place, adapter["name"], adapter.get("hooks", {})
+        self.loads = adapter.get("loads", {})
         self.event = event = understand(payload, self.hooks)
         self.allowed = load_settings(place).get("allow", ())
         # By harness too: another one may run this hook as well as its own, and drop a reply of this shape.
@@ -120,15 +122,23 @@ class _Hook:
         if not (wants_hot or names or event.prompt.strip()):
             return self._shaped("context", "\n".join(warnings)) if warnings else ""
         from zeref.harness.hooks import context
+        from zeref.harness.hooks.loaded import Loaded
 
-        lines = (self._glance(context.hot) or context.committed_hot(self.place)) if wants_hot else []
+        # A harness loads a folder's instructions when its own tools open a file there, which a shell command does not.
+        opened = [name for name in names if event.role != "shell" and "content" not in event.arguments]
+        loaded = Loaded(self.place.root, self.loads, opened)
+        lines = (
+            (self._glance(lambda session: context.hot(session, loaded)) or context.committed_hot(self.place))
+            if wants_hot
+            else []
+        )
         lines = [*warnings, *lines]
         if wants_hot:
             context.fitted(lines, seen)  # What it shows is not told again below.
         if event.moment == "prompt":
-            lines += self._glance(lambda session: context.about_prompt(session, event.prompt, seen)) or []
+            lines += self._glance(lambda session: context.about_prompt(session, event.prompt, seen, loaded)) or []
         elif names:
-            lines += self._glance(lambda session: context.about_files(session, names, seen)) or []
+            lines += self._glance(lambda session: context.about_files(session, names, _edit(event), seen, loaded)) or []
         if (self.place.state / "past.db").exists():  # Asking the index for its path would import it.
             from zeref.harness.hooks.past import Teller
 
@@ -244,6 +254,14 @@ class _Hook:
     def _shaped(self, kind: str, text: str) -> str:
         reply = catalog.fill(self.hooks[kind], event=self.event.name, text=text)
         return reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False)
+
+
+def _edit(event: Event) -> str:
+    """All that a call writes or replaces."""
+    listed = event.arguments.get("edits")
+    parts = [event.arguments, *(listed if isinstance(listed, list) else ())]
+    texts = (part.get(key) for part in parts if isinstance(part, dict) for key in _EDIT_KEYS)
+    return "\n".join([event.command, *(text for text in texts if isinstance(text, str))])
 
 
 def _parsed(data: bytes) -> Json | None:
