@@ -35,8 +35,9 @@ def shell(request):
 @pytest.fixture
 def hook(project, shell, tmp_path):
     """Connect a harness, and run its hook on a machine whose PATH holds only some programs."""
+    usual = ["git", "cat", "printenv"] if shell == "PowerShell" else ["git", "cat", "printenv", "sh"]
 
-    def run(harness, payload, launcher=None, programs=("git", "cat", "printenv"), cwd=".", **env):
+    def run(harness, payload, launcher=None, programs=usual, cwd=".", **env):
         change(project, harness)
         project.git("config", *([GIT_KEY, str(launcher)] if launcher else ["--unset", GIT_KEY]))
         name, event, *keys = FIELDS[harness]
@@ -44,7 +45,7 @@ def hook(project, shell, tmp_path):
         command = entry.get("hooks", [entry])[0][keys[shell == "PowerShell"]]
         shutil.rmtree(folder := tmp_path / "bin", ignore_errors=True)
         folder.mkdir()
-        for program in (*programs, "sh") if shell == "sh" else programs:
+        for program in programs:
             (folder / program).symlink_to(shutil.which(program))
         if shell == "PowerShell":
             start = [POWERSHELL, "-NoProfile", "-Command", f"$env:PATH = '{folder}'; {command}"]
@@ -70,8 +71,8 @@ def test_a_hook_answers_with_zeref_and_does_no_harm_without_it(project, hook, la
     assert '"deny"' in hook(harness, RULING, launcher, cwd="src").stdout
     without_zeref = hook(harness, RULING | {"padding": "x" * 200_000})
     assert (without_zeref.returncode, without_zeref.stdout, without_zeref.stderr) == (0, "", "")
-    without_git = hook(harness, RULING, programs=["cat"])
-    assert (without_git.returncode, without_git.stdout) == (0, "")
+    without_anything = hook(harness, RULING, programs=[])
+    assert (without_anything.returncode, without_anything.stdout) == (0, "")
 
 
 def test_cursor_gets_a_valid_reply_even_without_zeref(hook):

@@ -1,6 +1,8 @@
 """What only some clients do. Each scenario yields what it expects, and whether that held."""
 
 import json
+import os
+import shutil
 
 from clients import CLAUDE_QUIET, CLIENTS, claude_program
 from mock_model import Reply
@@ -95,6 +97,12 @@ def teammate(stage):
         client = CLIENTS[name]
         last = stage.talk(client, "hello", [client.read(str(stage.project / "notes.txt"))])[-1]
         yield f"{name} reads a file as usual", "Quokka" in last and "# Hot memory" not in last
+    (programs := stage.scratch / "bin").mkdir()
+    for name in ("bash", "env"):
+        (programs / name).symlink_to(shutil.which(name))
+    stage.env["PATH"] = f"{programs}:{os.path.dirname(shutil.which('node'))}"
+    last = stage.talk(COPILOT, "hello", [COPILOT.read(str(stage.project / "notes.txt"))])[-1]
+    yield "copilot reads a file with neither sh nor git", "Quokka" in last
 
 
 def slow_server(stage):

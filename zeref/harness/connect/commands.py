@@ -47,12 +47,14 @@ class Commands:
             is_other = f"[ -e {_literal(file)} ] && printenv {_literal(variable)} >/dev/null"
             action = f"{is_other} && exec cat >/dev/null; {action}"
         through_git = f"git -c '{self._alias(action)}' {MARK}"
-        # Without git, the exit code is still 0. The word after `exit` is never run: it is there as the mark.
-        status = "$LASTEXITCODE" if blocks else "0"
+        through_sh = f"sh -c 'IFS=; set -f; {self._find_zeref}; {action}' {MARK}"
+        # Where git or sh is missing, the exit code is still 0. The word after `exit` is only there as the mark.
+        # `sh` has no $LASTEXITCODE, and a bare `exit` passes the last code on, as PowerShell does with it.
+        ending = f"; exit {'$LASTEXITCODE' if blocks else 0}; {MARK}"
         return {
-            "command": f"{through_git} ; exit {status}; {MARK}",
+            "command": f"{through_git} {ending}",
+            "posix_command": f"{through_sh} {ending}",
             "git_command": through_git,
-            "posix_command": f"sh -c 'IFS=; set -f; {self._find_zeref}; {action}' {MARK}",
         }
 
     def _alias(self, action: str) -> str:
