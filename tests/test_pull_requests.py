@@ -63,6 +63,42 @@ def test_a_write_on_the_default_branch_brings_every_page_up_to_date(hosted):
     assert hosted.views() == written and b"Loki" in written["views/logs.md"]
 
 
+def merge_two_branches(project, *texts):
+    for number, own in enumerate(texts):
+        project.git("checkout", "-qb", f"branch{number}", "main")
+        project.memory.remember_many({"text": text, "why": f"reason {number}"} for text in own)
+        project.commit()
+    project.git("checkout", "-q", "main")
+    project.git("merge", "-q", "--no-edit", "branch0", "branch1")
+
+
+def test_a_read_merges_twins_and_leaves_the_tree_clean_until_a_write(hosted):
+    merge_two_branches(hosted, ["Logs go to Loki"], ["Logs go to Loki"])
+    for branch in ("main", "branch0", "branch1", "main"):
+        hosted.git("checkout", "-q", branch)
+        assert hosted.texts() == ["Logs go to Loki", "Releases ship on Tuesdays"]
+        assert not hosted.git("status", "--porcelain") and is_sound(hosted)
+    assert sorted(hosted.memory.recall("Loki").items[0].why.split("; ")) == ["reason 0", "reason 1"]
+    other = hosted.clone("other")
+
+    for clone in (hosted, other):
+        clone.memory.sync()
+
+    assert len(hosted.history()) == 4 and {path.name for path in hosted.history()} == {
+        path.name for path in other.history()
+    }
+    assert hosted.views() == other.views() and not (hosted.folder / "state/findings").exists()
+
+
+def test_a_conflict_that_a_merge_brings_is_recorded_at_once_with_the_twins_beside_it(hosted):
+    merge_two_branches(
+        hosted, *(["Logs go to Loki", f"Orders are stored in {name}"] for name in ("MySQL", "PostgreSQL"))
+    )
+    assert len(hosted.memory.conflicts()) == 1 and changed(hosted) == ["memory/CONFLICTS.md"]
+    hosted.commit()
+    assert hosted.clone("other").texts().count("Logs go to Loki") == 1
+
+
 def test_a_conflict_opens_and_is_ticked_on_a_branch(hosted):
     hosted.git("checkout", "-qb", "work")
     hosted.memory.remember("Releases ship on Fridays")

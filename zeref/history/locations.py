@@ -40,13 +40,15 @@ class Roots:
         homes["folder"] = place.folder / "local"
         self.local_only = local_only
         self.tracked = Root(TRACKED, place.folder / TRACKED, local=False)
+        self.held = Root("held", place.state / "findings", local=False)
+        """What a read has found after a merge, until a write moves it to the tracked history."""
         self._local: list[Root] = []
         self.unshared: list[Root] = []
         for name, home in homes.items():
             in_tree = name == "folder"
             self._local.append(Root(f"{name}-local", home, local=True, needs_ignoring=in_tree))
             self.unshared.append(Root(f"{name}-{UNSHARED}", home / UNSHARED, not local_only, needs_ignoring=in_tree))
-        self.all = {root.name: root for root in (self.tracked, *self._local, *self.unshared)}
+        self.all = {root.name: root for root in (self.tracked, self.held, *self._local, *self.unshared)}
 
     def writable(self, *, local: bool) -> list[Root]:
         """Where a new file may go, in order of preference."""

@@ -37,6 +37,8 @@ class Store:
         self.roots = roots
         self.on_disk = on_disk
         """False for a state that was built in memory. Nothing is ever written to disk from such a state."""
+        self.has_written_tracked = False
+        """Whether this connection has added a file to the tracked history."""
         self.shared = State(db, include_local=False, origin=origin)
         self.everything = State(db, include_local=True)
         self.files = Files(db)

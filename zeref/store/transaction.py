@@ -30,7 +30,8 @@ class _NewFile(NamedTuple):
 class Transaction:
     """Becomes one history file, or two when some of its events are local."""
 
-    def __init__(self, store: Store, header: Header | None) -> None:
+    def __init__(self, store: Store, header: Header | None, *, held: bool) -> None:
+        self._held = held
         self._store = store
         self._header = header
         self._files: dict[bool, _NewFile] = {}
@@ -65,10 +66,12 @@ class Transaction:
         # A claim that moves between the two histories must be safe in one before it is purged from the other.
         for file in sorted(self._files.values(), key=lambda file: (file.purges, not file.local)):
             data = files.encode(file.header, [to_record(event) for event in file.events])
-            name, roots = files.digest(data), self._store.roots.writable(local=file.local)
+            name = files.digest(data)
+            roots = [self._store.roots.held] if self._held else self._store.roots.writable(local=file.local)
             root = self._save_in_first_writable(roots, name, data) if self._store.on_disk else roots[0]
             saved = NumberedFile(file.number, FileName(f"{root.name}/{name[:2]}", name), file.header)
             self._store.loader.add_files([saved])
+            self._store.has_written_tracked |= root == self._store.roots.tracked
         self._store.loader.finish()
 
     def delete_saved(self) -> None:
@@ -100,9 +103,9 @@ class Transaction:
 
 
 @contextmanager
-def transaction(store: Store, header: Header | None = None) -> Iterator[Transaction]:
+def transaction(store: Store, header: Header | None = None, *, held: bool = False) -> Iterator[Transaction]:
     """A write that is whole or absent. The file's rename is its commit: after a crash, the state catches up with it."""
-    started = Transaction(store, header)
+    started = Transaction(store, header, held=held)
     try:
         with store.atomically():
             yield started

@@ -47,7 +47,7 @@ def read(options: Options, work: Work[T], catch_up: CatchUp = CatchUp.WHAT_IS_DU
 
 def write(options: Options, work: Work[T], catch_up: CatchUp = CatchUp.WHAT_IS_DUE) -> T:
     """Guards and write share one critical section."""
-    return _rebuilding_if_corrupt(options, lambda config: _under_lock(options, config, work, catch_up))
+    return _rebuilding_if_corrupt(options, lambda config: _under_lock(options, config, work, catch_up, writes=True))
 
 
 def glance(options: Options, work: Work[T]) -> T:
@@ -128,9 +128,18 @@ def _read(options: Options, config: Config, work: Work[T], catch_up: CatchUp) ->
     return _under_lock(options, config, work, catch_up)  # Another process has begun a rebuild meanwhile.
 
 
-def _under_lock(options: Options, config: Config, work: Work[T], catch_up: CatchUp, patience: float = PATIENCE) -> T:
+def _under_lock(
+    options: Options,
+    config: Config,
+    work: Work[T],
+    catch_up: CatchUp,
+    patience: float = PATIENCE,
+    *,
+    writes: bool = False,
+) -> T:
     with locked(options.place.state, patience), closing(_connect(options)) as db:
         session = Session(options, config, db)
+        session.is_a_read = not writes
         steps.load(session)
         if catch_up is CatchUp.HISTORY_ONLY:
             return work(session)

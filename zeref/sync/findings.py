@@ -17,7 +17,8 @@ from zeref.write.writer import record_finding
 class Findings:
     """With `local`, only pairs that have a local claim are looked at, and only local history is written."""
 
-    def __init__(self, store: Store, notify: Notify, *, local: bool) -> None:
+    def __init__(self, store: Store, notify: Notify, *, local: bool, holds_twins: bool = False) -> None:
+        self._holds_twins = holds_twins and not local
         self._store = store
         self._notify = notify
         self.local = local
@@ -69,7 +70,7 @@ class Findings:
             events.append(Amended(claim=kept.id, rule=twin.rule, privacy=twin.privacy, at=at))
         if twin.pinned and not self.local:
             events.append(Pinned(claim=kept.id, pinned=True, at=at))
-        self._record([first, second], events)
+        self._record([first, second], events, held=self._holds_twins)
         return kept
 
     def open_conflict(self, first: Claim, second: Claim, reason: str) -> None:
@@ -93,7 +94,8 @@ class Findings:
 
     def retract_twin(self, twin: Claim, retracted: Claim, retraction: Retracted) -> None:
         reason = f"It says the same as {retracted.id}, which was retracted on another branch."
-        self._record([twin, retracted], [Retracted(claim=twin.id, at=retraction.at, by=retraction.by, reason=reason)])
+        ended = Retracted(claim=twin.id, at=retraction.at, by=retraction.by, reason=reason)
+        self._record([twin, retracted], [ended], held=self._holds_twins)
         self._notify(f"Retracted {twin.id}. {reason}")
 
     def queue_pair(self, first: Claim, second: Claim, score: float) -> None:
@@ -109,8 +111,8 @@ class Findings:
         else:
             self._notify(f"Conflict {conflict_id} needs a person: {first.id} against {second.id}. {reason}")
 
-    def _record(self, about: Sequence[Claim], events: Sequence[Event]) -> None:
-        record_finding(self._store, about, events, local=self.local)
+    def _record(self, about: Sequence[Claim], events: Sequence[Event], *, held: bool = False) -> None:
+        record_finding(self._store, about, events, local=self.local, held=held)
 
     def _opponents(self, claim: Claim) -> set[str]:
         """The claims that this one, or a twin merged into it, has met in a conflict."""

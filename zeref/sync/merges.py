@@ -12,10 +12,11 @@ from zeref.sync.findings import Findings
 from zeref.views.render.lines import counted
 
 
-def compare_merged(store: Store, searcher: Searcher, options: Options) -> None:
+def compare_merged(store: Store, searcher: Searcher, options: Options, *, holds_twins: bool) -> None:
+    """With `holds_twins`, what is found of twins stays out of the working tree: see `held.py`."""
     pairs_before = len(store.shared.pairs.unrecorded())
     for local in (False, True):
-        findings = Findings(store, options.notify, local=local)
+        findings = Findings(store, options.notify, local=local, holds_twins=holds_twins)
         endings = Endings(findings, store.files, searcher.lexicon)
         pairing = _Pairing(findings, endings, searcher)
         claims = _uncompared(store, local=local)

@@ -28,6 +28,7 @@ class Session:
 
     def __init__(self, options: Options, config: Config, db: sqlite3.Connection, *, on_disk: bool = True) -> None:
         self.options = options
+        self.is_a_read = True
         self.place = options.place
         self.config = config
         roots = Roots(self.place, local_only=config.privacy == "local-only")
@@ -47,6 +48,15 @@ class Session:
 
         return Withdrawals(self.place, self.store.everything.source_of)
 
+    @property
+    def spares_the_tree(self) -> bool:
+        """Whether tracked files are to change only when they must."""
+        return self.config.views == "default-branch" and self.config.privacy != "local-only"
+
+    @property
+    def holds_findings(self) -> bool:
+        return self.spares_the_tree and self.is_a_read and not self.store.has_written_tracked
+
     @cached_property
     def scanner(self) -> "Scanner":
         from zeref.guards import privacy
@@ -57,8 +67,7 @@ class Session:
     def publisher(self) -> "Publisher":
         from zeref.views.files import Publisher
 
-        held = self.config.views == "default-branch" and self.config.privacy != "local-only"
-        return Publisher(self.place.folder, self.store, self.config.budgets, default_branch_only=held)
+        return Publisher(self.place.folder, self.store, self.config.budgets, default_branch_only=self.spares_the_tree)
 
     @cached_property
     def inbox(self) -> "Inbox":

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from zeref.store.pending import Task
-from zeref.sync import inbox_files, loading, local_only, untracked
+from zeref.sync import held, inbox_files, loading, local_only, untracked
 from zeref.sync.session import Session
 
 
@@ -74,7 +74,17 @@ def _carry_out_of_local_only(session: Session) -> None:
 def _compare_merged(session: Session) -> None:
     from zeref.sync import merges
 
-    merges.compare_merged(session.store, session.searcher, session.options)
+    merges.compare_merged(session.store, session.searcher, session.options, holds_twins=session.holds_findings)
+
+
+def _drop_held(session: Session) -> None:
+    held.drop(session.store)
+    load(session)
+
+
+def _release_held(session: Session) -> None:
+    held.release(session.store)
+    load(session)
 
 
 def _take_inbox(session: Session) -> None:
@@ -99,6 +109,10 @@ def _render_views(session: Session) -> None:
     unmerged.mark_resolved(session.place, session.publisher, session.options.notify)
 
 
+DROP_HELD = Step(
+    lambda session: held.has_findings(session.store) and session.store.pending.has(Task.SWEEP_VIEWS), _drop_held
+)
+RELEASE_HELD = Step(lambda session: held.has_findings(session.store) and not session.holds_findings, _release_held)
 ERASE_PURGED = Step(lambda session: session.store.pending.has(Task.ERASE_PURGED), _erase_purged)
 APPLY_SETTINGS = Step(lambda session: session.store.pending.has(Task.APPLY_SETTINGS), _apply_settings)
 WARN_OF_CREDENTIALS = Step(lambda session: bool(session.store.pending.exposed()), _warn_of_credentials)
@@ -123,6 +137,7 @@ UNHIDE_VIEWS = Step(
 )
 
 STEPS = (
+    DROP_HELD,
     ERASE_PURGED,
     APPLY_SETTINGS,
     WARN_OF_CREDENTIALS,
@@ -131,6 +146,7 @@ STEPS = (
     CARRY_OUT_OF_LOCAL_ONLY,
     COMPARE_MERGED,
     TAKE_INBOX,
+    RELEASE_HELD,
     COMPARE_MERGED,  # What the inbox brought has not met the local claims.
     TAKE_HAND_EDITS,
     RENDER_VIEWS,

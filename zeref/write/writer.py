@@ -46,7 +46,7 @@ def writing(store: Store, guards: Guards, options: Options) -> Iterator["Writer"
             started.append(events, local=False)
 
 
-def record_finding(store: Store, about: Sequence[Claim], events: Sequence[Event], *, local: bool) -> None:
+def record_finding(store: Store, about: Sequence[Claim], events: Sequence[Event], *, local: bool, held: bool) -> None:
     """Write what follows from claims that have met in a merge. It holds no new words, and needs no person.
 
     A shared finding's bytes follow from the claims that it is `about`, so every clone writes the same file.
@@ -57,7 +57,7 @@ def record_finding(store: Store, about: Sequence[Claim], events: Sequence[Event]
         nonce = derived(*(claim.id for claim in about), dump([to_record(event) for event in events]))
         clock = max(parent.clock for parent in parents) + 1
         header = Header(clock, nonce, sorted({parent.identity for parent in parents}))
-    with transaction(store, header) as started:
+    with transaction(store, header, held=held) as started:
         started.append(events, local=local)
 
 
