@@ -300,6 +300,10 @@ def test_a_cue_is_in_every_match():
         ("Never run `git push --force`", r"--forbid-command ^git push --force(\s|$)"),
         ("Do not add `lodash` as a dependency", "--forbid-dependency lodash"),
         ("Never use `any` unless a library forces it", None),
+        ("No `console.*`: use the logger", r"--forbid \bconsole\."),
+        ("Do not use `Test` prefixed classes", None),
+        ("The entry point is `cli.ts`, not `index.ts`", None),
+        ("Test files use `.test.ts`, not `.spec.ts`", None),
         ("Orders are stored in PostgreSQL", None),
     ],
 )

@@ -63,7 +63,7 @@ class Judge:
             cued = [pattern for pattern, cues in check.forbid.items() if patterns.holds_a_cue(folded, cues)]
             if cued and check.holds_for(change.path):
                 yield from self._forbidden_lines(check, cued, change)
-            if check.forbid_dependency:
+            if check.forbid_dependency and dependencies.is_manifest(change.path):
                 yield from self._new_dependencies(check, change)
             if may_hold_exceptions:
                 yield from _new_exceptions(check, change)
@@ -79,7 +79,7 @@ class Judge:
     def _new_dependencies(self, check: Check, change: FileChange) -> Iterator[Finding]:
         for name in check.forbid_dependency:
             line = _line_naming(name, change.added)
-            if not line or not change.versions or not dependencies.is_manifest(change.path):
+            if not line or not change.versions:
                 continue
             if not check.holds_for(change.path) or exceptions.reason_in(line.text, check.claim):
                 continue

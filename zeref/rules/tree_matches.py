@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from zeref.project import git
 from zeref.project.locate import Place
 from zeref.project.tree import Tree, is_secret_store
-from zeref.rules import exceptions
-from zeref.rules.changes import FileChange, between
+from zeref.rules import dependencies, exceptions, patterns
+from zeref.rules.changes import FileChange, Line, between, split_lines
 from zeref.rules.checks import Check
 from zeref.rules.git_changes import text_of
 from zeref.rules.judge import EXCEPTION, Finding, Judge
@@ -35,11 +35,21 @@ def exceptions_today(place: Place, checks: Sequence[Check]) -> Iterator[Finding]
 
 
 def _as_added(place: Place, checks: Sequence[Check]) -> Iterator[FileChange]:
-    reading = [check for check in checks if check.forbid or check.forbid_dependency]
     for name in Tree(place.root).files or ():
         if name.startswith(f"{place.folder.name}/") or is_secret_store(name):
             continue
-        if any(check.reaches(name) for check in reading):
+        reaching = [check for check in checks if check.reaches(name)]
+        cues = {cue for check in reaching for some in check.forbid.values() for cue in some}
+        if any(check.forbid_dependency for check in reaching) and dependencies.is_manifest(name):
             yield between(name, "", text_of(place.root / name))
         else:
-            yield FileChange(name)
+            yield FileChange(name, _lines_holding(cues, text_of(place.root / name)) if cues else ())
+
+
+def _lines_holding(cues: Iterable[str], text: str) -> list[Line]:
+    folded = text.casefold()
+    present = [cue for cue in cues if cue in folded]
+    if not present:
+        return []
+    lines = enumerate(split_lines(text), 1)
+    return [Line(number, line) for number, line in lines if patterns.holds_a_cue(line.casefold(), present)]
