@@ -74,6 +74,14 @@ def fold_claim(claim_id: str, history: History) -> FoldedClaim | None:
     return local
 
 
+def changed_by(event: Event) -> list[str]:
+    """The claims that must be folded again. A conflict is folded with its incoming claim, and changes no stored one.
+
+    Otherwise a claim that has halted a thousand others would be folded a thousand times, each longer than the last.
+    """
+    return [event.incoming] if isinstance(event, ConflictOpened) else event.named_claims()
+
+
 def fold_conflict(conflict_id: str, history: History) -> FoldedConflict | None:
     """A conflict, from the history of its incoming claim."""
     openings = [
@@ -139,8 +147,11 @@ def compared_with(claim_id: str, history: History) -> set[str]:
     """The claims that this one was found compatible with, or has met in a conflict."""
     others: set[str] = set()
     for placed in history:
-        if isinstance(placed.event, FoundCompatible | ConflictOpened):
-            others.update(placed.event.named_claims())
+        event = placed.event
+        if isinstance(event, FoundCompatible):
+            others.update(event.claims)
+        elif isinstance(event, ConflictOpened):
+            others.update(event.stored if claim_id == event.incoming else [event.incoming])
     return others - {claim_id}
 
 

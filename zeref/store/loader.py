@@ -11,6 +11,7 @@ from zeref.history.locations import FileName, Roots
 from zeref.history.records import dump, parse_event, to_event
 from zeref.model.claims import Json
 from zeref.model.events import Placed, Purged
+from zeref.model.fold import changed_by
 from zeref.project.files import file_stamp
 from zeref.store.event_queries import Events
 from zeref.store.file_queries import Files
@@ -95,7 +96,8 @@ class Loader:
             at_hand[n] = event
         self._db.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", rows)
         self._db.executemany("INSERT OR IGNORE INTO mentions VALUES (?, ?)", mentions)
-        self._projection.refold(dict.fromkeys(claim_id for claim_id, _ in mentions), at_hand)
+        changed = (claim_id for event in at_hand.values() for claim_id in changed_by(event))
+        self._projection.refold(dict.fromkeys(changed), at_hand)
         if any(isinstance(event, Purged) for event in at_hand.values()):
             self._pending.add(Task.ERASE_PURGED, Task.FORGET_WORDS)
 
