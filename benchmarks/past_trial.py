@@ -8,7 +8,8 @@ Each task is a bug report whose obvious fix breaks a decision that lives only in
 4. `grade FOLDER` runs the hidden tests on what it left.
 
 Each step takes clones of vectorize-io/sde-bench and mahmoud/boltons, and the names of the tasks' folders without
-`boltons-`, such as `budget` or `csvquote-history`. It runs sde-bench's build scripts, and needs pytest and a POSIX shell.
+`boltons-`, such as `budget` or `csvquote-history`. It runs sde-bench's build scripts, and needs pytest and a
+POSIX shell.
 """
 
 import argparse

@@ -310,3 +310,12 @@ def test_a_cue_is_in_every_match():
 def test_wording_suggests_a_rule(text, options):
     rule = suggested_rule(Claim(id="a" * 12, kind="constraint", text=text))
     assert (rule and " ".join(options_of(rule))) == options
+
+
+def test_show_gives_a_claims_scope_and_rule(project):
+    claim = project.store("Log with the logger", applies_to=["src/**", "lib/**"])
+    project.run("enforce", claim, "--forbid", r"print\(", "--by", "Tester")
+
+    shown = project.run("show", claim).stdout
+
+    assert "src/**, lib/**" in shown and r"--forbid 'print\(' (active, by Tester)" in shown

@@ -9,6 +9,7 @@ from dataclasses import replace
 import pytest
 
 from zeref.evidence import pins
+from zeref.evidence.cache import Cache
 from zeref.evidence.resolve import Inspector
 from zeref.model.claims import Claim, Evidence, pin_of
 from zeref.model.errors import InputError
@@ -25,7 +26,7 @@ class Work:
 
     @property
     def inspector(self):
-        return Inspector(Place(self.root / "memory"), self.find)
+        return Inspector(Place(self.root / "memory"), self.find, Cache(None))
 
     def find(self, prefix):
         return next((claim for id, claim in self.claims.items() if id.startswith(prefix)), None)
@@ -149,7 +150,7 @@ def test_a_pin_is_small_and_holds_no_text(work):
 
     pin = json.dumps(pin_of(work.cite("long.py:10-400").evidence[0]))
 
-    assert len(pin) < 350 and "setting" not in pin
+    assert len(pin) < 400 and "setting" not in pin
 
 
 def test_only_edits_to_the_cited_lines_make_a_claim_stale_and_confirming_follows_them(work):

@@ -1,7 +1,9 @@
 """`zeref drift`: the lines and claims that the code has made false."""
 
+import os
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,8 +12,9 @@ import click
 
 from zeref import __version__
 from zeref.cli.app import App, command, one_of, say, styled
-from zeref.model.errors import InputError
+from zeref.model.errors import InputError, ZerefError
 from zeref.project import git
+from zeref.project.locate import locate
 
 if TYPE_CHECKING:
     from zeref.evidence.drift.fix import Edit
@@ -48,7 +51,9 @@ def drift(app: App, files: tuple[str, ...], fix: bool, form: str) -> int:
     findings = result.findings
     planned = fixing.plan(findings)
     edits = fixing.apply(root, planned) if fix else []
-    findings = _masked(findings)
+    if not files:
+        findings += _in_claims(app, root, findings)
+    findings = _masked(_each_reason_once(findings))
 
     if form == "sarif" and not app.as_json:
         app.show(findings, _sarif(findings))
@@ -75,31 +80,49 @@ def _root(app: App) -> Path:
     return repository.top
 
 
+def _in_claims(app: App, root: Path, in_documents: list["Finding"]) -> list["Finding"]:
+    try:
+        project = locate(app.folder).root
+    except ZerefError:
+        return []
+    if not project.is_relative_to(root):
+        return []
+    from zeref.memory.drift import Drift
+
+    # The memory's project may be one folder of the repository, and its paths start there.
+    told = {(Path(os.path.relpath(root / one.file, project)).as_posix(), one.loss.name.said) for one in in_documents}
+    found = Drift(app.options).findings(told)
+    return [replace(one, file=(project / one.file).relative_to(root).as_posix()) for one in found]
+
+
+def _each_reason_once(findings: list["Finding"]) -> list["Finding"]:
+    """A link may name one file twice, in its text and in its target."""
+    return list({(one.file, one.line, one.claim, one.loss.reason): one for one in findings}.values())
+
+
 def _masked(findings: list["Finding"]) -> list["Finding"]:
     """The output goes to logs and to pull requests, and a line or a commit's subject may have a credential in it."""
-    from dataclasses import replace
-
     if not findings:
         return findings
     from zeref.guards.privacy import Scanner
 
     mask = Scanner().mask
     return [
-        replace(one, text=mask(one.text), loss=replace(one.loss, subject=mask(one.loss.subject))) for one in findings
+        replace(one, text=mask(one.text), loss=one.loss._replace(subject=mask(one.loss.subject))) for one in findings
     ]
 
 
 def _text(findings: list["Finding"], edits: list["Edit"]) -> Iterator[str]:
     from zeref.views.render.lines import plain
 
-    fixed = {(edit.file, edit.line) for edit in edits}
-    for place, group in groupby(findings, lambda finding: (finding.file, finding.line)):
+    fixed = {f"{edit.file}:{edit.line}" for edit in edits}
+    for place, group in groupby(findings, _place):
         on_line = list(group)
         if place in fixed:
             continue
-        yield f"{styled(plain(f'{place[0]}:{place[1]}'), 'cyan')}  {plain(_shortened(on_line[0].text))}"
+        yield f"{styled(plain(place), 'cyan')}  {plain(_shortened(on_line[0].text))}"
         for finding in on_line:
-            yield f"    {plain(str(finding.loss))}{plain(_when(finding)) and ' '}{plain(_when(finding))}"
+            yield f"    {plain(finding.loss.with_commit)}"
     yield from _diff(edits)
 
 
@@ -123,17 +146,17 @@ def _diff(edits: list["Edit"]) -> Iterator[str]:
 def _markdown(findings: list["Finding"], edits: list["Edit"]) -> Iterator[str]:
     from zeref.views.render.lines import escape
 
-    fixed = {(edit.file, edit.line) for edit in edits}
+    fixed = {f"{edit.file}:{edit.line}" for edit in edits}
     yield "## Drift"
     yield ""
     if not findings:
         yield "Nothing that was checked has drifted."
-    for place, group in groupby(findings, lambda finding: (finding.file, finding.line)):
+    for place, group in groupby(findings, _place):
         on_line = list(group)
         mark = " (fixed)" if place in fixed else ""
-        yield f"- **{escape(f'{place[0]}:{place[1]}')}**{mark}: {escape(_shortened(on_line[0].text))}"
+        yield f"- **{escape(place)}**{mark}: {escape(_shortened(on_line[0].text))}"
         for finding in on_line:
-            yield f"  - {escape(f'{finding.loss} {_when(finding)}')}"
+            yield f"  - {escape(finding.loss.with_commit)}"
 
 
 def _sarif(findings: list["Finding"]) -> str:
@@ -143,30 +166,31 @@ def _sarif(findings: list["Finding"]) -> str:
     for finding in findings:
         kind = finding.loss.name.kind
         rule_text = f"A {kind} that is named is still in the repository, as it is named."
-        message = f"{finding.loss} {_when(finding)}".strip()
+        message = finding.loss.with_commit
         results.append(sarif.Result(f"drift/{kind}", rule_text, "warning", message, finding.file, finding.line))
     return sarif.render(results, __version__)
 
 
-def _when(finding: "Finding") -> str:
-    loss = finding.loss
-    return f"({loss.commit[:8]} {_shortened(loss.subject, 60)})" if loss.commit else ""
+def _place(finding: "Finding") -> str:
+    return f"claim {finding.claim}" if finding.claim else f"{finding.file}:{finding.line}"
 
 
-def _shortened(text: str, limit: int = MAX_QUOTED) -> str:
+def _shortened(text: str) -> str:
     text = " ".join(text.split())
-    return text if len(text) <= limit else f"{text[: limit - 1]}…"
+    return text if len(text) <= MAX_QUOTED else f"{text[: MAX_QUOTED - 1]}…"
 
 
 def _summary(findings: list["Finding"], files: int, fixable: int, fixed: int, fix: bool) -> str:
     from zeref.views.render.lines import counted
 
-    lines = len({(finding.file, finding.line, finding.claim) for finding in findings})
+    lines = len(set(map(_place, findings)))
     if not lines:
         if not files:
             return "There is no AGENTS.md, CLAUDE.md or file of rules here. To check a document: zeref drift README.md"
         return f"No drift in {counted(files, 'file')}."
     summary = f"{counted(lines, 'line')} no longer true."
+    if any(finding.claim for finding in findings):
+        summary += " A claim is mended with `zeref edit`, kept with `zeref confirm` or ended with `zeref retract`."
     if fix:
         return f"{summary} Fixed {fixed:,}, which leaves {lines - fixed:,} for a person."
     return f"{summary} To apply the sure renames on {fixable:,}: zeref drift --fix" if fixable else summary

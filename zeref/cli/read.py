@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from zeref.model.claims import KINDS, STATUSES, Json
 from zeref.model.errors import InputError
 from zeref.model.requests import parse_query
 from zeref.model.results import COVERAGES, tokens
+from zeref.model.rules import options_of, rule_from
 from zeref.views.render.lines import counted, plain, terminal_line
 
 NOT_COVERED = 5
@@ -80,7 +82,7 @@ def read(app: App, page: str) -> None:
 @click.option("--kind", type=one_of(*KINDS), help="Only this kind.")
 @click.option("--status", type=one_of(*STATUSES), default="current", show_default=True, help="Only this status.")
 @click.option("--topic", help="Only this topic.")
-@click.option("--stale", is_flag=True, help="Only those whose evidence has changed, or that have expired.")
+@click.option("--stale", is_flag=True, help="Only those that the code has left behind, or that have expired.")
 @click.option("--limit", type=_COUNT, help=f"The newest so many. Default: {_LISTED}, or all with --json.")
 @include_local
 @personal_option
@@ -111,15 +113,24 @@ def show(app: App, claim_id: str) -> None:
 def _story(claim: Json) -> Iterator[str]:
     yield f"{claim['id']}  {plain(claim['text'])}\n"
     for name, value in claim.items():
-        if name == "evidence":
-            value = ", ".join(f"{item['ref']} ({item['state']})" for item in value)
-        if value and name not in ("id", "text", "changes", "history"):
-            yield f"{name.replace('_', ' '):<14}{'yes' if value is True else plain(value)}"
+        if value and name not in ("id", "text", "stale_reasons", "changes", "history"):
+            yield f"{name.replace('_', ' '):<14}{plain(_field(name, value))}"
     if claim["changes"]:
         yield from ("", *(line[: len(line) - len(line.lstrip(" "))] + plain(line) for line in claim["changes"]))
     if claim["stale"] and claim["status"] == "current":
         yield hint(f"If it still holds: zeref confirm {claim['id']} (to cite other lines, add --evidence PATH)")
     yield from ("", *map(_happening, claim["history"]))
+
+
+def _field(name: str, value: Any) -> str:
+    if name == "evidence":
+        return ", ".join(f"{item['ref']} ({item['state']})" for item in value)
+    if name == "applies_to":
+        return ", ".join(value)
+    if name == "rule":
+        standing = f"active, by {value['approved_by']}" if value["active"] else "proposed"
+        return f"{shlex.join(options_of(rule_from(value)))} ({standing})"
+    return "yes" if value is True else str(value)
 
 
 @command
@@ -161,19 +172,19 @@ def _glance(found: Json) -> Iterator[str]:
     kinds = ", ".join(counted(count, kind) for kind, count in found["kinds"].items() if count)
     yield f"{plain(found['memory'])} (privacy: {found['privacy']})"
     yield f"{counted(found['claims'], 'current claim')}{f': {kinds}' if kinds else ''}."
-    among = "" if found["stale_is_complete"] else " among the newest with evidence"
+    drifted = f", {found['drifted']:,} naming something that has gone" if found["drifted"] else ""
     waiting = {
         "conflicts": ("open conflict", ", for a person: zeref conflicts"),
         "hidden_conflicts": ("conflict", " with a local claim: zeref conflicts --include-local"),
         "close_pairs": ("close pair", " not yet compared: zeref compare"),
-        "stale": ("stale claim", f"{among}: zeref list --stale"),
+        "stale": ("stale claim", f"{drifted}: zeref list --stale"),
         "inbox_refused": ("note", " in sync/inbound/ could not be taken. Each says why."),
         "damaged": ("history file", " set aside: zeref check"),
     }
     lines = [counted(found[key], noun) + rest for key, (noun, rest) in waiting.items() if found[key]]
     if found["conflicts"] or found["close_pairs"] or found["stale"]:
         lines.append("A person can go through them, one key each: zeref triage")
-    yield from lines or [f"No open conflicts, and nothing stale{among}."]
+    yield from lines or ["No open conflicts, and nothing stale."]
     if found["import_due"]:
         yield f"The memory is behind {plain(', '.join(found['import_due']))}: zeref import"
     if found["untracked"]:

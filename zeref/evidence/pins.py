@@ -1,6 +1,6 @@
 """Recognising cited lines again, wherever they have moved, from hashes alone.
 
-Lines are compared without their spacing, and blank lines do not count, so reformatting changes nothing.
+Code that has a grammar is compared as syntax. Other lines are compared without their spacing and blank lines.
 """
 
 import zlib
@@ -8,9 +8,14 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from zeref.evidence.cache import Cache
+from zeref.evidence.syntax.grammars import language_of
 from zeref.text.encoding import decode
+
+if TYPE_CHECKING:
+    from zeref.evidence.syntax.code import Code, Definition
 
 MAX_TEXT_BYTES = 2_000_000
 """A larger file is not split into lines."""
@@ -38,25 +43,40 @@ class Pin(NamedTuple):
     below: str = ""
     twins: int = 0
     """How many other places in the file held the same lines."""
+    syntax: str = ""
+    """A hash of the same lines as syntax. With the next three fields, it is a `Shape`."""
+    tokens: int = 0
+    lead: int = 0
+    syntax_twins: int = 0
 
 
 class Source:
     """One version of a file. A `range` here counts its non-blank lines from 0."""
 
-    def __init__(self, data: bytes, size: int) -> None:
+    def __init__(self, data: bytes, size: int, name: str = "", cache: Cache | None = None) -> None:
+        """The file's `name` tells its grammar. Without one, it is only text."""
         self.size = size
+        self._name = name
+        self._language = language_of(name)
+        self._cache = cache or Cache(None)
         self._data = data if size <= MAX_TEXT_BYTES else None
         self.blob = _hash("sha1", b"blob %d\0%b" % (size, data))
 
     @classmethod
-    def read(cls, path: Path) -> "Source":
+    def read(cls, path: Path, name: str = "", cache: Cache | None = None) -> "Source":
         size = path.stat().st_size
         with path.open("rb") as file:
             if size <= MAX_BYTES:
-                return cls(file.read(), size)
+                return cls(file.read(), size, name, cache)
             head = file.read(MAX_BYTES // 2)
             file.seek(-MAX_BYTES // 2, 2)
             return cls(head + file.read(), size)
+
+    @classmethod
+    def of(cls, data: bytes, name: str) -> "Source":
+        """The same as `read`, for content that git holds."""
+        ends = data if len(data) <= MAX_BYTES else data[: MAX_BYTES // 2] + data[-MAX_BYTES // 2 :]
+        return cls(ends, len(data), name)
 
     @cached_property
     def written(self) -> list[str]:
@@ -83,13 +103,40 @@ class Source:
 
     def pin(self, span: range | None) -> Pin:
         if span is None:
-            return Pin(self.blob, self.size, self._digest(range(len(self.plain))) if self.written else "")
-        marks = "".join(self.marks[span.start : span.stop][:MARKED_LINES])
-        pin = Pin(self.blob, self.size, self._digest(span), len(span), marks, *self._context(span))
-        return pin._replace(twins=len(self._copies(pin, span.start)) - 1)
+            pin = Pin(self.blob, self.size, self._digest(range(len(self.plain))) if self.written else "")
+            shape = self._code and self._code.whole()
+        else:
+            marks = "".join(self.marks[span.start : span.stop][:MARKED_LINES])
+            pin = Pin(self.blob, self.size, self._digest(span), len(span), marks, *self._context(span))
+            pin = pin._replace(twins=len(self._copies(pin, span.start)) - 1)
+            shape = self._code and self._code.shape(self.numbers[span.start], self.numbers[span.stop - 1])
+        if not shape:
+            return pin
+        return pin._replace(syntax=shape.digest, tokens=shape.length, lead=shape.lead, syntax_twins=shape.twins)
 
     def find(self, pin: Pin, line: int) -> range | None:
-        """Where the pinned lines, once at `line`, stand unchanged."""
+        """Where the pinned lines, once at `line`, stand with no change but to comments and formatting."""
+        as_text = self.find_as_text(pin, line)
+        if not pin.syntax or pin.tokens < 1 or not self._language or pin.blob == self.blob:
+            return as_text
+        places, is_reliable = self._places(pin)
+        if as_text and any(place.start < as_text.stop and as_text.start < place.stop for place in places):
+            return as_text
+        if len(places) > pin.syntax_twins:  # With fewer, the cited copy may be the one that has gone.
+            return min(places, key=lambda place: abs(self.numbers[place.start] - line))
+        return None if is_reliable else as_text
+
+    def definition(self, symbol: str) -> "Definition | None":
+        from zeref.evidence.syntax.code import Definition
+
+        subject, question = f"syntax of {self._name}", f"#{symbol}"
+        if question not in self._cache.answers(subject, self.blob):
+            self._cache.keep(subject, self.blob, {question: self._code and self._code.definition(symbol)})
+        found = self._cache.answers(subject, self.blob)[question]
+        return Definition(*found) if found else None
+
+    def find_as_text(self, pin: Pin, line: int) -> range | None:
+        """Where the pinned lines, once at `line`, stand with no change but to their spacing."""
         if not pin.lines:
             whole = range(len(self.plain))
             return whole if pin.blob == self.blob or (self.written and pin.text == self._digest(whole)) else None
@@ -126,6 +173,34 @@ class Source:
                 differing += [at for at in range(new_low, new_high) if first <= start + at - origin < last]
         found = sorted(start + at for at in kept + differing)
         return range(found[0], found[-1] + 1) if found else range(0), [self.numbers[start + at] for at in differing]
+
+    @cached_property
+    def _code(self) -> "Code | None":
+        if self._language is None:
+            return None
+        from zeref.evidence.syntax.code import Code
+
+        return Code.parse("\n".join(self.written), self._language)
+
+    def _places(self, pin: Pin) -> tuple[list[range], bool]:
+        """Where the pinned syntax stands, and whether the file was parsed without a mistake."""
+        subject, question = f"syntax of {self._name}", f"{pin.syntax} {bool(pin.lines)}"
+        if question not in self._cache.answers(subject, self.blob):
+            self._cache.keep(subject, self.blob, {question: self._parsed_places(pin)})
+        places, is_reliable = self._cache.answers(subject, self.blob)[question]
+        return [self.between(first, last) for first, last in places], is_reliable
+
+    def _parsed_places(self, pin: Pin) -> tuple[list[tuple[int, int]], bool]:
+        from zeref.evidence.syntax.code import Shape
+
+        if self._code is None:
+            return [], False
+        if pin.lines:
+            places = self._code.places(Shape(pin.syntax, pin.tokens, pin.lead, pin.syntax_twins))
+        else:
+            whole = self._code.whole()
+            places = [(1, len(self.written))] if whole and whole.digest == pin.syntax else []
+        return places, not self._code.has_mistakes
 
     def _alignment(self, old: list[str], expected: int) -> int:
         """The position at which most of `old` lines up with this file. Rare lines count for more."""

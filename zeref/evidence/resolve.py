@@ -6,17 +6,20 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from zeref.evidence.cache import Cache
 from zeref.evidence.pins import Pin, Source
-from zeref.model.claims import LIVE, Claim, Evidence, pin_of
+from zeref.model.claims import LIVE, STALE_STATES, Claim, Evidence, pin_of, split_symbol
 from zeref.model.errors import InputError
 from zeref.model.times import stamp
 from zeref.project import git
 from zeref.project.locate import Place
 from zeref.project.tree import Tree
 
-STALE = ("changed", "missing")
+if TYPE_CHECKING:
+    from zeref.evidence.symbols import Symbols
+
 MAX_CANDIDATES = 200
 MAX_VERSIONS = 20
 MAX_SHOWN = 30
@@ -47,8 +50,13 @@ class Sighting(NamedTuple):
 class Inspector:
     """Reads each file and asks git each question once, so make a new one for each command."""
 
-    def __init__(self, place: Place, find_claim: Callable[[str], Claim | None]) -> None:
+    def __init__(
+        self, place: Place, find_claim: Callable[[str], Claim | None], cache: Cache, revision: str | None = None
+    ) -> None:
+        """With a `revision`, which is the id of a commit or a tree, the files are read from git and not from disk."""
         self._place = place
+        self._cache = cache
+        self._revision = revision
         self._own = f"{place.folder.name}/"
         self._find_claim = find_claim
         self._sources: dict[str, Source | None] = {}
@@ -81,14 +89,20 @@ class Inspector:
         if not claim.evidence and not claim.expires:
             return claim
         evidence = tuple(map(self._as_it_stands, claim.evidence))
-        return replace(claim, evidence=evidence, stale=_expired(claim) or any(item.state in STALE for item in evidence))
+        return replace(
+            claim, evidence=evidence, stale=_expired(claim) or any(item.state in STALE_STATES for item in evidence)
+        )
 
     def changes(self, claim: Claim) -> list[str]:
         """Lines for a person to read. They quote the project's files, so mask them before they are shown."""
         found = [f"Expired on {str(claim.expires)[:10]}."] if _expired(claim) else []
         for item in claim.evidence:
             state = self._as_it_stands(item).state
-            if state == "changed" and (sighting := self._sight(item)):
+            if state == "changed" and _is_a_definition(item):
+                now, old, new = self._symbols.change(item)
+                moved_to = "" if now == item.ref else f", and is now at {now}"
+                found += _shown(f"{item.ref} has changed{moved_to}.", [] if old is None else _diff(old, new))
+            elif state == "changed" and (sighting := self._sight(item)):
                 found += self._describe(item.ref, sighting)
             elif state == "missing":
                 found.append(f"{item.ref} is gone.")
@@ -98,6 +112,8 @@ class Inspector:
 
     def repin(self, item: Evidence) -> Evidence:
         """The evidence as it is now, under its present name and lines; `missing` if nothing is left of it."""
+        if _is_a_definition(item):
+            return self._symbols.repin(item)
         if sighting := self._sight(item):
             span = sighting.span or self._trace(item.ref, sighting)[0]
             if not span and (moved := self._elsewhere(item.ref, sighting)):
@@ -111,7 +127,15 @@ class Inspector:
     def _tree(self) -> Tree:
         return Tree(self._place.root)
 
+    @cached_property
+    def _symbols(self) -> "Symbols":
+        from zeref.evidence.symbols import Symbols
+
+        return Symbols(self._tree, self._source)
+
     def _resolve_path(self, ref: str) -> Evidence:
+        if split_symbol(ref)[1] and not re.search(_LINES, ref) and not self._source(ref):
+            return self._symbols.resolve(ref)
         path, *symbols = ref.partition("[")[0].split("::") if "::" in ref else [ref]  # As in a test's id.
         typed, first, last = _parse(path)
         if "\0" in typed or not typed:
@@ -130,6 +154,8 @@ class Inspector:
         return _pinned(name, **{key: value for key, value in source.pin(span)._asdict().items() if value})
 
     def _as_it_stands(self, item: Evidence) -> Evidence:
+        if _is_a_definition(item):
+            return self._symbols.as_it_stands(item)
         if not (now := self._sight(item)):
             return replace(item, state=self._state(item))
         name, first, last = _parse(item.ref)
@@ -158,7 +184,7 @@ class Inspector:
             repository = git.repository(self._place.root)
             return "missing" if repository and not (repository.common / "shallow").exists() else "cited"
         if "folder" in pin:
-            return "fresh" if os.path.isdir(self._tree.root / item.ref) else "missing"
+            return "fresh" if self._has_folder(item.ref) else "missing"
         return "cited" if _file_pin(item) is None else "missing"
 
     def _sight(self, item: Evidence) -> Sighting | None:
@@ -176,14 +202,12 @@ class Inspector:
         new = sorted((one for one in new if not one.startswith(self._own)), key=lambda other: _distance(name, other))
         for other in (*self._tree.sized(pin.size)[:MAX_CANDIDATES], *new[:MAX_CANDIDATES]):
             if pin.size and (source := self._source(other)):
-                span = source.find(pin, line) if source.blob == pin.blob or other in new else None
+                span = source.find_as_text(pin, line) if source.blob == pin.blob or other in new else None
                 if span is not None and (not pin.lines or source.sides_kept(pin, span)):
                     return Sighting(other, source, pin, line)
         return None
 
     def _describe(self, ref: str, now: Sighting) -> list[str]:
-        from difflib import unified_diff
-
         span, differing, old = self._trace(ref, now)
         deleted = now.pin.lines and not span
         if deleted and (moved := self._elsewhere(ref, now)):
@@ -191,15 +215,13 @@ class Inspector:
         moved_to = "" if deleted or now.ref(span) == ref else f", and is now at {now.ref(span)}"
         heading = f"{ref} was deleted from {now.name}." if deleted else f"{ref} has changed{moved_to}."
         if old is not None:
-            diff = list(unified_diff(old, now.source.plain[span.start : span.stop], n=0))[2:]
-            shown = [f"{line[0]} {line[1:]}" for line in diff if not line.startswith("@@")]
+            shown = _diff(old, now.source.plain[span.start : span.stop])
         else:
             heading += " Git does not have the old text." if now.pin.text else ""
             shown = [f"line {number} is now: {now.source.written[number - 1].strip()}" for number in differing]
-        # A line is shown whole or not at all: half a credential would not be recognised and masked.
-        lines = [line if len(line) <= MAX_WIDTH else "(a long line)" for line in shown[:MAX_SHOWN]]
-        more = [f"({len(shown) - MAX_SHOWN} more lines)"] if len(shown) > MAX_SHOWN else []
-        return [heading, *(f"  {line}" for line in lines + more)]
+        if not deleted and now.source.find_as_text(now.pin, now.line) is not None:
+            shown = ["The words are the same, but they are now in another block, a comment or a string."]
+        return _shown(heading, shown)
 
     def _trace(self, ref: str, now: Sighting) -> tuple[range, list[int], list[str] | None]:
         """What stands in place of changed lines, the numbers of those that are new, and the old text if git has it."""
@@ -224,9 +246,11 @@ class Inspector:
         base = next((one for one in self._tree.before_edits(name, MAX_VERSIONS) if had(one, name)), "HEAD")
         names = [one for one in self._tree.changed_since(base) if not one.startswith(self._own)][:MAX_CANDIDATES]
         others = (now._replace(name=one, source=source) for one in names if (source := self._source(one)))
-        found = [
-            other.ref(span) for other in others if now.pin.lines and (span := other.span) and not had(base, other.name)
-        ]
+        found = []
+        for other in others:
+            span = other.source.find_as_text(now.pin, now.line) if now.pin.lines else None
+            if span and not had(base, other.name):
+                found.append(other.ref(span))
         return found[0] if len(found) == 1 else None
 
     def _recover(self, ref: str, now: Sighting) -> list[str] | None:
@@ -243,11 +267,22 @@ class Inspector:
         """Names also come from other people's history, so each is vetted again before it is read."""
         if name not in self._sources:
             try:
-                path = self._tree.root / self._tree.name(name)
-                self._sources[name] = Source.read(path) if path.is_file() else None
+                self._sources[name] = self._read(self._tree.name(name))
             except (InputError, OSError, ValueError):
                 self._sources[name] = None
         return self._sources[name]
+
+    def _read(self, name: str) -> Source | None:
+        if self._revision:
+            data = git.run(self._place.root, "cat-file", "blob", f"{self._revision}:./{name}")
+            return None if data is None else Source.of(data, name)
+        path = self._tree.root / name
+        return Source.read(path, name, self._cache) if path.is_file() else None
+
+    def _has_folder(self, name: str) -> bool:
+        if self._revision:
+            return git.run(self._place.root, "cat-file", "-e", f"{self._revision}:./{name}") is not None
+        return os.path.isdir(self._tree.root / name)
 
     def _commit(self, name: str) -> str:
         if name not in self._commits:
@@ -284,6 +319,24 @@ def _file_pin(item: Evidence) -> Pin | None:
     fields = pin_of(item) or {}
     pin = Pin(**{name: fields.get(name, blank) for name, blank in Pin("")._asdict().items()})
     return pin if list(map(type, pin)) == list(map(type, Pin(""))) and pin.blob.isalnum() else None
+
+
+def _is_a_definition(item: Evidence) -> bool:
+    return "definition" in (pin_of(item) or {})
+
+
+def _diff(old: list[str], new: list[str]) -> list[str]:
+    from difflib import unified_diff
+
+    diff = list(unified_diff(old, new, n=0))[2:]
+    return [f"{line[0]} {line[1:]}" for line in diff if not line.startswith("@@")]
+
+
+def _shown(heading: str, details: list[str]) -> list[str]:
+    """A line is shown whole or not at all: half a credential would not be recognised and masked."""
+    lines = [line if len(line) <= MAX_WIDTH else "(a long line)" for line in details[:MAX_SHOWN]]
+    more = [f"({len(details) - MAX_SHOWN} more lines)"] if len(details) > MAX_SHOWN else []
+    return [heading, *(f"  {line}" for line in lines + more)]
 
 
 def _distance(name: str, other: str) -> tuple[bool, ...]:

@@ -55,7 +55,7 @@ def _records(outgoing: Outgoing, *, include_private: bool) -> tuple[list[Json], 
         refs = [item.ref for item in claim.evidence if not item.ref.startswith("claim:") or item.ref[6:] in claims]
         successor = claim.superseded_by if claim.superseded_by in claims else None
         record = claim.to_json() | {"evidence": refs, "superseded_by": successor, "conflicts_with": rivals[claim.id]}
-        records.append({name: value for name, value in record.items() if value and name != "stale"})
+        records.append({name: value for name, value in record.items() if value and not name.startswith("stale")})
     return records, len(every) - len(claims)
 
 

@@ -38,7 +38,8 @@ class Outgoing:
         claim = self._staleness.check(claim)
         fields = {name: self.scrub(value) for name in _SCRUBBED if (value := getattr(claim, name))}
         evidence = tuple(replace(item, ref=self.scrub(item.ref)) for item in claim.evidence)
-        return replace(claim, evidence=evidence, **fields)  # type: ignore[arg-type]
+        reasons = tuple(map(self.scrub, claim.stale_reasons))
+        return replace(claim, evidence=evidence, stale_reasons=reasons, **fields)  # type: ignore[arg-type]
 
     def changes(self, claim: Claim) -> list[str]:
         """The lines that say why a claim is stale, scrubbed."""

@@ -113,10 +113,16 @@ def compile_handoff(
     footer = " ".join(notes) or ("" if parts else "Nothing is remembered yet.")
     markdown = "\n".join(filter(None, [shape.opening, *parts, footer and f"{footer}\n"])) + shape.closing
     if withheld and not allowed:
-        markdown = f"Nothing to hand off: {counted(withheld, 'private claim')} withheld. Add --include-private.\n"
+        markdown = _all_withheld(withheld, [conflict_id for conflict_id, _ in chosen.lines.get("conflicts", ())])
     with suppress(OSError):  # The copy is a convenience, and a read-only checkout can still hand off.
         write_atomic(place.outbound / f"{target}.md", markdown.encode())
     return Handoff(target=target, markdown=markdown, tokens=tokens(markdown), omitted=omitted, withheld=withheld)
+
+
+def _all_withheld(withheld: int, conflicts: Sequence[str]) -> str:
+    """One line. An open conflict is never out of sight, so it is named even here."""
+    waiting = f" Conflicts that wait for a person: {', '.join(conflicts)}." if conflicts else ""
+    return f"Nothing to hand off: {counted(withheld, 'private claim')} withheld. Add --include-private.{waiting}\n"
 
 
 def _standing(outgoing: Outgoing, claims: Iterator[Claim]) -> Iterator[Claim]:

@@ -76,6 +76,7 @@ def texts_of(record: Json) -> list[str]:
     """All that a record holds of someone's own words."""
     texts = [record[name] for name in _FREE_TEXT if name in record]
     texts += record.get("applies_to", ())
+    texts += [value for name in record.get("names", ()) for value in name.values() if type(value) is str]
     if "rule" in record:
         texts += [text for name in RULE_LISTS for text in record["rule"].get(name, ())]
     return texts + [item["ref"] for item in record.get("evidence", ())]
@@ -87,6 +88,8 @@ def with_texts_changed(record: Json, change: Callable[[str], str]) -> Json:
         changed["evidence"] = [item | {"ref": change(item["ref"])} for item in record["evidence"]]
     if "applies_to" in record:
         changed["applies_to"] = list(map(change, record["applies_to"]))
+    if "names" in record:
+        changed["names"] = [name for name in record["names"] if all(change(str(v)) == str(v) for v in name.values())]
     if rule := record.get("rule"):
         changed["rule"] = rule | {name: list(map(change, rule[name])) for name in RULE_LISTS if name in rule}
     return changed
@@ -140,6 +143,7 @@ _IS_VALID: Mapping[str, Callable[[Any], bool]] = {
     "stored": _list_of(_is_id),
     "claims": _is_pair,
     "rule": _is_rule,
+    "names": _list_of(lambda name: type(name) is dict),
     "evidence": _list_of(_is_evidence),
     "page": lambda value: type(value) is int and 0 < value < 10**9,
     "score": lambda value: type(value) in (int, float) and 0 <= value <= 1,

@@ -7,7 +7,6 @@ from functools import cache, lru_cache
 from itertools import chain
 
 from zeref.evidence import raw
-from zeref.evidence.resolve import STALE
 from zeref.guards.compare import Clash, compare, stands_for
 from zeref.guards.privacy import MASK
 from zeref.importer.links import end_superseded, resolve_links
@@ -15,7 +14,7 @@ from zeref.importer.parts import Earlier, Part, Source, likeness
 from zeref.importer.recut import OldCut
 from zeref.importer.sources import OUTSIDE, File
 from zeref.model import bans
-from zeref.model.claims import LIVE, ZEREF, Claim, Evidence, Json, pin_of, target_of
+from zeref.model.claims import LIVE, STALE_STATES, ZEREF, Claim, Evidence, Json, pin_of, target_of
 from zeref.model.errors import InputError
 from zeref.model.origins import EXPORTED, EXPORTS, RECORD
 from zeref.model.requests import Proposal
@@ -237,7 +236,7 @@ class Follower:
         """Its words are as they were. If something else in its lines has changed, they are pinned again."""
         if claim.status in LIVE and part.key == part.source.file.name:
             own = [item for item in self.guards.staleness.check(claim).evidence if target_of(item.ref) == part.key]
-            if all(item.state in STALE for item in own):
+            if all(item.state in STALE_STATES for item in own):
                 others = [item for item in claim.evidence if target_of(item.ref) != part.key]
                 self.writer.cite_as_source_says(claim, [self._resolve(self._ref(part)), *others])
         conflict = next(iter(self.state.conflicts_of(claim.id)), None) if claim.status == "pending" else None

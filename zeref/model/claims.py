@@ -22,6 +22,9 @@ SEVERITIES = ("low", "medium", "high", "critical")
 KEEPS = ("stored", "incoming", "both", "neither")
 ZEREF = "Zeref"
 """The author of an imported claim that names none, and of each change that Zeref makes by itself."""
+STALE_STATES = ("changed", "missing")
+EVIDENCE_CHANGED, EXPIRED = "its evidence changed", "it has expired"
+"""The reasons for being stale, other than that something which the claim names has gone."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class Evidence:
     """Something that a claim rests on."""
 
     ref: str
-    """`path`, `path:10-20`, `commit:SHA`, `claim:ID`, `raw:REF` or a URL."""
+    """`path`, `path:10-20`, `path#Symbol`, `commit:SHA`, `claim:ID`, `raw:REF` or a URL."""
     state: str = "cited"
     """`fresh`, `changed` or `missing` where it is pinned; `cited` where it cannot be checked."""
     _pin: Mapping[str, Any] | None = field(default=None, repr=False, compare=False)
@@ -70,19 +73,24 @@ class Claim:
     disputed: bool = False
     """True while an open conflict names it."""
     stale: bool = False
-    """True once its pinned evidence has changed, or it has expired."""
+    """True once something that it names has gone, its pinned evidence has changed, or it has expired."""
+    stale_reasons: tuple[str, ...] = ()
+    """In words, and what has gone first."""
     hash: str = ""
     """Of the history file that recorded it."""
     origin: str | None = None
     """For a claim of another memory: `personal`, or the name of the link."""
+    _names: str | None = field(default=None, repr=False, compare=False)
 
     @property
     def binding(self) -> bool:
         return self.kind in BINDING
 
     def to_json(self) -> Json:
-        return vars(self) | {
+        public = {name: value for name, value in vars(self).items() if name != "_names"}
+        return public | {
             "applies_to": list(self.applies_to),
+            "stale_reasons": list(self.stale_reasons),
             "rule": self.rule and self.rule.to_json(),
             "evidence": [item.to_json() for item in self.evidence],
         }
@@ -115,11 +123,28 @@ def pin_of(item: Evidence) -> Mapping[str, Any] | None:
     return item._pin
 
 
+def stored_names(claim: Claim) -> str | None:
+    """What the claim names, as JSON in the form that the history holds. None if it names nothing."""
+    return claim._names
+
+
+def has_drifted(claim: Claim) -> bool:
+    """Whether a checked claim names something that has gone."""
+    return any(reason not in (EVIDENCE_CHANGED, EXPIRED) for reason in claim.stale_reasons)
+
+
+def split_symbol(ref: str) -> tuple[str, str]:
+    """The two parts of `path#Symbol`. Any other reference has an empty symbol."""
+    path, _, symbol = ref.partition("#")
+    is_a_file = "." in path.rpartition("/")[2] and "://" not in path
+    return (path, symbol) if is_a_file and symbol and "/" not in symbol else (ref, "")
+
+
 def target_of(ref: str) -> str:
-    """A reference without its line numbers: the path, or the whole of any other form."""
+    """A reference without its line numbers or its symbol: the path, or the whole of any other form."""
     path, _, lines = ref.rpartition(":")
     numbered = lines.replace("-", "", 1).isdigit() and path not in ("", "commit", "claim", "raw") and "://" not in path
-    return path if numbered else ref
+    return path if numbered else split_symbol(ref)[0]
 
 
 def evidence_from(records: Iterable[Json]) -> tuple[Evidence, ...]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, TypeVar, dataclass_transform
 
-from zeref.model.claims import Evidence
+from zeref.model.claims import Evidence, Json
 from zeref.model.rules import Rule
 
 
@@ -93,6 +93,8 @@ class Recorded(OfOneClaim):
     page: int | None = None
     """The number of the topic page that shows it."""
     evidence: tuple[Evidence, ...] | None = None
+    names: Sequence[Json] | None = None
+    """What it named in the repository. None if it was stored by a release that did not look."""
     at: str
     source: str | None = None
     """The key by which an import follows its file."""
@@ -130,6 +132,8 @@ class Confirmed(OfOneClaim):
 
     claim: str
     evidence: tuple[Evidence, ...]
+    names: Sequence[Json] | None = None
+    """If given, they take the place of the claim's."""
     grade: str | None = None
     renewed: bool | None = None
     """Whether its expiry is lifted."""

@@ -227,6 +227,7 @@ def _apply(claim: FoldedClaim, placed: Placed, history: History) -> None:
             claim.fields = replace(
                 fields,
                 evidence=confirmed.evidence,
+                names=fields.names if confirmed.names is None else confirmed.names,
                 grade=confirmed.grade or fields.grade,
                 expires=None if confirmed.renewed else fields.expires,
             )

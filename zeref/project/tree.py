@@ -79,6 +79,12 @@ class Tree:
                 votes[new.removesuffix(rest)] += 1
         return next((new for new, count in votes.most_common(1) if 2 * count >= len(files)), None)
 
+    def with_word(self, word: str) -> list[str]:
+        """The text files that have this whole word."""
+        place = "--untracked" if git.repository(self.root) else "--no-index"
+        options = ("-z", "-l", "-I", "-w", "-F", place, "--exclude-standard")
+        return _names(git.run(self.root, "grep", *options, "-e", word))
+
     def sized(self, size: int) -> list[str]:
         return [name for name, found in self._sizes.items() if found == size]
 

@@ -24,7 +24,8 @@ def pack(query: Query, ranking: Ranking, budget: int, check: Callable[[Claim], C
         shown = len(items) + len(group)
         size = tokens(_page(ranking, shown, body + _lines(group)))
         if size <= room:
-            group = tuple(map(check, group))
+            # Of the sides of a conflict, the one whose evidence holds comes first.
+            group = tuple(sorted(map(check, group), key=lambda claim: claim.disputed and claim.stale))
             size = tokens(_page(ranking, shown, body + _lines(group)))
         if size <= room:
             items += group

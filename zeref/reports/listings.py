@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from zeref.evidence.staleness import Staleness
-from zeref.model.claims import Claim, Conflict, Json
+from zeref.model.claims import Claim, Conflict, Json, has_drifted
 from zeref.store.queries import State
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ class Filter(NamedTuple):
 
 class Listing(NamedTuple):
     claims: list[Claim]
-    """Oldest first."""
+    """Oldest first. Among stale claims, those that name something which has gone come before the rest."""
     omitted: int
     """How many older ones match too."""
 
@@ -31,13 +31,12 @@ class Listing(NamedTuple):
 def claims(state: State, staleness: Staleness, wanted: Filter, limit: int | None = None) -> Listing:
     """The newest `limit` claims that match."""
     numbers = state.numbers(wanted.status, wanted.kind, wanted.topic, only_perishable=wanted.stale)
-    first_shown = -limit if limit else 0
-    if wanted.stale:
-        stale = [claim for claim in _checked(state, staleness, numbers) if claim.stale]
-        shown, total = stale[first_shown:], len(stale)
-    else:
-        shown, total = _checked(state, staleness, numbers[first_shown:]), len(numbers)
-    return Listing(shown, total - len(shown))
+    if not wanted.stale:
+        shown = _checked(state, staleness, numbers[-limit if limit else 0 :])
+        return Listing(shown, len(numbers) - len(shown))
+    stale = [claim for claim in _checked(state, staleness, numbers) if claim.stale]
+    kept = sorted(stale, key=has_drifted)[-limit if limit else 0 :]
+    return Listing(sorted(kept, key=lambda claim: not has_drifted(claim)), len(stale) - len(kept))
 
 
 def conflicts(state: State, staleness: Staleness) -> list[Conflict]:
@@ -78,7 +77,7 @@ def _history(state: State, claim: Claim) -> list["Event"]:
 
 def _checked(state: State, staleness: Staleness, numbers: list[int]) -> list[Claim]:
     loaded = state.numbered(numbers)
-    return [staleness.check(loaded[n]) for n in numbers]
+    return staleness.check_all([loaded[n] for n in numbers])
 
 
 def _as_json(event: "Event") -> Json:

@@ -67,7 +67,7 @@ def review(store: Store, staleness: Staleness, options: Options, scrub: Scrub, b
         files=len(changes),
         violations=sorted(dict(map(_by_place, violations)).values(), key=lambda finding: not finding.check.active),
         exceptions=[*(Excepted(one, True) for one in new), *(Excepted(_scrubbed(one, scrub), False) for one in old)],
-        stale=made_stale(state, staleness, base, changes),
+        stale=made_stale(state, staleness, base, staged=staged) if changes else [],
         applies=_applying(state, changes),
         memory=memory,
         caveats=[*filter(None, [base.caveat]), *set_aside],
@@ -78,10 +78,9 @@ def outside_the_memory(changes: Sequence[FileChange], folder: str) -> list[FileC
     return [change for change in changes if not change.path.startswith(f"{folder}/")]
 
 
-def made_stale(state: State, staleness: Staleness, base: Base, changes: Sequence[FileChange]) -> list[Claim]:
-    citing = state.numbered(state.links.citing_any(_paths(changes), 10_000)).values()
-    checked = [staleness.check(claim) for claim in citing if claim.status == "current"]
-    return [claim for claim in checked if claim.stale]
+def made_stale(state: State, staleness: Staleness, base: Base, *, staged: bool = False) -> list[Claim]:
+    perishable = state.numbered(state.numbers("current", None, None, only_perishable=True))
+    return staleness.made_stale(list(perishable.values()), base.id, staged=staged)
 
 
 def _memory_changes(

@@ -1,20 +1,17 @@
 """`status`: the memory at a glance."""
 
 from zeref.evidence.staleness import Staleness
-from zeref.model.claims import KINDS, Json
+from zeref.model.claims import KINDS, Json, has_drifted
 from zeref.project.config import Config
 from zeref.project.options import Options
+from zeref.reports import listings
 from zeref.store.store import Store
 from zeref.sync import inbox_files, untracked
-
-STATUS_CHECKS = 100
-"""How many of the newest claims with evidence or an expiry `status` checks."""
 
 
 def status(store: Store, staleness: Staleness, config: Config, options: Options) -> Json:
     state = store.state(include_local=options.include_local)
-    perishable = state.newest_perishable(STATUS_CHECKS + 1)
-    checked = {claim: staleness.check(claim) for claim in reversed(perishable[:STATUS_CHECKS])}
+    stale = listings.claims(state, staleness, listings.Filter(stale=True)).claims
     return {
         "memory": str(options.place.folder),
         "privacy": config.privacy,
@@ -23,8 +20,9 @@ def status(store: Store, staleness: Staleness, config: Config, options: Options)
         "conflicts": state.count_conflicts(),
         "hidden_conflicts": store.everything.count_conflicts() - state.count_conflicts(),
         "close_pairs": state.pairs.count(),
-        "stale": sum(claim.stale for claim in checked.values()),
-        "stale_is_complete": len(perishable) <= STATUS_CHECKS,
+        "stale": len(stale),
+        "drifted": sum(map(has_drifted, stale)),
+        "stale_is_complete": True,  # Programs written for the first release read it.
         "inbox_refused": len(inbox_files.refused(options.place)),
         "damaged": len(store.files.damaged()),
         "untracked": len(untracked.history_files(options.place)),

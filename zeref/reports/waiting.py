@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from zeref.evidence.staleness import Staleness
-from zeref.model.claims import Claim, Conflict
+from zeref.model.claims import Claim, Conflict, has_drifted
 from zeref.model.waiting import Waiting
 from zeref.reports import listings
 from zeref.store.queries import State
@@ -21,7 +21,7 @@ class Queue(NamedTuple):
         """A disputed claim waits for its ruling first. Stale ones that bind come before those that do not."""
         yield from map(_conflict, listings.conflicts(self.state, self.staleness))
         stale = listings.claims(self.state, self.staleness, listings.Filter(stale=True)).claims
-        for claim in sorted(stale, key=lambda claim: not claim.binding):
+        for claim in sorted(stale, key=lambda claim: (not has_drifted(claim), not claim.binding)):
             yield Waiting("stale", (claim,))
         yield from (Waiting("rule", (claim,)) for claim in self.state.with_rules() if _has_proposed_rule(claim))
         yield from (Waiting("pair", pair) for pair in listings.close_pairs(self.state, _EVERY))

@@ -56,6 +56,7 @@ class _Row(NamedTuple):
     context: str | None
     rule: str | None
     briefing: str | None
+    names: str | None
 
     @property
     def local(self) -> bool:
@@ -123,7 +124,7 @@ class Projection:
                 change = _Change(None, _row(folded, free_number), folded.fields)
                 free_number += 1
             else:
-                change = _Change(before, _row(folded, before.n), folded.fields)
+                change = _Change(before, _row(folded, before.n, before.names), folded.fields)
             if change.before != change.after:
                 changes.append(change)
         return changes
@@ -217,7 +218,8 @@ def _scope_rows(rows: Sequence[_Row]) -> list[tuple[str, int]]:
     return [(root, row.n) for row in rows if row.applies_to for root in scope.roots(json.loads(row.applies_to))]
 
 
-def _row(folded: FoldedClaim, n: int) -> _Row:
+def _row(folded: FoldedClaim, n: int, known_names: str | None = None) -> _Row:
+    """`known_names` were worked out earlier for a claim that was stored without any."""
     fields = folded.fields
     return _Row(
         n=n,
@@ -251,4 +253,5 @@ def _row(folded: FoldedClaim, n: int) -> _Row:
         context=fields.context,
         rule=dump(rule_record(folded.rule)) if folded.rule else None,
         briefing=briefing.place_of(fields),
+        names=known_names if fields.names is None else dump(fields.names),
     )

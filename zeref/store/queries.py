@@ -25,8 +25,8 @@ _COLUMNS = (
     *("id", "kind", "text", "why", "topic", "owner", "severity", "expires", "evidence", "grade", "privacy"),
     *("author", "at", "session", "branch", "status", "superseded_by", "pinned", "applies_to", "context", "rule"),
 )
-_FIELDS = (*("by" if name == "author" else name for name in _COLUMNS), "disputed", "hash")
-_CAN_GO_STALE = "(evidence IS NOT NULL OR expires IS NOT NULL)"
+_FIELDS = (*("by" if name == "author" else name for name in _COLUMNS), "_names", "disputed", "hash")
+_CAN_GO_STALE = "(evidence IS NOT NULL OR expires IS NOT NULL OR names != '[]')"
 _ALL = -1
 
 
@@ -60,7 +60,7 @@ class State:
         self._visible = visible_claims(include_local)
         self._visible_conflicts = visible_rows(include_local)
         self._select = f"""
-            SELECT {", ".join(f"claims.{name}" for name in _COLUMNS)},
+            SELECT {", ".join(f"claims.{name}" for name in _COLUMNS)}, nullif(claims.names, '[]'),
                 EXISTS (SELECT 1 FROM sides JOIN conflicts ON conflicts.id = conflict
                         WHERE claim = claims.id AND open AND {self._visible_conflicts}),
                 (SELECT hash FROM files WHERE files.n = file), claims.n
@@ -157,7 +157,7 @@ class State:
         return dict(self._db.execute(f"SELECT id, n FROM claims WHERE id IN {EACH}", [listed(ids)]))
 
     def numbers(self, status: str, kind: str | None, topic: str | None, *, only_perishable: bool) -> list[int]:
-        """The row numbers of the claims that match, oldest first. A perishable claim has evidence or an expiry."""
+        """The row numbers of the claims that match, oldest first. A perishable claim is one that can go stale."""
         wanted = {"status = ?": status, "kind = ?": kind, "slug = ?": topic and slug(topic)}
         given = {condition: parameter for condition, parameter in wanted.items() if parameter}
         conditions = [self._visible, *given]
@@ -194,9 +194,10 @@ class State:
         condition = f"kind = 'risk' AND status = 'current' AND +privacy IN {EACH} AND severity IS ?"
         return self._newest_by_index("claims_by_severity", condition, listed(privacies), severity, limit)
 
-    def newest_perishable(self, limit: int) -> list[Claim]:
-        """The latest current claims that have evidence or an expiry, newest first."""
-        return self._newest_by_index("claims_perishable", f"status = 'current' AND {_CAN_GO_STALE}", limit)
+    def unnamed(self, limit: int) -> list[Claim]:
+        """Current claims that were stored without what they name, and for which that has not been worked out."""
+        numbers = "SELECT n FROM claims INDEXED BY claims_unnamed WHERE status = 'current' AND names IS NULL LIMIT ?"
+        return self._claims(f"n IN ({numbers})", limit)
 
     def progress_on(self, branch: str | None, privacies: Sequence[str] | None = None) -> list[Claim]:
         """The current progress claims of a branch, newest first."""

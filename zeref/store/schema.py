@@ -1,6 +1,6 @@
 """The tables of the SQLite state. All of it is derived: change anything here, and raise VERSION."""
 
-VERSION = 11
+VERSION = 12
 APPLICATION_ID = int.from_bytes(b"Zref")
 
 SCHEMA = """
@@ -27,12 +27,13 @@ CREATE INDEX events_amendments ON events (n) WHERE type = 'amend';
 CREATE TABLE mentions (claim TEXT, event INTEGER, PRIMARY KEY (claim, event)) WITHOUT ROWID;
 
 -- `n` differs between clones: order by `position`. A claim was current from `since` until `until`.
+-- `names` is NULL for a claim that was stored without them, until they have been worked out.
 CREATE TABLE claims (
     n INTEGER PRIMARY KEY, id TEXT UNIQUE, kind TEXT, text TEXT, why TEXT, topic TEXT, owner TEXT, severity TEXT,
     expires TEXT, evidence TEXT, grade TEXT, privacy TEXT, author TEXT, at TEXT, session TEXT, branch TEXT,
     status TEXT, superseded_by TEXT, pinned INTEGER, file INTEGER, position TEXT, since TEXT, until TEXT,
     slug TEXT, page INTEGER, source TEXT, wording INTEGER, applies_to TEXT, context TEXT, rule TEXT,
-    briefing TEXT
+    briefing TEXT, names TEXT
 );
 CREATE INDEX claims_by_kind ON claims (status, kind, privacy, position);
 CREATE INDEX claims_by_page ON claims (slug, status, page);
@@ -43,7 +44,8 @@ CREATE INDEX claims_by_successor ON claims (superseded_by) WHERE superseded_by I
 CREATE INDEX claims_pinned ON claims (position) WHERE pinned AND status = 'current';
 CREATE INDEX claims_by_severity ON claims (severity, position) WHERE kind = 'risk' AND status = 'current';
 CREATE INDEX claims_perishable ON claims (position)
-    WHERE status = 'current' AND (evidence IS NOT NULL OR expires IS NOT NULL);
+    WHERE status = 'current' AND (evidence IS NOT NULL OR expires IS NOT NULL OR names != '[]');
+CREATE INDEX claims_unnamed ON claims (n) WHERE status = 'current' AND names IS NULL;
 CREATE INDEX claims_in_briefing ON claims (kind, privacy, briefing, position)
     WHERE status = 'current' AND briefing IS NOT NULL;
 CREATE INDEX claims_with_rules ON claims (position) WHERE status = 'current' AND rule IS NOT NULL;

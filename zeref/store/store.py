@@ -1,5 +1,6 @@
 """One connection to the state, and the groups of named queries on it."""
 
+import json
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -7,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from zeref.history.locations import Roots
+from zeref.model.claims import Json
 from zeref.store import database
 from zeref.store.file_queries import Files
 from zeref.store.pending import Pending
@@ -79,6 +81,11 @@ class Store:
 
     def mark_built(self, fingerprint: int) -> None:
         put_meta(self._db, "fingerprint", fingerprint)
+
+    def keep_names(self, names: Mapping[str, Sequence[Json]]) -> None:
+        """For claims that were stored without what they name, by id."""
+        rows = [(json.dumps(records), claim_id) for claim_id, records in names.items()]
+        self._db.executemany("UPDATE claims SET names = ? WHERE id = ?", rows)
 
     def cached_author(self, git_settings: str) -> str | None:
         """The name that git gave under these settings, which may be empty. None if it has not been asked."""

@@ -75,13 +75,13 @@ def in_memory(options: Options, work: Work[T]) -> T:
     with closing(database.connect(database.IN_MEMORY)) as db, _explained(options):
         session = Session(options, settings.load(options.place.folder), db, on_disk=False)
         steps.build(session)
+        steps.NAME_EARLIER_CLAIMS.run_if_due(session)
         return work(session)
 
 
 def compare_merged(session: Session) -> None:
     """For a state in memory, so that CI sees what a merge brings before any command has run."""
-    if steps.COMPARE_MERGED.is_due(session):
-        steps.COMPARE_MERGED.run(session)
+    steps.COMPARE_MERGED.run_if_due(session)
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from zeref.evidence import cache
 from zeref.guards.privacy import Scanner
 from zeref.history import files
 from zeref.history.locations import FileName
@@ -90,7 +91,7 @@ def _stage(audit: Path, paths: Iterable[Path], action: str) -> bool:
 def _delete_derived(store: Store, options: Options) -> None:
     """Handoffs, exports and caches are made again when they are needed. Temporary files were left by a crash."""
     place = options.place
-    doomed = [*place.outbound.rglob("*"), *place.state.glob("vectors.db*"), place.rule_cache]
+    doomed = [*place.outbound.rglob("*"), *place.state.glob("vectors.db*"), place.rule_cache, place.state / cache.NAME]
     doomed += [*place.folder.glob(f"*{TEMPORARY}"), *place.folder.glob(f"*/*{TEMPORARY}")]
     for root in store.roots.all.values():
         doomed += root.path.glob(f"*/*{TEMPORARY}")

@@ -36,7 +36,7 @@ class Session:
         self.state = self.store.state(include_local=options.include_local)
         """What the caller may see."""
         self.searcher = Searcher(options, config)
-        self.staleness = Staleness(self.place, self._cited_claim)
+        self.staleness = Staleness(self.place, self._cited_claim, keeps_answers=on_disk and not options.origin)
 
     def is_withdrawn(self, checked: Claim) -> bool:
         """Whether an imported claim's source no longer says it. The claim must come with its staleness."""

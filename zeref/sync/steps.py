@@ -16,6 +16,10 @@ class Step(NamedTuple):
     is_due: Callable[[Session], bool]
     run: Callable[[Session], None]
 
+    def run_if_due(self, session: Session) -> None:
+        if self.is_due(session):
+            self.run(session)
+
 
 def is_anything_due(session: Session) -> bool:
     return loading.is_behind(session.store, session.config) or any(step.is_due(session) for step in STEPS)
@@ -32,8 +36,7 @@ def build(session: Session) -> None:
 
 def run_due_steps(session: Session) -> None:
     for step in STEPS:
-        if step.is_due(session):
-            step.run(session)
+        step.run_if_due(session)
 
 
 def _erase_purged(session: Session) -> None:
@@ -87,6 +90,12 @@ def _release_held(session: Session) -> None:
     load(session)
 
 
+def _name_earlier_claims(session: Session) -> None:
+    from zeref.sync import earlier_names
+
+    earlier_names.name_claims(session)
+
+
 def _take_inbox(session: Session) -> None:
     session.inbox.take_files(inbox_files.waiting(session.place), session.writing)
 
@@ -98,8 +107,7 @@ def _take_hand_edits(session: Session) -> None:
 
         undecided = HandEdits(session.store, session.staleness, session.inbox).take(pages, session.writing)
         session.publisher.keep_undecided(undecided)
-        if COMPARE_MERGED.is_due(session):
-            COMPARE_MERGED.run(session)
+        COMPARE_MERGED.run_if_due(session)
 
 
 def _render_views(session: Session) -> None:
@@ -128,6 +136,7 @@ CARRY_OUT_OF_LOCAL_ONLY = Step(
     lambda session: local_only.was_left_on_this_branch(session.place, session.config), _carry_out_of_local_only
 )
 COMPARE_MERGED = Step(lambda session: session.store.pending.has_uncompared(), _compare_merged)
+NAME_EARLIER_CLAIMS = Step(lambda session: bool(session.store.everything.unnamed(1)), _name_earlier_claims)
 TAKE_INBOX = Step(lambda session: bool(inbox_files.waiting(session.place)), _take_inbox)
 TAKE_HAND_EDITS = Step(lambda session: session.publisher.has_work(), _take_hand_edits)
 RENDER_VIEWS = Step(lambda session: session.publisher.has_work(), _render_views)
@@ -149,6 +158,7 @@ STEPS = (
     RELEASE_HELD,
     COMPARE_MERGED,  # What the inbox brought has not met the local claims.
     TAKE_HAND_EDITS,
+    NAME_EARLIER_CLAIMS,
     RENDER_VIEWS,
     UNHIDE_VIEWS,
 )

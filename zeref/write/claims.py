@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from zeref.guards import evidence as evidence_guard
 from zeref.guards import gate
-from zeref.model.claims import Claim, Evidence, evidence_records
+from zeref.model.claims import Claim, Evidence, Json, evidence_records
 from zeref.model.errors import InputError, RefusedError
 from zeref.model.events import Amended, Classified, Confirmed, Pinned, Purged
 from zeref.model.requests import Proposal
 from zeref.model.results import Refusal
 from zeref.model.times import now
 from zeref.store.store import Store
-from zeref.write import recording
+from zeref.write import names, recording
 from zeref.write.changes import Change, Guards, change_to, ending
 from zeref.write.recording import Origin
 
@@ -29,19 +29,34 @@ def evidence_now(guards: Guards, claim: Claim, refs: Sequence[str]) -> list[Evid
 
 
 def confirming(guards: Guards, claim: Claim, found: Sequence[Evidence], by: str | None) -> list[Change]:
-    """The claim rests on what is left of `found`, and a past expiry is lifted."""
+    """The claim rests on what is left of `found`, forgets the names that have gone, and loses a past expiry."""
     evidence = [item for item in found if item.state != "missing" and guards.scanner.scrub(item.ref) == item.ref]
     if claim.kind == "fact" and evidence_guard.grade(evidence, claim.grade) not in ("verified", "inferred"):
         hint = f"Cite other lines with `zeref confirm {claim.id} --evidence PATH`, or end it with `zeref retract`."
         raise RefusedError("Nothing is left of this fact's evidence.", hint)
-    return citing(claim, evidence, by, renew=bool(claim.expires and claim.expires <= now()))
+    has_expired = bool(claim.expires and claim.expires <= now())
+    return citing(claim, evidence, by, renew=has_expired, named=names.as_confirmed(guards, claim))
 
 
-def citing(claim: Claim, evidence: Sequence[Evidence], by: str | None, *, renew: bool = False) -> list[Change]:
-    if not renew and evidence_records(evidence) == evidence_records(claim.evidence):
+def citing(
+    claim: Claim,
+    evidence: Sequence[Evidence],
+    by: str | None,
+    *,
+    renew: bool = False,
+    named: Sequence[Json] | None = None,
+) -> list[Change]:
+    if not renew and named is None and evidence_records(evidence) == evidence_records(claim.evidence):
         return []
-    grade = evidence_guard.grade(evidence, claim.grade)
-    confirmed = Confirmed(claim=claim.id, evidence=tuple(evidence), grade=grade, renewed=renew or None, by=by, at=now())
+    confirmed = Confirmed(
+        claim=claim.id,
+        evidence=tuple(evidence),
+        names=named,
+        grade=evidence_guard.grade(evidence, claim.grade),
+        renewed=renew or None,
+        by=by,
+        at=now(),
+    )
     return [change_to(claim, confirmed)]
 
 
@@ -72,7 +87,8 @@ def copying(store: Store, guards: Guards, claim: Claim, privacy: str) -> tuple[C
     source = store.everything.source_of(claim.id)
     origin = Origin(source=source and guards.scanner.scrub(source))
     topic = admitted.proposal.topic or claim.topic
-    changes = [change_to(copy, recording.recorded(store, copy.id, admitted, topic, origin, halted=False))]
+    named = names.carried_over(guards, claim)
+    changes = [change_to(copy, recording.recorded(store, copy.id, admitted, topic, origin, named, halted=False))]
     if claim.pinned:
         changes.append(change_to(copy, Pinned(claim=copy.id, pinned=True, at=now())))
     if claim.rule:

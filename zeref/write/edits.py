@@ -83,7 +83,7 @@ def restating(store: Store, guards: Guards, old: Claim, new: Admitted, by: str |
     ruled_on, compatible = _met_before(store, old) if is_rewording else ([], [])
     author = old.by if new.proposal.text == old.text else by
     new = new._replace(proposal=new.proposal._replace(by=author, at=None, compatible=tuple(compatible)))
-    plan = Planner(store, guards, new, Origin(), sees_local=sees_local, left_out=[old.id, *ruled_on]).plan()
+    plan = Planner(store, guards, new, Origin(edited=old), sees_local=sees_local, left_out=[old.id, *ruled_on]).plan()
     if plan.claim_id is None:
         return plan
     if plan.outcome == "duplicate":

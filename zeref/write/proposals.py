@@ -13,7 +13,7 @@ from zeref.model.ids import derived, slug
 from zeref.model.results import Candidate
 from zeref.model.times import now
 from zeref.store.store import Store
-from zeref.write import conflicts, duplicates, recording
+from zeref.write import conflicts, duplicates, names, recording
 from zeref.write.changes import Change, Guards, ending, may_name
 from zeref.write.recording import Origin
 
@@ -201,7 +201,12 @@ class Planner:
         for old in self._replaced():
             successor = recorded.claim if may_name(old, recorded.privacy) else None
             changes.append(ending(old, successor=successor, at=self._proposal.at))
-        return Plan("stored", recorded.claim, changes, self._admitted.warning, self._related())
+        return Plan("stored", recorded.claim, changes, self._warning(), self._related())
+
+    def _warning(self) -> str | None:
+        """An import has no reply for each claim, so it does not look for disagreements. `drift` tells those."""
+        disagreement = None if self._origin.source else names.disagreement(self._guards, self._admitted)
+        return " ".join(filter(None, [self._admitted.warning, disagreement])) or None
 
     def _pairings(self, claim_id: str) -> list[Change]:
         """The writer's verdicts, and the near claims that nobody has compared it with."""
@@ -226,7 +231,10 @@ class Planner:
 
     def _recorded(self, halted_by: Sequence[str] = ()) -> Recorded:
         claim_id = recording.new_id(self._store, self._proposal, self._origin, halted_by)
-        return recording.recorded(self._store, claim_id, self._admitted, self._topic(), self._origin, bool(halted_by))
+        named = names.of_new_claim(self._guards, self._admitted, self._origin)
+        return recording.recorded(
+            self._store, claim_id, self._admitted, self._topic(), self._origin, named, halted=bool(halted_by)
+        )
 
     def _topic(self) -> str:
         if self._proposal.topic:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from zeref.guards.gate import Admitted
-from zeref.model.claims import Claim, is_more_public
+from zeref.model.claims import Claim, Json, is_more_public
 from zeref.model.events import Recorded
 from zeref.model.ids import derived, slug, wording
 from zeref.model.requests import Proposal
@@ -24,9 +24,13 @@ class Origin(NamedTuple):
     """The digest of the line that a person wrote on a page."""
     has_been_compared: bool = False
     """Whether its words were current until now, as part of a claim that an earlier release imported."""
+    edited: Claim | None = None
+    """The claim that it restates."""
 
 
-def recorded(store: Store, claim_id: str, admitted: Admitted, topic: str, origin: Origin, halted: bool) -> Recorded:
+def recorded(
+    store: Store, claim_id: str, admitted: Admitted, topic: str, origin: Origin, names: Sequence[Json], *, halted: bool
+) -> Recorded:
     proposal = admitted.proposal
     return Recorded(
         claim=claim_id,
@@ -46,6 +50,7 @@ def recorded(store: Store, claim_id: str, admitted: Admitted, topic: str, origin
         context=proposal.context,
         page=page_for_next(store.shared, slug(topic)),
         evidence=admitted.evidence or None,
+        names=names,
         at=proposal.at or now(),
         source=origin.source,
         typed=origin.typed,

@@ -4,21 +4,22 @@ import os
 import posixpath
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 from zeref.evidence.drift import roles
-from zeref.evidence.drift.kinds import KINDS, Loss
+from zeref.evidence.drift.kinds import KINDS
 from zeref.evidence.drift.kinds.paths import glob_pattern
 from zeref.evidence.drift.trees import WorkingTree
-from zeref.model.names import Name
+from zeref.model.names import Loss, Name
 from zeref.project import git
 
 MAX_MOVES = 4
 """How many times a file is followed through renames."""
 SLACK_SECONDS = 90 * 24 * 3600
 """A change that was made on a branch can be this much older than a statement that it makes false."""
+LOOK_BACK_SECONDS = 2 * 365 * 24 * 3600
+"""How far before the latest commit changes are looked for, when it is not known how old the statements are."""
 MAX_PATHS_AT_ONCE = 200
 _SURE_SHARE = 0.7
 """The share of a folder's files, or of a file's content, that a rename must keep to be sure."""
@@ -37,10 +38,10 @@ class Change(NamedTuple):
 
 
 class Departures:
-    def __init__(self, tree: WorkingTree, since: int) -> None:
-        """`since` is the time, in seconds, of the oldest statement that is asked about."""
+    def __init__(self, tree: WorkingTree, written: int | None = None) -> None:
+        """`written` is the time, in seconds, of the oldest statement that is asked about, if that is known."""
         self._tree = tree
-        self._since = since - SLACK_SECONDS
+        self._written = written
         self._changes: list[Change] = []
         self._asked: set[str] = set()
         self._times: dict[str | None, int] = {}
@@ -61,7 +62,7 @@ class Departures:
             change = self._last_that_held(name, path)
             if change is None:
                 break
-            loss = replace(loss, commit=change.commit, subject=change.subject)
+            loss = loss._replace(commit=change.commit, subject=change.subject)
             moved_to = self._renamed_in(change.commit).get(path) if change.is_deletion else None
             after = self._after(change)
             if moved_to:
@@ -70,8 +71,8 @@ class Departures:
                     path = moved_to
                     continue
             successor = kind.successor(name, path, self._tree.objects.read(change.before), after, self._tree)
-            if successor and kind.loss(replace(name, said=successor), self._tree) is None:
-                return replace(loss, suggestion=successor, is_sure=True)
+            if successor and kind.loss(name._replace(said=successor), self._tree) is None:
+                return loss._replace(suggestion=successor, is_sure=True)
             break
         return loss
 
@@ -89,16 +90,17 @@ class Departures:
         deletions = self._deletions(loss.name.where)
         if not deletions:
             return loss
-        loss = replace(loss, commit=deletions[0].commit, subject=deletions[0].subject)
+        loss = loss._replace(commit=deletions[0].commit, subject=deletions[0].subject)
         if "*" in loss.name.where:
             return loss
         place, is_sure = self._follow(loss.name.where)
-        if place is None:
-            return replace(loss, suggestion=self._look_alike(loss.name.where, loss.commit))
-        return replace(loss, suggestion=place + "/" * loss.name.said.endswith("/"), is_sure=is_sure)
+        if self._tree.has(place):
+            return loss._replace(suggestion=place + "/" * loss.name.said.endswith("/"), is_sure=is_sure)
+        last = (self._deletions(place) or deletions)[0]
+        return loss._replace(commit=last.commit, subject=last.subject, suggestion=self._look_alike(place, last.commit))
 
-    def _follow(self, place: str) -> tuple[str | None, bool]:
-        """Where a file or a folder has moved to, and whether it moved whole."""
+    def _follow(self, place: str) -> tuple[str, bool]:
+        """The last place that a file or a folder had, and whether it moved there whole."""
         is_sure = True
         for _ in range(MAX_MOVES):
             deletions = self._deletions(place)
@@ -120,7 +122,7 @@ class Departures:
             place = home
             if self._tree.has(place):
                 return place, is_sure
-        return None, False
+        return place, False
 
     def _is_the_same_thing(self, deletion: Change, place: str, home: str) -> bool:
         """It is not if a folder was merged into another, or if a file got a new name and much new content at once."""
@@ -139,7 +141,7 @@ class Departures:
         candidates = siblings or self._tree.ending_in(posixpath.basename(place))
         if len(candidates) != 1 or self._content(_parent(commit), candidates[0]):
             return None
-        return candidates[0]
+        return candidates[0] if siblings or self._content(commit, candidates[0]) else None
 
     def _deletions(self, place: str) -> list[Change]:
         """Of the file, or of the files in the folder or glob, the latest first."""
@@ -168,6 +170,13 @@ class Departures:
             for change in self._parse(git.run(self._tree.root, "log", *_RAW, *options, "HEAD", "--", *specs)):
                 changes[change.commit, change.path] = change
         self._changes = sorted(changes.values(), key=lambda change: -self._times.get(change.commit, 2**62))
+
+    @cached_property
+    def _since(self) -> int:
+        if self._written is not None:
+            return self._written - SLACK_SECONDS
+        latest = git.run(self._tree.root, "log", "-1", "--no-show-signature", "--format=%ct")
+        return int(latest or 0) - LOOK_BACK_SECONDS
 
     @cached_property
     def _uncommitted(self) -> list[Change]:

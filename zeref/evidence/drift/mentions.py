@@ -32,6 +32,7 @@ _PACKAGE = r"(?a)(?<![\w./@-])@?[A-Za-z][\w@/.-]*\w"
 _VERSION = r"""(?ax) [`*]{0,3} (?: @ | :?[`*]{0,3}\ ?\(?(?:version\ )? ) [`*]{0,2} (>=|≥|==|[\^~]>?)? \ ?v?
     (\d{1,4}(?:\.\d+){0,2}) (?:\.x)? (?![\w%/-]|[.,]\d) (\+ | `?\ (?:or|and)\ (?:newer|later|higher|above|up))?"""
 _WORDS_IN_A_NAME = 3
+_NAMING_STYLE = r"(?i)(?:(?:upper|lower|screaming)[_-]?)?(?:pascal|camel|snake|kebab|title|upper|lower)[_-]?case"
 
 
 def in_prose(text: str) -> list[Mention]:
@@ -56,7 +57,7 @@ def in_prose(text: str) -> list[Mention]:
         named = commands.read(command[0], command.start(), "")[0]
         found.extend(one._replace(firm=False) for one in named if one.kind == "task")
     found.extend(_tokens(_blanked(r"(?<![\w/*])\*\*(?=\w)|(?<=[\w):])\*\*(?![\w/*])", plain), 0))
-    return found
+    return [one for one in found if one.kind != "symbol" or not re.fullmatch(_NAMING_STYLE, one.said)]
 
 
 def in_shell(line: str, folder: str) -> tuple[list[Mention], str]:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from zeref.evidence.drift.documents import Placed
-from zeref.evidence.drift.kinds import KINDS, Loss
+from zeref.evidence.drift.kinds import KINDS
 from zeref.evidence.drift.search import Needle
 from zeref.evidence.drift.trees import FileTree, WorkingTree
-from zeref.model.names import Name
+from zeref.model.names import Loss, Name
 
 
 def needles_to_resolve(mentions: Iterable[Placed], scope: str) -> set[Needle]:
@@ -37,9 +37,8 @@ def disagreements(mentions: Iterable[Placed], tree: WorkingTree, scope: str) -> 
     return [(placed, loss) for placed, loss in found if loss.name not in made_later]
 
 
-def losses(names: Iterable[Name], tree: WorkingTree) -> dict[Name, Loss]:
-    """A kind that this version does not know is taken to hold."""
-    doubted = [name for name in set(names) if name.kind in KINDS and not is_plainly_held(name, tree)]
+def losses(names: Iterable[Name], tree: FileTree) -> dict[Name, Loss]:
+    doubted = [name for name in set(names) if not is_plainly_held(name, tree)]
     needles = (KINDS[name.kind].needle_to_keep(name) for name in doubted)
     tree.look_for(needle for needle in needles if needle)
     found = [loss for name in doubted if (loss := KINDS[name.kind].loss(name, tree))]
@@ -47,14 +46,16 @@ def losses(names: Iterable[Name], tree: WorkingTree) -> dict[Name, Loss]:
     return {loss.name: loss for loss in found if loss.name not in made_later}
 
 
-def is_plainly_held(name: Name, tree: WorkingTree) -> bool:
-    """Whether the file that held the thing still does. This reads that one file, and starts no process."""
-    if name.kind in ("path", "manager") and not name.value:
-        return tree.is_on_disk(name.where)
+def is_plainly_held(name: Name, tree: FileTree) -> bool:
+    """Whether the file that held the thing still does. A kind that this version does not know is taken to hold."""
+    if name.kind not in KINDS:
+        return True
+    if name.is_a_place:
+        return tree.has_file(name.where)
     return KINDS[name.kind].is_held_by(name, name.where, tree.read(name.where), tree)
 
 
-def _made_later(found: Sequence[Loss], tree: WorkingTree) -> set[Name]:
+def _made_later(found: Sequence[Loss], tree: FileTree) -> set[Name]:
     """The paths that git now ignores. They are missing from a fresh clone, but a build or a person makes them."""
     paths = [loss.name for loss in found if loss.name.kind == "path" and not loss.name.value]
     ignored = tree.ignored(name.where + "/" * name.said.endswith("/") for name in paths)

@@ -4,11 +4,12 @@ import re
 from functools import cache
 
 _INSTRUCTIONS = r"""(?ix) (?:^|/) (?:
-      (?:agents?|claude|gemini) (?:\.local|\.override)? \.md | copilot-instructions\.md | [^/]*\.instructions\.md
+      (?: (?-i:AGENTS?|CLAUDE|GEMINI) | ^(?:agents?|claude|gemini) ) (?:\.local|\.override)? \.md
+    | copilot-instructions\.md | [^/]*\.instructions\.md
     | [^/]*\.mdc | \.(?:cursor|cline|windsurf)rules (?:/.*)? | \.(?:cursor|claude|windsurf|roo)/rules/.*
 ) $"""
 _HARNESS_FOLDER = r"(?i)(?:^|/)\.(?:cursor|claude|gemini|github|windsurf|roo|clinerules)(?:/.*)?$"
-_PROSE = "md mdx mdc markdown rst adoc txt"
+_PROSE = "md mdx mdc markdown rst adoc txt mmd mermaid puml drawio excalidraw"
 _DATA = """lock lockb sum snap map log csv tsv jsonl ndjson po pot patch diff svg png jpg jpeg gif webp ico pdf zip gz
     jar wasm woff woff2 ttf otf eot mp3 mp4 mov db sqlite bin ipynb golden"""
 _NOT_CODE_SUFFIXES = frozenset(f"{_PROSE} {_DATA}".split())
@@ -23,7 +24,7 @@ _TEST = r"(?:^|/)(?:tests?|__tests__|specs?|e2e)/|(?:^|/)(?:test_|conftest)[^/]*
 
 
 def is_instructions(path: str) -> bool:
-    """Whether a harness gives the file to its agent."""
+    """Whether a harness gives the file to its agent. `docs/models/gemini.md` is only a page of a manual."""
     is_possible = "rules" in path or path[-4:].lower().endswith((".md", ".mdc"))
     return is_possible and re.search(_INSTRUCTIONS, path) is not None
 

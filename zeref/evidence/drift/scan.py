@@ -1,5 +1,6 @@
 """Holding each line of a document against the commit that last wrote it."""
 
+import posixpath
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -10,11 +11,12 @@ from zeref.evidence.drift.blame import Origin, origins
 from zeref.evidence.drift.commits import CommitTree, look_back, trees_of
 from zeref.evidence.drift.departures import Departures
 from zeref.evidence.drift.documents import Placed
-from zeref.evidence.drift.kinds import KINDS, Loss
+from zeref.evidence.drift.kinds import KINDS
+from zeref.evidence.drift.kinds.paths import spelled
 from zeref.evidence.drift.search import Needle
 from zeref.evidence.drift.trees import WorkingTree
 from zeref.model.claims import Json
-from zeref.model.names import Name
+from zeref.model.names import Loss, Name
 
 
 @dataclass(frozen=True)
@@ -63,26 +65,36 @@ class Batch(NamedTuple):
 
 def scan(texts: dict[str, str], now: WorkingTree) -> Scan:
     """`texts` has the text of each document, by its path."""
+    batches = by_commit(texts, now)
+    lost = lost_since_written(batches, now)
+    oldest = min((batch.origin.time for batch, _, _ in lost), default=0)
+    losses = dict.fromkeys(loss for _, _, loss in lost)
+    explained = {loss.name: loss for loss in Departures(now, oldest).explain(losses)}
+    found = [(batch.file, placed, explained[loss.name]) for batch, placed, loss in lost]
+
+    past_history = [batch for batch in batches if batch.origin.is_cut_off]
+    for batch in past_history:
+        for placed, loss in naming.disagreements(batch.mentions, now, batch.scope):
+            found.append((batch.file, placed, loss))
+    lines = {(batch.file, placed.line) for batch in past_history for placed in batch.mentions}
+    return Scan(_findings(found, texts), len(lines))
+
+
+def by_commit(texts: dict[str, str], now: WorkingTree) -> list[Batch]:
     batches = []
-    lines_past_history = 0
     for file, of_lines in origins(now.root, texts):
         by_origin: dict[Origin, list[Placed]] = defaultdict(list)
         for placed in documents.read(texts[file]):
             by_origin[of_lines[placed.line - 1]].append(placed)
-        batches += [Batch(file, origin, mentions) for origin, mentions in by_origin.items() if origin.commit]
-        lines_past_history += sum(origin.is_cut_off for origin in of_lines)
+        batches += [Batch(file, origin, mentions) for origin, mentions in by_origin.items()]
+    return batches
 
-    named = _named_when_written(_without_what_is_still_in_the_code(batches, now), now)
+
+def lost_since_written(batches: list[Batch], now: WorkingTree) -> list[tuple[Batch, Placed, Loss]]:
+    committed = [batch for batch in batches if batch.origin.commit]
+    named = _named_when_written(_without_what_is_still_in_the_code(committed, now), now)
     lost = naming.losses((name for _, _, name in named), now)
-    oldest = min((batch.origin.time for batch, _, name in named if name in lost), default=0)
-    explained = {loss.name: loss for loss in Departures(now, oldest).explain(lost.values())}
-    found = [(batch.file, placed, explained[name]) for batch, placed, name in named if name in lost]
-
-    for batch in batches:
-        if batch.origin.is_cut_off:
-            for placed, loss in naming.disagreements(batch.mentions, now, batch.scope):
-                found.append((batch.file, placed, loss))
-    return Scan(_findings(found, texts), lines_past_history)
+    return [(batch, placed, lost[name]) for batch, placed, name in named if name in lost]
 
 
 def _without_what_is_still_in_the_code(batches: list[Batch], now: WorkingTree) -> list[Batch]:
@@ -100,10 +112,18 @@ def _without_what_is_still_in_the_code(batches: list[Batch], now: WorkingTree) -
         mentions = []
         for placed in batch.mentions:
             needle = needles.get((batch.file, placed))
-            if needle is None or not now.find(needle):
+            if not (now.find(needle) if needle else _leads_somewhere(placed, batch.scope, now)):
                 mentions.append(placed)
         kept.append(batch._replace(mentions=mentions))
     return kept
+
+
+def _leads_somewhere(placed: Placed, scope: str, now: WorkingTree) -> bool:
+    """A path from the document's own folder is still right if the two have moved together."""
+    mention = placed.mention
+    if mention.kind != "path":
+        return False
+    return now.has(posixpath.normpath(posixpath.join(scope, mention.folder, spelled(mention.said))))
 
 
 def _to_keep(placed: Placed, scope: str) -> Needle | None:

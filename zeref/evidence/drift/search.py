@@ -59,7 +59,7 @@ class Sieve:
         if len(self._by_word) <= FEW_WORDS:
             present = {word for word in self._by_word if word in data}
         else:
-            present = self._by_word.keys() & data.translate(_SPACE_OUT).split()
+            present = self._by_word.keys() & words_in(data)
         found: set[Needle] = set()
         for word in present:
             found |= self._by_word[word]
@@ -85,6 +85,10 @@ class Sieve:
 @cache
 def _compiled(pattern: str) -> re.Pattern[bytes]:
     return re.compile(pattern.encode())
+
+
+def words_in(data: bytes) -> list[bytes]:
+    return data.translate(_SPACE_OUT).split()
 
 
 def longest_word(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -9,9 +10,12 @@ from pathlib import Path
 from zeref.evidence.drift import manifests, roles
 from zeref.evidence.drift.manifests import Manifest
 from zeref.evidence.drift.objects import MAX_FILE_BYTES, Objects
-from zeref.evidence.drift.search import Needle, Sieve
+from zeref.evidence.drift.search import Needle, Sieve, words_in
 from zeref.project import git
 from zeref.project.tree import Tree, is_secret_store
+
+PASSES_BEFORE_INDEXING = 4
+"""An index of every word costs about as much as this many searches of the files."""
 
 
 class FileTree(ABC):
@@ -35,6 +39,9 @@ class FileTree(ABC):
     @abstractmethod
     def _search(self, needles: set[Needle]) -> dict[Needle, str]:
         """The first file of code that holds each needle."""
+
+    def has_file(self, path: str) -> bool:
+        return path in self.blobs
 
     def has_folder(self, folder: str) -> bool:
         return f"\0/{folder}/" in self._listing
@@ -64,6 +71,13 @@ class FileTree(ABC):
         if path not in self._manifests:
             self._manifests[path] = self._parse(path)
         return self._manifests[path]
+
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        """Those of the paths that git ignores. A build or a set-up step may make them."""
+        query = b"\0".join(os.fsencode(path) for path in paths)
+        if not query:
+            return set()
+        return set(fields(git.run(self.root, "check-ignore", "-z", "--stdin", "--no-index", stdin=query) or b""))
 
     def look_for(self, needles: Iterable[Needle]) -> None:
         """Search for all of these in one pass, so that `find` has its answers ready."""
@@ -98,19 +112,16 @@ class FileTree(ABC):
 class WorkingTree(FileTree):
     """What is on disk and is not ignored by git."""
 
-    def __init__(self, root: Path, objects: Objects) -> None:
+    def __init__(self, root: Path, objects: Objects, without: str = ".git") -> None:
+        """`without` is a folder at the root that is not listed, such as the memory's, which can be large."""
         super().__init__(root.resolve(), objects)
+        self._without = without
+        self._passes = 0
         self._contents: dict[str, bytes] = {}
 
     @property
     def blobs(self) -> Mapping[str, str]:
         return self._status[0]
-
-    @cached_property
-    def edited(self) -> list[str]:
-        """The files that differ from HEAD, or that git does not track."""
-        changed = git.run(self.root, "diff-index", "-z", "--name-only", "--relative", "HEAD", "--") or b""
-        return sorted({*fields(changed), *(path for path, blob in self.blobs.items() if not blob)})
 
     def read(self, path: str) -> bytes:
         """Paths also come from other people's history, so one that leads out of the project is not read."""
@@ -121,17 +132,10 @@ class WorkingTree(FileTree):
             self._contents[path] = self._read_listed(inner) if is_allowed else b""
         return self._contents[path]
 
-    def is_on_disk(self, path: str) -> bool:
+    def has_file(self, path: str) -> bool:
         return os.path.isfile(self.root / path)
 
-    def ignored(self, paths: Iterable[str]) -> set[str]:
-        """Those of the paths that git ignores. A build or a set-up step may make them."""
-        query = b"\0".join(os.fsencode(path) for path in paths)
-        if not query:
-            return set()
-        return set(fields(git.run(self.root, "check-ignore", "-z", "--stdin", "--no-index", stdin=query) or b""))
-
-    def search_in(self, paths: Iterable[str], needles: set[Needle]) -> dict[Needle, str]:
+    def _search_in(self, paths: Iterable[str], needles: set[Needle]) -> dict[Needle, str]:
         sieve = Sieve(needles)
         found: dict[Needle, str] = {}
         for path in code_first(paths, needles):
@@ -145,7 +149,20 @@ class WorkingTree(FileTree):
         return found
 
     def _search(self, needles: set[Needle]) -> dict[Needle, str]:
-        return self.search_in(self.blobs, needles)
+        self._passes += 1
+        if self._passes <= PASSES_BEFORE_INDEXING:
+            return self._search_in(sorted(self.blobs), needles)
+        holders = {path for needle in needles for word in needle.words for path in self._index.get(word.encode(), ())}
+        return self._search_in(sorted(holders), needles)
+
+    @cached_property
+    def _index(self) -> dict[bytes, list[str]]:
+        """The files of code that have each word."""
+        index: dict[bytes, list[str]] = defaultdict(list)
+        for path in filter(roles.is_code, self.blobs):
+            for word in set(words_in(self._read_listed(path))):
+                index[word].append(path)
+        return index
 
     def _read_listed(self, path: str) -> bytes:
         # A link is not followed, and a pipe that has a file's name cannot make the read wait.
@@ -168,7 +185,8 @@ class WorkingTree(FileTree):
     def _status(self) -> tuple[dict[str, str], set[str]]:
         """The blob of each file, and the files that a sparse checkout leaves off the disk."""
         options = ("-z", "-t", "--stage", "--others", "--modified", "--deleted", "--exclude-standard")
-        listing = git.run(self.root, "ls-files", *options) if git.repository(self.root) else None
+        paths = (".", f":(exclude,literal){self._without}")
+        listing = git.run(self.root, "ls-files", *options, "--", *paths) if git.repository(self.root) else None
         if listing is None:
             return dict.fromkeys(Tree(self.root).files or (), ""), set()
         blobs = {}

@@ -22,7 +22,8 @@ _LEAD_IN = rf"""(?ix) \b(?:never|do\ not|don't|avoid) (?:\ (?:{_VERBS})\b[^.]{{0
     | ^\W* (?: bad | wrong | incorrect | before | old ) \b [^.]{{0,30}} $
     | \b (?: deprecated | removed | changelog | anti-?patterns? | recent\ (?:changes|updates) ) \b [^.]{{0,30}} $
     | ❌"""
-_EXAMPLE = r"(?i)\b(?:e\.g\.|for example|for instance|such as|like)[,:]? (?:`[^`]*`,? (?:or |and )?)*`?\Z"
+_EXAMPLE = r"""(?ix) \b (?: e\.g\. | for\ instance | such\ as | like | examples?(?:\ \w+)? | naming(?:\ \w+)? )
+    [,:*]{0,3} \ \(? (?:`[^`]*`,?\ (?:or\ |and\ )?)* `? \Z"""
 _WINDOW = 160
 
 

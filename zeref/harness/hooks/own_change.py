@@ -33,7 +33,7 @@ def told(session: Session, began: str) -> str:
         f"- {plain(session.scanner.mask(f'{one.file}:{one.line} {what_breaks_it(one)}'))}\n  Rule {stated(one.check)}"
         for one in Judge(active).files(changes)
     ]
-    stale = [claim_line(claim) for claim in review.made_stale(state, session.staleness, base, changes)]
+    stale = [claim_line(claim) for claim in review.made_stale(state, session.staleness, base)]
     ask = "If one still holds, run `zeref confirm ID`. If not, remember what is true now, with supersedes."
     parts = [
         *_listed("Your change breaks the project's rules:", broken),

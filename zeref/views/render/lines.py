@@ -14,6 +14,7 @@ _CONTROL = "[\0-\x08\x0e-\x1b\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 _MARKUP = r"`|<(?=\S)|&(?=#?\w+;)|\\(?![^\W_])|(?<! )[*~]|(?<! )_(?![^\W_])|\](?=\()|^\[|\[(?=[\[^!]|.?\])(?!\d)"
 _SPAN = r"((?<!`)`[^`]+`(?!`))"
 _UNSAFE_IN_SPAN = r"(?i)<[/!]|<script|\[[ x]\]"  # Harmless to Markdown, but not to what reads a page as text.
+_MOST_REASONS = 2
 _SPECIAL = frozenset("\\`*[]~<&_")
 
 
@@ -62,9 +63,13 @@ def notes(claim: Claim, *, brief: bool) -> list[str]:
         claim.privacy == "local" and "local",
         claim.status != "current" and ended,
         claim.disputed and "DISPUTED",
-        claim.stale and "STALE",
+        claim.stale and _staleness(claim),
     ]
     return [note for note in (*_setting(claim, brief=brief), *(() if brief else provenance), *warnings) if note]
+
+
+def _staleness(claim: Claim) -> str:
+    return f"STALE: {'; '.join(claim.stale_reasons[:_MOST_REASONS])}" if claim.stale_reasons else "STALE"
 
 
 def statement(claim: Claim) -> str:

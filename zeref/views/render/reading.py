@@ -12,6 +12,8 @@ from zeref.views.render import catalog, hot, topics
 from zeref.views.render.lines import claim_line, counted, unsealed
 from zeref.views.render.pages import Check, LeavesOut, Page, Section, anchor
 
+_SHORTENED = "\nSome evidence is left out to fit: see `zeref show ID`.\n"
+
 
 def read(
     state: State, budgets: Mapping[str, int], name: str, check: Check, branch: str | None, leaves_out: LeavesOut
@@ -36,19 +38,34 @@ def read(
 
 
 def _within(budget: int, part: Page | Section, check: Check) -> str:
-    """Sections are cut by their stored lines. A line can grow as it is read, when its evidence has moved."""
+    """Sections are cut by their stored lines. A line grows as it is read if it is stale, or its evidence has moved."""
     text = unsealed(part.render(check))
     if tokens(text) <= budget:
         return text
 
-    def shortened(claim: Claim) -> Claim:
-        checked = check(claim)
+    def shortest(claim: Claim) -> Claim:
+        checked = replace(check(claim), stale_reasons=())
         flagged = replace(claim, stale=checked.stale)
-        has_grown = len(claim_line(checked).encode()) > len(claim_line(flagged).encode())
-        return replace(flagged, evidence=()) if has_grown else checked
+        return replace(flagged, evidence=()) if _size(checked) > _size(flagged) else checked
 
-    short = unsealed(part.render(shortened))
-    return text if short == text else f"{short}\nSome evidence is left out to fit: see `zeref show ID`.\n"
+    short = unsealed(part.render(shortest))
+    if short == text:
+        return text
+    room = budget * 4 - len(f"{short}{_SHORTENED}".encode())
+
+    def whole_while_there_is_room(claim: Claim) -> Claim:
+        nonlocal room
+        growth = _size(check(claim)) - _size(shortest(claim))
+        if growth > room:
+            return shortest(claim)
+        room -= growth
+        return check(claim)
+
+    return unsealed(part.render(whole_while_there_is_room)) + _SHORTENED
+
+
+def _size(claim: Claim) -> int:
+    return len(claim_line(claim).encode())
 
 
 def is_hot(name: str) -> bool:

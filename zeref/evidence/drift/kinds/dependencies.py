@@ -4,11 +4,11 @@ import re
 
 from zeref.evidence.drift import packages, roles
 from zeref.evidence.drift.declarations import Declaration, declared_by, declared_in, every_package
-from zeref.evidence.drift.kinds.kind import Kind, Loss
+from zeref.evidence.drift.kinds.kind import Kind
 from zeref.evidence.drift.mention import AS_CODE, Mention
 from zeref.evidence.drift.search import Needle, longest_word
 from zeref.evidence.drift.trees import FileTree
-from zeref.model.names import Name
+from zeref.model.names import Loss, Name
 
 _LANGUAGES = ("node", "python", "go", "rust", "java", "ruby", "php")
 
@@ -120,7 +120,8 @@ def _lost_with_its_version(name: Name, tree: FileTree) -> Loss | None:
 def _other_version(name: Name, source: Declaration) -> Loss:
     stated = name.value.rstrip("+")
     now = ".".join(source.version.split(".")[: stated.count(".") + 1])
-    return Loss(name, f"{source.path} has {name.said} {source.spec}, not {stated}", now)
+    spec = source.version if re.search("[:@/]", source.spec) else source.spec  # An address may hold a password.
+    return Loss(name, f"{source.path} has {name.said} {spec}, not {stated}", now)
 
 
 def _numbers(version: str) -> list[int]:

@@ -1,35 +1,11 @@
 """What each kind of name must be able to answer."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 
 from zeref.evidence.drift.mention import Mention
 from zeref.evidence.drift.search import Needle
 from zeref.evidence.drift.trees import FileTree
-from zeref.model.names import Name
-
-
-@dataclass(frozen=True)
-class Loss:
-    """How a statement and the repository differ."""
-
-    name: Name
-    reason: str
-    suggestion: str | None = None
-    """What the statement could say in place of the name, or of its value."""
-    is_sure: bool = False
-    """Whether the suggestion is the same thing under a new name, so that it can be applied unseen."""
-    commit: str | None = None
-    """The commit in which it went. None if that is not committed yet, or is not in this clone."""
-    subject: str = ""
-    """The first line of that commit's message."""
-
-    def __str__(self) -> str:
-        """The reason, and the new name. A reason that is about a value has the new value in it already."""
-        if self.suggestion is None or self.name.kind in ("version", "setting", "manager"):
-            return self.reason
-        verb = "is now" if self.is_sure else "may now be"
-        return f"{self.reason}; it {verb} {self.suggestion}"
+from zeref.model.names import Loss, Name
 
 
 class Kind(ABC):

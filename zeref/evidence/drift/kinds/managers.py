@@ -3,10 +3,10 @@
 import posixpath
 
 from zeref.evidence.drift import roles
-from zeref.evidence.drift.kinds.kind import Kind, Loss
+from zeref.evidence.drift.kinds.kind import Kind
 from zeref.evidence.drift.mention import Mention
 from zeref.evidence.drift.trees import FileTree
-from zeref.model.names import Name
+from zeref.model.names import Loss, Name
 
 _JAVASCRIPT = {
     "package-lock.json": "npm",

@@ -5,10 +5,10 @@ import re
 from urllib.parse import unquote
 
 from zeref.evidence.drift import roles
-from zeref.evidence.drift.kinds.kind import Kind, Loss
+from zeref.evidence.drift.kinds.kind import Kind
 from zeref.evidence.drift.mention import LINK, Mention
 from zeref.evidence.drift.trees import FileTree
-from zeref.model.names import Name
+from zeref.model.names import Loss, Name
 
 MAX_WILDCARDS = 4
 ENTRY_POINT = "entry point"
@@ -42,7 +42,7 @@ class Paths(Kind):
         if name.value == ENTRY_POINT:
             return _entry_point_loss(name, tree)
         if "*" in name.where:
-            return None if _matches(name.where, tree) else Loss(name, f"{name.said} matches no file now")
+            return None if witness_of(name.where, tree) else Loss(name, f"{name.said} matches no file now")
         if tree.has(name.where):
             return None
         if not name.exact:
@@ -78,6 +78,14 @@ def glob_pattern(glob: str) -> re.Pattern[str]:
     return re.compile("".join(parts) + "(?:/|$)")
 
 
+def witness_of(place: str, tree: FileTree) -> str | None:
+    """A file that is in the folder, or that matches the glob."""
+    longest_literal = max(re.split(r"\*+/?", place), key=len)
+    if not longest_literal:
+        return None
+    return next(filter(glob_pattern(place).match, tree.containing(longest_literal)), None)
+
+
 def _bases(mention: Mention, scope: str) -> list[str]:
     """The folders that a path could start from, the likeliest first."""
     above = roles.ancestors(scope)
@@ -106,17 +114,9 @@ def _resolve_glob(mention: Mention, glob: str, tree: FileTree, scope: str) -> Na
         return None
     anchored = [posixpath.join(base, glob) for base in _bases(mention, scope) if "/" in glob]
     for candidate in (*anchored, f"**/{glob}"):
-        if _matches(candidate, tree):
+        if witness_of(candidate, tree):
             return Name("path", mention.said, candidate, exact=True)
     return None
-
-
-def _matches(glob: str, tree: FileTree) -> bool:
-    longest_literal = max(re.split(r"\*+/?", glob), key=len)
-    if not longest_literal:
-        return False
-    pattern = glob_pattern(glob)
-    return any(pattern.match(path) for path in tree.containing(longest_literal))
 
 
 def _resolve_entry_point(mention: Mention, path: str, tree: FileTree, scope: str) -> Name | None:

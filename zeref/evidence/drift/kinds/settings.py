@@ -2,11 +2,11 @@
 
 import re
 
-from zeref.evidence.drift.kinds.kind import Kind, Loss
+from zeref.evidence.drift.kinds.kind import Kind
 from zeref.evidence.drift.mention import Mention
 from zeref.evidence.drift.search import Needle, longest_word
 from zeref.evidence.drift.trees import FileTree
-from zeref.model.names import Name
+from zeref.model.names import Loss, Name
 
 _UP_TO_THE_SIGN = r"""["']?[ \t]*(?::[ \t]*[\w\[\]&]*[ \t]*)?"""
 """A name may be quoted, and may have a type after it."""

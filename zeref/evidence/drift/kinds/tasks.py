@@ -6,11 +6,11 @@ from fnmatch import fnmatchcase
 
 from zeref.evidence.drift import manifests, roles
 from zeref.evidence.drift.commands import ANY_PACKAGE
-from zeref.evidence.drift.kinds.kind import Kind, Loss
+from zeref.evidence.drift.kinds.kind import Kind
 from zeref.evidence.drift.manifests import Manifest
 from zeref.evidence.drift.mention import Mention
 from zeref.evidence.drift.trees import FileTree
-from zeref.model.names import Name
+from zeref.model.names import Loss, Name
 
 _INCLUDING_RUNNERS = ("make", "just", "task", "mise")
 """These can take tasks from other files, so a task that has moved to another of their files is still there."""

@@ -4,11 +4,11 @@ import re
 from collections import Counter
 
 from zeref.evidence.drift import roles
-from zeref.evidence.drift.kinds.kind import Kind, Loss
+from zeref.evidence.drift.kinds.kind import Kind
 from zeref.evidence.drift.mention import Mention
 from zeref.evidence.drift.search import Needle, longest_word
 from zeref.evidence.drift.trees import FileTree
-from zeref.model.names import Name
+from zeref.model.names import Loss, Name
 
 _KEYWORDS = "def|class|function|fn|func|fun|type|interface|struct|enum|trait|const|static|module|record|macro_rules!"
 _DEFINING = rf"(?:\b(?:{_KEYWORDS}) (?:\([^()]*\) |self\.)?|\bexport (?:let|var) |\b(?:public|private) [\w<>\[\], ]+ )"

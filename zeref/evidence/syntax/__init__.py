@@ -1,0 +1,1 @@
+"""Code as syntax, so that comments and formatting make no difference. The parser is ast-grep."""
