@@ -4,6 +4,8 @@ Usage: speed.py [claims, default 100000] [--one-topic]
 
 The floor is `python -c "import click, sqlite3, json"` on the same Python. All runs are interleaved,
 and the median of each counts. Needs a POSIX system.
+
+Last comes a batch of 2,000 claims that all contradict each other, over a batch of 200.
 """
 
 if not __package__:
@@ -32,6 +34,7 @@ LIMITS = {  # Times the floor, times its own time at 1,000 claims, and megabytes
     "remember": (3, 1.3, 80),
     "handoff": (4, 1.5, 80),
 }
+FEW_CLASHES, MANY_CLASHES, CLASH_LIMIT = 200, 2000, 15
 # A child's peak memory starts from its parent's, so a small process in between does the measuring.
 _TIMER = """
 import os, sys, time
@@ -100,6 +103,25 @@ def measure(claims=100_000, topics=200, rounds=ROUNDS):
     }
 
 
+def clashing(root, count):
+    """Seconds to remember so many values for one setting in one batch. All but the first must be halted."""
+    memory = new_project(root)
+    lines = (json.dumps({"text": f"The upload timeout is {value} seconds"}) for value in range(1, count + 1))
+    seconds, _ = timed([*ZEREF, "remember", "--stdin-json"], root, "\n".join(lines))
+    if (stored := len(memory.list())) != 1:
+        raise RuntimeError(f"{stored} of {count} claims that contradict each other were stored")
+    return seconds
+
+
+def clash_growth(rounds=3):
+    """How many times as long the many take as the few."""
+    with scratch() as folder:
+        return statistics.median(
+            clashing(folder / f"many{turn}", MANY_CLASHES) / clashing(folder / f"few{turn}", FEW_CLASHES)
+            for turn in range(rounds)
+        )
+
+
 def main():
     claims = next((int(argument) for argument in sys.argv[1:] if argument.isdigit()), 100_000)
     found = measure(claims, 1 if "--one-topic" in sys.argv else 200)
@@ -109,6 +131,9 @@ def main():
             f"{value:7.2f}{'!' if value > limit else ' '}" for value, limit in zip(found[name], limits, strict=True)
         )
         print(f"{name:22}{''.join(cells)}")
+    growth = clash_growth()
+    mark = "!" if growth > CLASH_LIMIT else ""
+    print(f"{MANY_CLASHES:,} claims that contradict each other take {growth:.1f}{mark} times as long as {FEW_CLASHES}")
 
 
 if __name__ == "__main__":

@@ -255,6 +255,35 @@ def test_an_old_claim_is_found_by_words_too_common_to_read_in_full(memory, monke
     assert pack.items[0].id == both and "About" in pack.markdown
 
 
+def test_pending_claims_do_not_hide_the_one_that_they_contradict(memory):
+    memory.remember_many({"text": f"Queue q{n} holds 7 jobs"} for n in range(20))
+    values = [*range(100, 200), 7]
+    first, *later = memory.remember_many({"text": f"The upload timeout is {n} seconds"} for n in values)
+    assert [result.outcome for result in later] == ["conflict"] * 100
+    assert found(memory, "upload timeout")[0] == first.id
+
+
+def test_ended_claims_do_not_hide_a_current_one(project):
+    memory = project.memory
+    standing = memory.remember("The upload timeout is 30 seconds", kind="constraint").id
+    for number in range(1, 61):
+        adr = (
+            f"# Upload timeout {number}\n\n## Status\n\nRejected\n\n## Decision\n\nThe upload timeout is 45 seconds.\n"
+        )
+        project.write(f"docs/adr/{number:04}-timeout.md", adr)
+    project.run("import", "docs/adr")
+    assert len(memory.list(status="retracted")) >= 60
+    assert standing in found(memory, "upload timeout of 45 seconds")
+    assert memory.remember("The upload timeout is 45 seconds").outcome == "conflict"
+
+
+def test_a_claim_that_wins_a_ruling_is_met_by_later_writes(memory):
+    memory.remember("The upload timeout is 30 seconds")
+    winner = memory.remember("The upload timeout is 45 seconds").id
+    memory.resolve(memory.conflicts()[0].id, "incoming", by="Ada")
+    assert [claim.id for claim in memory.remember("The upload timeout is 60 seconds").related] == [winner]
+
+
 def test_related_claims_are_found_by_words_products_and_evidence(project):
     project.write("src/pay.py", "pass\n")
     memory = project.memory

@@ -1,6 +1,6 @@
 """From a query to claims in order: gather a bounded pool, score it, follow its links, and choose."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from zeref.model.claims import KINDS, Claim
@@ -10,7 +10,7 @@ from zeref.recall.expansion import Shares
 from zeref.recall.query import DIRECT, FIRM, PARTIAL, Question
 from zeref.recall.scoring import Meaning, Scorer
 from zeref.store.queries import State
-from zeref.store.search_index import EVERY, IndexedClaim, Scope, topic_token
+from zeref.store.search_index import EVERY, IndexedClaim, Lead, Scope, topic_token
 from zeref.text.analysis import terms
 from zeref.text.lexicon import Lexicon
 
@@ -23,13 +23,14 @@ _SIDE_POOL = 60  # And how many come by their date, or their kind.
 _FOLLOWED = 20  # The best hits bring the turns around them, and the best few the claims that they are linked to.
 _LINKED, _LINK_SHARE = 3, 0.5
 _MOST_LINKS = 5
+_MOST_SIDES = 5  # Of a disputed claim and its other sides. A pack holds them together, or not at all.
 _LONGEST_CHAIN = 50
 _LIKE_IN_MEANING = 0.3
 _WEAK_SHARE, _WEAK_GAP = 0.35, 7  # A claim that says none of the words is a match only this near to the best score.
 _NEAR_COPY, _MOST_COMPARED = 0.8, 40
 _CITES, _MENTIONS, _NEARBY = 6.0, 5.0, 1.0
-_APPLIES = 1000  # For each step of narrowness, which no match of words outweighs.
-_LATER = 1e-6  # It keeps scoped claims that match equally in their order. Of those that cite, the newest is first.
+_NARROWER = 1e-5  # For each step of narrowness. It orders the claims that apply, unless a query's words do.
+_LATER = 1e-9  # It keeps scoped claims that match equally in their order. Of those that cite, the newest is first.
 
 
 class Ranking(NamedTuple):
@@ -81,19 +82,19 @@ class Ranker:
         groups = self._with_other_sides(chosen)
         total = len({self.pool[n].id for n in ordered} | {claim.id for group in groups for claim in group})
         coverage = "direct" if direct else "partial" if partial else "none"
-        return Ranking(groups, coverage, total + unseen, not unseen, direct)
+        return Ranking(tuple(group[:_MOST_SIDES] for group in groups), coverage, total + unseen, not unseen, direct)
 
     def _gather(self) -> int:
         """Fill the pool, and say about how many matches found no room in it."""
-        question, index, scope = self.question, self.index, self.scope
+        question, scope = self.question, self.scope
         leads = question.leads()
-        numbers, unseen = index.candidates(leads, scope, max(POOL, 3 * self.query.limit))
+        numbers, unseen = self._candidates(leads, scope, max(POOL, 3 * self.query.limit))
         if period := question.period:
             dated = scope._replace(start=f"{period.earliest}T00:00:00Z", end=f"{period.latest}T23:59:59Z")
-            numbers += index.candidates(leads, dated, _SIDE_POOL)[0] + index.newest(EVERY, dated, _SIDE_POOL)
+            numbers += self._candidates(leads, dated, _SIDE_POOL)[0] + self._newest(EVERY, dated, _SIDE_POOL)
         if kinds := [kind for kind in question.kinds if kind in scope.kinds]:
             asked = scope._replace(kinds=kinds)
-            numbers += index.candidates(leads, asked, _SIDE_POOL)[0] + index.newest(EVERY, asked, _SIDE_POOL)
+            numbers += self._candidates(leads, asked, _SIDE_POOL)[0] + self._newest(EVERY, asked, _SIDE_POOL)
         if self.likeness:
             numbers += self.likeness.closest(scope, POOL)
         self._load(numbers)
@@ -105,6 +106,19 @@ class Ranker:
             beside = [n for turn in turns for n in (self.pool[turn].before, self.pool[turn].after) if n]
             turns = self._load(beside)
         return unseen
+
+    def _candidates(self, leads: Sequence[Lead], scope: Scope, limit: int) -> tuple[list[int], int]:
+        """The best current claims, and some others: these lead to their heirs, or were current at the time asked."""
+        numbers, unseen = self.index.candidates(leads, scope, limit)
+        others, _ = self.index.candidates(leads, scope._replace(current=False), self._room_for_others(limit))
+        return numbers + others, unseen
+
+    def _newest(self, token: str, scope: Scope, limit: int) -> list[int]:
+        others = self.index.newest(token, scope._replace(current=False), self._room_for_others(limit))
+        return self.index.newest(token, scope, limit) + others
+
+    def _room_for_others(self, limit: int) -> int:
+        return limit if self.query.as_of else _FOLLOWED
 
     def _about(self, path: str, around: Around) -> dict[int, float]:
         """The claims that apply to a path, cite something under it, name it, or cite a path next to it."""
@@ -118,11 +132,12 @@ class Ranker:
             spellings = {path}
         for spelling in spellings:
             for whole in terms(spelling.replace(" ", "/"))[-1:]:
-                about |= dict.fromkeys(self.index.newest(whole, self.scope, limit), _MENTIONS)
+                about |= dict.fromkeys(self._newest(whole, self.scope, limit), _MENTIONS)
         about |= dict.fromkeys(self.state.links.citing_under(path, limit), _CITES)
         numbers = self.state.numbers_of(one.claim.id for one in around.applying)
         for place, one in enumerate(around.applying):
-            about[numbers[one.claim.id]] = _APPLIES * (1 + one.narrowness) - _LATER * place * (one.narrowness != CITED)
+            later = _LATER * place * (one.narrowness != CITED)
+            about[numbers[one.claim.id]] = _CITES + _NARROWER * (1 + one.narrowness) - later
         return about
 
     def _load(self, numbers: Iterable[int]) -> list[int]:

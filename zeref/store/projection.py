@@ -63,9 +63,14 @@ class _Row(NamedTuple):
         return self.privacy == "local"
 
     @property
+    def current(self) -> bool:
+        return self.status == "current"
+
+    @property
     def searched(self) -> tuple[object, ...]:
         """The parts that the search index is made from, and that an event can change."""
-        return (self.text, self.why, self.owner, self.topic, self.evidence, self.privacy, self.context, self.kind)
+        words = (self.text, self.why, self.owner, self.topic, self.evidence, self.context)
+        return (*words, self.privacy, self.kind, self.current)
 
 
 class _Change(NamedTuple):
@@ -154,8 +159,8 @@ class Projection:
                 targets = [(target_of(ref), row.n) for (ref,) in self._db.execute(cited, [row.evidence])]
                 self._db.executemany("DELETE FROM cites WHERE target = ? AND claim = ?", targets)
             search_index.remove(self._db, [row.n for row in leaving])
-        if entering := [(change.after.n, change.fields) for change in changes if change.after and change.fields]:
-            targets = [(target_of(item.ref), n) for n, fields in entering for item in fields.evidence or ()]
+        if entering := [(row.n, fields, row.current) for _, row, fields in changes if row and fields]:
+            targets = [(target_of(item.ref), n) for n, fields, _ in entering for item in fields.evidence or ()]
             self._db.executemany("INSERT OR IGNORE INTO cites VALUES (?, ?)", targets)
             search_index.add(self._db, entering, lexicon.load(self._lexicon_settings))
 

@@ -86,7 +86,11 @@ CREATE TABLE views (path TEXT PRIMARY KEY, stamp TEXT, digest INTEGER) WITHOUT R
 
 -- The search index.
 CREATE TABLE search_claims (n INTEGER PRIMARY KEY, key INTEGER, length INTEGER, tokens TEXT);
-CREATE TABLE search_counts (token TEXT PRIMARY KEY, shared INTEGER, local INTEGER) WITHOUT ROWID;
+-- How many current claims hold a token, and how many `other` ones.
+CREATE TABLE search_counts (
+    token TEXT PRIMARY KEY, shared INTEGER DEFAULT 0, local INTEGER DEFAULT 0,
+    other_shared INTEGER DEFAULT 0, other_local INTEGER DEFAULT 0
+) WITHOUT ROWID;
 CREATE VIRTUAL TABLE search USING fts5(
     tokens, content='', detail=none, columnsize=0, tokenize="ascii tokenchars '_=@%^.+#'"
 );

@@ -6,7 +6,7 @@ the counts are kept here, and no look-up reads more than a fixed number of match
 
 import json
 import sqlite3
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import lru_cache
@@ -29,6 +29,7 @@ LANGUAGE, FOREIGN_STEM = "++", "+"
 EVERY = "#"
 """A token that every claim holds."""
 _LENGTH = "*"
+_COUNT_COLUMNS = (("shared", "local"), ("other_shared", "other_local"))
 
 POSTINGS = 3000
 """How many matches of the rarest tokens one look-up reads."""
@@ -38,6 +39,8 @@ _LONGEST_CONJUNCTION = 5
 # A key is the time, the row number, the kind and whether the claim is local. So matches come newest first on every
 # clone, and most filters need no join.
 _TIME_SHIFT, _ROW_SHIFT, _ROW_MASK, _LAST_SECOND = 30, 4, (1 << 26) - 1, (1 << 33) - 1
+# The sign bit marks a claim that is not current. Such claims lie in a range of their own, which a look-up skips whole.
+_NOT_CURRENT = -1 << 63
 
 
 class IndexedClaim(NamedTuple):
@@ -72,7 +75,7 @@ class Lead(NamedTuple):
     token: str
     worth: float
     held: int
-    """By how many claims."""
+    """By how many current claims."""
     literal: bool
     """Whether the text has it, and not only a word like it."""
 
@@ -84,11 +87,13 @@ class Scope(NamedTuple):
     topic: str | None = None
     start: str | None = None
     end: str | None = None
+    current: bool = True
+    """Among the current claims, or else among the pending and ended ones, so that neither crowds out the other."""
 
 
-def add(db: sqlite3.Connection, rows: Sequence[tuple[int, "Recorded"]], lexicon: Lexicon) -> None:
-    """Index claims by row number. One that changes its words, or becomes or stops being local, is removed first."""
-    records = sorted((_key(n, claim), n, *_analysed(claim, lexicon)) for n, claim in rows)
+def add(db: sqlite3.Connection, rows: Sequence[tuple[int, "Recorded", bool]], lexicon: Lexicon) -> None:
+    """Index claims, each with its row number and whether it is current. One that has changed is removed first."""
+    records = sorted((_key(n, claim, current), n, *_analysed(claim, lexicon)) for n, claim, current in rows)
     db.executemany("INSERT INTO search_claims (key, n, length, tokens) VALUES (?, ?, ?, ?)", records)
     db.executemany("INSERT INTO search (rowid, tokens) VALUES (?, ?)", [(row[0], row[3]) for row in records])
     _count(db, records, 1)
@@ -143,10 +148,9 @@ def _heading(claim: "Recorded") -> str:
     return path.replace(" › ", " > ").rpartition(" > ")[2] if ended and len(path) < _LONGEST_PATH else ""
 
 
-def _key(n: int, claim: "Recorded") -> int:
-    return (
-        _second(claim.at) << _TIME_SHIFT | n << _ROW_SHIFT | KINDS.index(claim.kind) << 1 | (claim.privacy == "local")
-    )
+def _key(n: int, claim: "Recorded", current: bool) -> int:
+    key = _second(claim.at) << _TIME_SHIFT | n << _ROW_SHIFT | KINDS.index(claim.kind) << 1 | (claim.privacy == "local")
+    return key if current else key | _NOT_CURRENT
 
 
 def _second(at: str) -> int:
@@ -157,18 +161,20 @@ def _second(at: str) -> int:
 
 
 def _count(db: sqlite3.Connection, records: Iterable[tuple[int, int, int, str]], sign: int) -> None:
-    shared, local = counters = Counter[str](), Counter[str]()
+    counters = defaultdict[str, Counter[str]](Counter)
     for key, _, length, held in records:
-        counters[key & 1].update(set(held.split()))
-        counters[key & 1][_LENGTH] += length
-    changed = sorted({*shared, *local})
-    db.executemany(
-        """INSERT INTO search_counts VALUES (?, ?, ?)
-           ON CONFLICT DO UPDATE SET shared = shared + excluded.shared, local = local + excluded.local""",
-        [(token, sign * shared.get(token, 0), sign * local.get(token, 0)) for token in changed],
-    )
+        counter = counters[_COUNT_COLUMNS[key < 0][key & 1]]
+        counter.update(set(held.split()))
+        counter[_LENGTH] += length
+    for name, counter in counters.items():
+        db.executemany(
+            f"""INSERT INTO search_counts (token, {name}) VALUES (?1, {sign} * ?2)
+                ON CONFLICT DO UPDATE SET {name} = {name} + excluded.{name}""",
+            sorted(counter.items()),
+        )
     if sign < 0:
-        db.executemany("DELETE FROM search_counts WHERE token = ? AND shared + local = 0", zip(changed))
+        unheld = "DELETE FROM search_counts WHERE token = ? AND shared + local + other_shared + other_local = 0"
+        db.executemany(unheld, [(token,) for counter in counters.values() for token in counter])
 
 
 class Index:
@@ -178,13 +184,15 @@ class Index:
         self._db = db
         self._include_local = include_local
         self._visible = visible_claims(include_local)
-        self._count = "shared + local" if include_local else "shared"
+        self._count = (
+            "max(shared + local, other_shared + other_local > 0)" if include_local else "max(shared, other_shared > 0)"
+        )
         totals = self.counts([EVERY, _LENGTH])
         self.size = totals.get(EVERY, 0)
         self.mean_length = totals.get(_LENGTH, 1) / max(self.size, 1)
 
     def counts(self, wanted: Iterable[str]) -> dict[str, int]:
-        """How many claims hold each token, for those that any holds."""
+        """How many current claims hold each token, for those that any claim holds. It is 1 at the least."""
         sql = f"SELECT token, {self._count} AS held FROM json_each(?) JOIN search_counts ON token = value WHERE held"
         return dict(self._db.execute(sql, [listed(wanted)]))
 
@@ -201,13 +209,16 @@ class Index:
         newest claims that hold several at once.
         """
         promise: dict[int, float] = {}
+        if not (scope.current or self._has_others()):
+            return [], 0
         room, unread = POSTINGS, []
         for lead in leads[:_MOST_LEADS]:
             if lead.held > room:
                 unread.append(lead)
                 continue
-            room -= lead.held
-            for key in self._matches([lead.token], scope, POSTINGS):
+            keys = self._matches([lead.token], scope, room)
+            room -= max(lead.held, len(keys))
+            for key in keys:
                 promise[key] = promise.get(key, 0) + lead.worth
         common = [lead for lead in unread if lead.literal] or unread[:1]
         literal = [lead for lead in leads if lead.literal]
@@ -242,8 +253,12 @@ class Index:
         return [key >> _ROW_SHIFT & _ROW_MASK for key in self._matches([token], scope, limit)]
 
     def latest(self) -> str:
-        """The time of the newest claim, or nothing."""
+        """The time of the newest current claim, or nothing."""
         return max((entry.at for entry in self.entries(self.newest(EVERY, Scope(), 1)).values()), default="")
+
+    def _has_others(self) -> bool:
+        """Whether any claim is pending or has ended."""
+        return bool(value(self._db, "SELECT other_shared + other_local FROM search_counts WHERE token = ?", EVERY))
 
     def _matches(self, group: Sequence[str], scope: Scope, limit: int) -> list[int]:
         """The keys of the newest claims that hold all of some tokens. A token has no quotation mark in it."""
@@ -251,14 +266,15 @@ class Index:
         classes = sum((0b11 if self._include_local else 0b01) << 2 * KINDS.index(kind) for kind in scope.kinds)
         first = _second(scope.start) if scope.start else 0
         last = _second(scope.end) if scope.end else _LAST_SECOND
+        offset = 0 if scope.current else _NOT_CURRENT
         keys = value(
             self._db,
             """SELECT json_group_array(rowid) FROM (
                    SELECT rowid FROM search(?) WHERE rowid BETWEEN ? AND ? AND ? >> (rowid & 15) & 1
                    ORDER BY rowid DESC LIMIT ?)""",
             " ".join(f'"{token}"' for token in wanted),
-            first << _TIME_SHIFT,
-            (last + 1 << _TIME_SHIFT) - 1,
+            offset + (first << _TIME_SHIFT),
+            offset + (last + 1 << _TIME_SHIFT) - 1,
             classes,
             limit,
         )
