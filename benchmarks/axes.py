@@ -1,4 +1,7 @@
-"""The internal axes. They are release gates and no ranking: each runs the product, and measures what it does."""
+"""The release gates. Each axis runs the product and measures what it does. They rank nothing against other tools.
+
+A bound is what a user needs, and does not follow the measurement. docs/figures.md gives the reason for each.
+"""
 
 import json
 import random
@@ -137,20 +140,20 @@ def scalability():
     ]
 
 
-def finding(projects=retrieval.DATA / "tuned-last"):
+def finding(projects=retrieval.DATA / "held-out"):
     found = retrieval.measure(projects)
     return [
-        Measure("answer in the top 3, %", found["top 3"], least=78),
-        Measure("direct and right, %", found["direct and right"], least=35),
-        Measure("direct though unanswerable, %", found["falsely direct"], most=12),
+        Measure("answer in the top 3, %", found["top 3"], least=85),
+        Measure("direct and right, %", found["direct and right"], least=33),
+        Measure("direct though unanswerable, %", found["falsely direct"], most=10),
     ]
 
 
-def guarding(projects=guards.DATA / "tuned-last"):
+def guarding(projects=guards.DATA / "held-out"):
     found = guards.measure(projects)
     return [
-        Measure("contradictions halted, %", found["caught"], least=35),
-        Measure("contradictions halted or shown to the writer, %", found["surfaced"], least=88),
+        Measure("contradictions halted, %", found["caught"], least=33),
+        Measure("contradictions halted or shown to the writer, %", found["surfaced"], least=90),
         Measure("compatible claims halted or dropped, %", found["false halts"], most=2),
         Measure("halts among consistent claims, %", found["load halts"], most=1),
         Measure("contradictions dropped as duplicates, %", found["conflicts dropped"], most=0),

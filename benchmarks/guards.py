@@ -2,6 +2,7 @@
 
 Each project in data/conflicts holds consistent claims, and incoming ones that are model-labelled as a conflict, a
 duplicate or compatible. The rules were written and weighted against the folders whose names begin with `tuned`.
+Those in `held-out` are for measuring only.
 """
 
 if not __package__:
@@ -70,7 +71,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Print the guards' error rates.")
     parser.add_argument("--semantic", action="store_true", help="use the semantic extra, fetching its model if needed")
     semantic = parser.parse_args().semantic
-    folders = ("tuned", "tuned-later", "tuned-last")
+    folders = ("tuned", "tuned-later", "tuned-last", "held-out")
     sections = {f"Contradictions, {name}": measure(DATA / name, semantic) for name in folders}
     for title, figures in (sections | {"Privacy and wording": privacy.measure()}).items():
         print(title)

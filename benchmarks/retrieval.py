@@ -71,7 +71,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--semantic", action="store_true", help="switch the semantic extra on")
     semantic = parser.parse_args().semantic
-    for name in ("tuned", "tuned-later", "tuned-last"):
+    for name in ("tuned", "tuned-later", "tuned-last", "held-out"):
         print(f"{name}:", "; ".join(f"{key} {value:.1f}" for key, value in measure(DATA / name, semantic).items()))
 
 
