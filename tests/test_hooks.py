@@ -405,6 +405,51 @@ def test_a_hook_imports_nothing_heavy(project, lesson):
     assert not {"click", "ruamel.yaml", "mcp", "markdown_it", "zeref.recall.semantic.switch"} & set(done.stderr.split())
 
 
+def imported_by(project, event):
+    """By a second call, once the history is too old to hide a change."""
+    time.sleep(0.06)
+    run_on(project, ["-I"], "", event)
+    done = run_on(project, ["-I", "-S"], "print(*sys.modules, file=sys.stderr)", event)
+    assert done.stdout == ""
+    return set(done.stderr.split())
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        tool("Bash", command="ls -la"),
+        tool("Bash", command="cat src/auth.py | sort > sorted.txt"),
+        tool("Read", file_path="src/auth.py"),
+        tool("Edit", file_path="src/auth.py", old_string="refresh", new_string="renew"),
+    ],
+)
+def test_a_hook_with_nothing_to_say_opens_no_state(project, lesson, call):
+    run_on(project, ["-I"], "", {"hook_event_name": "PreToolUse"} | call)
+    for event in ("PreToolUse", "PostToolUse"):
+        modules = imported_by(project, {"hook_event_name": event} | call)
+        assert not {"sqlite3", "dataclasses", "datetime", "hashlib", "subprocess", "shutil"} & modules
+
+
+def test_a_file_with_nothing_to_say_is_looked_at_again_when_the_memory_changes(project, send, lesson):
+    read = tool("Read", file_path="src/auth.py")
+    time.sleep(0.06)
+    assert LESSON in send("PreToolUse", **read)
+    assert send("PostToolUse", **read) == send("PreToolUse", **read) == ""
+    project.store("Refresh tokens last 30 days", kind="decision", applies_to=["src/**"])
+    time.sleep(0.06)
+    assert "30 days" in send("PreToolUse", **read)
+
+
+def test_a_name_with_nothing_to_say_is_looked_at_again_when_a_file_takes_it(project, send, lesson):
+    project.commit()
+    read = tool("Read", file_path="src/login.py")
+    time.sleep(0.06)
+    assert send("PreToolUse", **read) == ""
+    project.git("mv", "src/auth.py", "src/login.py")
+    project.commit()
+    assert LESSON in send("PreToolUse", **read)
+
+
 def test_sessions_keep_ids_only_and_are_bounded(project, send, lesson, monkeypatch):
     monkeypatch.setattr(marks, "MAX_SESSIONS", 10)
     for number in range(20):

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 
 
@@ -25,6 +26,7 @@ def _hook(arguments: list[str]) -> None:
     """Past click, which is slow to import, and whose exit code for wrong usage would block the harness."""
     from zeref.harness.hooks.run import run
 
+    atexit.register(os._exit, 0)  # The reply is flushed by then, and a harness need not wait for Python to tidy up.
     words = [word for argument in arguments for word in argument.split("=", argument.startswith("--"))]
     folder = words.pop(words.index("--dir") + 1) if "--dir" in words[:-1] else None
     run(next((word for word in words if not word.startswith("-")), ""), folder)

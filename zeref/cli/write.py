@@ -30,8 +30,7 @@ from zeref.model.errors import InputError
 from zeref.model.requests import parse_proposal
 from zeref.model.results import WriteResult
 from zeref.project.config import MODES, VIEW_MODES
-from zeref.project.links import personal_place
-from zeref.project.locate import Place
+from zeref.project.locate import Place, personal_place
 from zeref.views.render.lines import counted, in_context, plain, statement
 
 EXIT_CODES = {"stored": 0, "duplicate": 0, "refused": 3, "conflict": 4, "compare": 6}

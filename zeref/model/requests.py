@@ -8,12 +8,12 @@ from typing import Any, NamedTuple, TypeVar
 
 from zeref.model.claims import GRADES, KINDS, PRIVACIES, SEVERITIES
 from zeref.model.errors import InputError
-from zeref.model.results import COVERAGES
 from zeref.model.rules import RULE_LISTS, Rule, checks_nothing
 from zeref.model.times import instant
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+COVERAGES = ("none", "partial", "direct")
 _CHOICES = {"kind": KINDS, "grade": GRADES, "privacy": PRIVACIES, "severity": SEVERITIES, "minimum_coverage": COVERAGES}
 _LISTS = ("evidence", "contradicts", "compatible", "applies_to")
 _FLAGS = ("compare",)

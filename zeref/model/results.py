@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 from zeref.model.claims import Claim, Conflict, Json
 
-COVERAGES = ("none", "partial", "direct")
-
 
 def tokens(text: str) -> int:
     """The one measure of every budget: a token is four bytes of UTF-8, rounded up."""

@@ -1,13 +1,12 @@
 """Which other memories one user reads beside a project's own. No file in a repository has a say in that."""
 
-import os
 import re
 from pathlib import Path
 
 from zeref.model.claims import FORMAT
 from zeref.model.errors import InputError
 from zeref.project.files import untracked_folder, write_atomic
-from zeref.project.locate import Place, is_memory, memory_in
+from zeref.project.locate import Place, is_memory, memory_in, personal_place
 from zeref.project.trust import load_settings, save_settings
 
 PERSONAL = "personal"
@@ -20,11 +19,6 @@ format: {FORMAT}
 privacy: abstract
 views: ignored
 """
-
-
-def personal_place() -> Place:
-    base = os.environ.get("XDG_DATA_HOME") or os.environ.get("APPDATA") or os.path.expanduser("~/.local/share")
-    return Place(Path(base, "zeref", PERSONAL, "memory").resolve())
 
 
 def ensure_personal() -> Place:

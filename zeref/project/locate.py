@@ -52,6 +52,12 @@ def locate(given: str | os.PathLike[str] | None = None, start: Path | None = Non
     raise ZerefError(f"No memory found in or above {start}.", "Run `zeref init` in the project, or name it with --dir.")
 
 
+def personal_place() -> Place:
+    """The user's own memory, which need not exist."""
+    base = os.environ.get("XDG_DATA_HOME") or os.environ.get("APPDATA") or os.path.expanduser("~/.local/share")
+    return Place(Path(base, "zeref", "personal", "memory").resolve())
+
+
 def search_path(start: Path) -> list[Path]:
     """`start` and its ancestors up to the repository root, passing over a Zeref checkout inside another project."""
     folders = [start, *start.parents]

@@ -5,7 +5,7 @@ import os
 import zlib
 from pathlib import Path
 
-from zeref.model.claims import Json
+from zeref.model import Json
 from zeref.project.files import write_atomic
 from zeref.project.locate import Place
 

@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from zeref.model.claims import Claim
 from zeref.model.ids import wording
-from zeref.model.results import COVERAGES
+from zeref.model.requests import COVERAGES
 from zeref.recall.ranking import Ranking
 
 Group = tuple[Claim, ...]

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 from zeref.model.claims import Claim
 from zeref.model.errors import InputError
-from zeref.model.requests import Query
-from zeref.model.results import COVERAGES, Pack, tokens
+from zeref.model.requests import COVERAGES, Query
+from zeref.model.results import Pack, tokens
 from zeref.recall.ranking import Ranking
 from zeref.views.render.lines import claim_line
 

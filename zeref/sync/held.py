@@ -5,9 +5,7 @@ That two merged claims are twins needs no person, and every clone finds it alike
 """
 
 import os
-import shutil
 
-from zeref.history import files
 from zeref.store.store import Store
 
 
@@ -17,10 +15,14 @@ def has_findings(store: Store) -> bool:
 
 def drop(store: Store) -> None:
     """Git has changed the history, so they may be about claims that are gone. Those that hold are found again."""
+    import shutil
+
     shutil.rmtree(store.roots.held.path)
 
 
 def release(store: Store) -> None:
+    from zeref.history import files
+
     for path in store.roots.held.path.glob("*/*.jsonl"):
         files.save(store.roots.tracked.path, path.read_bytes())
-    shutil.rmtree(store.roots.held.path)
+    drop(store)

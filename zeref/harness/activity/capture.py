@@ -8,7 +8,7 @@ from pathlib import Path
 
 from zeref.harness.hooks.payload import Event
 from zeref.harness.hooks.shell_writes import Effects
-from zeref.model.claims import Json
+from zeref.model import Json
 from zeref.model.times import now
 from zeref.project import config
 from zeref.project.files import untracked_folder

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from zeref.model.claims import Json
+from zeref.model import Json
 from zeref.model.errors import InputError, ZerefError
 from zeref.project.locate import Place, locate
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 
 from zeref.harness.hooks.loaded import Loaded
-from zeref.harness.hooks.session_state import Marks
+from zeref.harness.hooks.session_state import Marks, waiting_mark
 from zeref.model.claims import ZEREF, Claim, target_of
 from zeref.project.locate import Place
 from zeref.sync import beside
@@ -101,6 +101,8 @@ def _about_files(session: Session, names: Sequence[str], edit: str, seen: Marks,
             (one.claim.id for one in by_need if _is_worth_telling(session, one.claim, loaded)), _FILE_CLAIMS
         )
         new = seen.claim(f"@@{claim_id}" for claim_id in chosen)
+        if len(new) < len(applying):
+            seen.claim([waiting_mark(name)])
         rest = counted(len(due) - _FILE_CLAIMS, "more claim")
         more = f"At least {rest}: `zeref recall --file` finds them." if due[_FILE_CLAIMS:] else ""
         lines += _listed(session, escape(name), [one.claim for one in due if f"@@{one.claim.id}" in new], more)

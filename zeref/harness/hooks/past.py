@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from zeref.harness.hooks.context import MAX_CHARACTERS
 from zeref.harness.hooks.payload import Event
-from zeref.harness.hooks.session_state import Marks
+from zeref.harness.hooks.session_state import NEAR, Marks
 from zeref.model.claims import Claim
 from zeref.past import choosing, search
 from zeref.past.index import Index
@@ -18,7 +18,6 @@ from zeref.views.render.passages import HISTORY_NOT_RULE, item
 _PATIENCE = 0.05
 _PROMPT_CHARACTERS = 2000
 _MOST_FILES = 3
-_NEAR = "near:"
 
 
 class Teller:
@@ -45,11 +44,11 @@ class Teller:
         matches = search.by_words(index, self._event.prompt[:_PROMPT_CHARACTERS])
         matches = [match for match in matches if not self._is_from_this_session(match.passage)]
         if near := choosing.near(matches):
-            self._seen.claim([_NEAR + ",".join(near)])
+            self._seen.claim([NEAR + ",".join(near)])
         return choosing.for_prompt(matches)
 
     def _for_files(self, index: Index, session: Session) -> list[Passage]:
-        near = [citation for citation in self._seen.last(_NEAR).split(",") if citation]
+        near = [citation for citation in self._seen.last(NEAR).split(",") if citation]
         chosen = [one for name in self._names for one in choosing.for_file(index, session.place.root, name, near)]
         return [passage for passage in chosen if not self._is_from_this_session(passage)]
 

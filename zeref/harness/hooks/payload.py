@@ -7,7 +7,7 @@ import shlex
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from zeref.model.claims import Json
+from zeref.model import Json
 
 _SPELLINGS = {
     "file_path": ("path", "notebook_path", "absolute_path", "target_file", "filePath"),

@@ -1,7 +1,7 @@
 """`zeref hook`: one payload in, at most one reply out, and exit 0 whatever happens.
 
-A harness waits for this on every tool call, so each step imports only what it needs. The way to a denial and to the
-committed `hot.md` needs no library and no state.
+A harness waits for this on every tool call, so each step imports only what it needs. The way to a denial, to
+silence and to the committed `hot.md` needs no library and no state.
 """
 
 import json
@@ -14,11 +14,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from zeref.harness.connect import catalog
+from zeref.harness.hooks import stamps
 from zeref.harness.hooks.payload import Event, event_name, understand, working_folder
-from zeref.harness.hooks.session_state import Marks
-from zeref.model.claims import Json
+from zeref.harness.hooks.session_state import NEAR, Marks, waiting_mark
+from zeref.model import Json
 from zeref.model.errors import BusyError, InputError, ZerefError
-from zeref.model.times import now
 from zeref.project.files import write_atomic
 from zeref.project.locate import Place, locate
 from zeref.project.trust import load_settings
@@ -80,6 +80,7 @@ class _Hook:
         self.work = Marks(place, self.harness, event.session)
         self.seen = Marks(place, self.harness, event.session, event.agent)
         self.began = self.work.last("began:")
+        self.missed_an_answer = False
 
     def reply(self) -> str:
         event = self.event
@@ -88,6 +89,8 @@ class _Hook:
         if event.moment == "stop":
             return self._at_stop() if "remind" in self.hooks and not (event.repeated or event.interrupted) else ""
         if event.moment and not self.began:
+            from zeref.model.times import now
+
             self.work.claim([f"began:{now()}"])
         if event.moment == "compact" or (event.moment == "start" and event.source != "resume") or self._compacted():
             self.seen.clear()
@@ -119,14 +122,12 @@ class _Hook:
         paths = event.paths or self.effects.named + self.effects.written if event.role else []
         names = self._names(paths)[:_MOST_FILES]
         warnings = self._warnings()
-        if not (wants_hot or names or event.prompt.strip()):
+        if not (wants_hot or event.prompt.strip() or not all(map(self._is_settled, names))):
             return self._shaped("context", "\n".join(warnings)) if warnings else ""
         from zeref.harness.hooks import context
         from zeref.harness.hooks.loaded import Loaded
 
-        # A harness loads a folder's instructions when its own tools open a file there, which a shell command does not.
-        opened = [name for name in names if event.role != "shell" and "content" not in event.arguments]
-        loaded = Loaded(self.place.root, self.loads, opened)
+        loaded = Loaded(self.place.root, self.loads, names if self._opens_files() else [])
         lines = (
             (self._glance(lambda session: context.hot(session, loaded)) or context.committed_hot(self.place))
             if wants_hot
@@ -143,7 +144,35 @@ class _Hook:
             from zeref.harness.hooks.past import Teller
 
             lines += self._glance(Teller(event, names, seen, lines, opens_session=wants_hot).tell) or []
-        return self._shaped("context", context.fitted(lines, seen)) if lines else ""
+        if lines:
+            return self._shaped("context", context.fitted(lines, seen))
+        if not self.missed_an_answer:
+            seen.claim(filter(None, map(self._settled_mark, names)))
+        return ""
+
+    def _opens_files(self) -> bool:
+        """A harness loads a folder's instructions when its own tools open a file there. A shell command does not."""
+        return self.event.role != "shell" and "content" not in self.event.arguments
+
+    def _is_settled(self, name: str) -> bool:
+        mark = self._settled_mark(name)
+        return mark is not None and mark in self.seen
+
+    def _settled_mark(self, name: str) -> str | None:
+        """Says that there is nothing more to tell about a file. It names all that could change that."""
+        if not (self.memory_stamp and self.sources_stamp):
+            return None
+        edit = _edit(self.event) if waiting_mark(name) in self.seen else ""
+        file = (name, os.path.lexists(self.place.root / name), self._opens_files(), edit)
+        return "settled:" + stamps.digest(self.memory_stamp, self.sources_stamp, self.seen.last(NEAR), file)
+
+    @cached_property
+    def memory_stamp(self) -> str | None:
+        return stamps.of_memory(self.place, include_local="local" in self.allowed)
+
+    @cached_property
+    def sources_stamp(self) -> str | None:
+        return stamps.of_other_sources(self.place)
 
     @cached_property
     def effects(self) -> "Effects":
@@ -169,7 +198,7 @@ class _Hook:
 
             return [check_of(claim) for claim in session.state.with_rules()]
 
-        return rule_cache.load(self.place, lambda: self._glance(checks), include_local="local" in self.allowed)
+        return rule_cache.load(self.place, self.memory_stamp, lambda: self._glance(checks))
 
     def _broken_rule(self) -> str | None:
         """A proposed rule is noted, and its warning given at the next event that the model hears."""
@@ -243,6 +272,7 @@ class _Hook:
             access.require_readable_state(options)
         except Exception as error:
             _record_failure(self.place, self.harness, error)
+        self.missed_an_answer = True
         return None
 
     def _names(self, paths: list[str]) -> list[str]:
@@ -282,6 +312,8 @@ def _place(folder: str | None, cwd: str) -> Place | None:
 
 def _record_failure(place: Place | None, harness: str, error: Exception) -> None:
     """For `doctor`. Other errors' messages may quote the payload, so only their type is kept."""
+    from zeref.model.times import now
+
     cause, fix = f"{type(error).__name__}.", "Run `zeref rebuild`."
     if isinstance(error, ZerefError):
         cause, fix = error.message, error.hint

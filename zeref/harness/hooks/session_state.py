@@ -9,6 +9,13 @@ from zeref.project.locate import Place
 
 MAX_SESSIONS = 200
 MAX_BYTES = 200_000
+NEAR = "near:"
+"""Starts the mark that lists the passages of the past that are near the last prompt."""
+
+
+def waiting_mark(name: str) -> str:
+    """Says that claims about a file have been held back until an edit fits them."""
+    return f"waiting:{zlib.crc32(os.fsencode(name)):08x}"
 
 
 class Marks:

@@ -11,8 +11,7 @@ from zeref.harness.mcp.ruling import halted
 from zeref.memory import Memory
 from zeref.model.claims import KINDS, PRIVACIES, SEVERITIES, Claim, Json
 from zeref.model.errors import InputError, ZerefError
-from zeref.model.requests import parse_rule
-from zeref.model.results import COVERAGES
+from zeref.model.requests import COVERAGES, parse_rule
 from zeref.model.tools import COUNT, FLAG, TEXT, TEXTS, Tool, schema
 from zeref.project import git
 from zeref.project.locate import Place, locate, search_path
