@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from zeref.evidence.cache import Cache
@@ -128,6 +128,11 @@ class Inspector:
         return Tree(self._place.root)
 
     @cached_property
+    def _name(self) -> Callable[[str], str]:
+        """An import cites each file many times."""
+        return cache(self._tree.name)
+
+    @cached_property
     def _symbols(self) -> "Symbols":
         from zeref.evidence.symbols import Symbols
 
@@ -140,7 +145,7 @@ class Inspector:
         typed, first, last = _parse(path)
         if "\0" in typed or not typed:
             return _missing(ref)
-        name = self._tree.name(typed)
+        name = self._name(typed)
         if os.path.isdir(self._tree.root / name):
             return _pinned(name, folder=True)
         source = self._source(name)

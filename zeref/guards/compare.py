@@ -1,6 +1,7 @@
 """The one comparison of a claim with stored ones. Writes, imports and merges all use it, and it touches no disk."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from zeref.guards import fragments
@@ -91,7 +92,7 @@ def _relation(stored: Claim, claim: Statement, lexicon: Lexicon) -> tuple[str | 
         return "duplicate", ""
     if not (stored.binding and claim.kind in BINDING) or fragments.are_of_different_things(stored, claim):
         return None, ""
-    first, second = _as_a_sentence(stored), _as_a_sentence(claim)
+    first, second = _as_a_sentence(stored.text, stored.context), _as_a_sentence(claim.text, claim.context)
     if not (first and second):
         return None, ""
     from zeref.guards.contradiction import judge
@@ -99,5 +100,6 @@ def _relation(stored: Claim, claim: Statement, lexicon: Lexicon) -> tuple[str | 
     return judge(first, second, lexicon) or (None, "")
 
 
-def _as_a_sentence(claim: Statement) -> str | None:
-    return bans.reading(prose(claim.text, paths=True), claim.context)
+@lru_cache(4096)
+def _as_a_sentence(text: str, context: str | None) -> str | None:
+    return bans.reading(prose(text, paths=True), context)

@@ -247,7 +247,8 @@ class Follower:
         if item.cut_from and (found := self._credentials(item.cut_from)):
             reason = f"It is part of a long block that holds a credential ({found[0].kind}). Take that out."
             return WriteResult(outcome="refused", guard="privacy", reason=reason)
-        proposal, origin = self._completed(part), Origin(part.source_key, has_been_compared=part.has_been_compared)
+        proposal = self._completed(part)
+        origin = Origin(part.source_key, has_been_compared=part.has_been_compared, is_dry_run=self._dry_run)
         result = self.writer.propose(proposal, origin, ended=item.ended)
         if result.guard == "evidence" and proposal.kind == "fact":  # In a dry run, a copy in raw/ is missing too.
             result = self.writer.propose(proposal._replace(grade="inferred"), origin, ended=item.ended)

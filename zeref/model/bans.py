@@ -1,6 +1,7 @@
 """Statements that are bans only through their context, such as "Global state" under the heading "Avoid"."""
 
 import re
+from functools import lru_cache
 
 SEPARATOR = " > "
 """Between the headings and lead-ins of a context."""
@@ -46,14 +47,19 @@ def banning_heading(context: str | None) -> str | None:
 
 def negating_heading(text: str, context: str | None) -> str | None:
     """The part of a context without which the text might be taken for the opposite of what its author meant."""
-    if not context or not re.search(_NEGATION, context) or re.search(_OWN_BAN, text):
+    if not context or not _negates(context) or re.search(_OWN_BAN, text):
         return None
     for heading in reversed(context.split(SEPARATOR)):
         if heading.lower().endswith(". instead") or re.fullmatch(_BARE_REMEDY, heading):
             return None
-        if re.search(_NEGATION, heading):
+        if _negates(heading):
             return heading
     return None
+
+
+@lru_cache(4096)
+def _negates(heading: str) -> bool:
+    return re.search(_NEGATION, heading) is not None
 
 
 def lead(text: str, context: str | None) -> str:

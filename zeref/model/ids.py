@@ -51,14 +51,19 @@ def wording(claim: Statement) -> str:
 
     Emphasis does not count. A heading that bans the text does.
     """
-    said = claim.text if "~" in claim.text or "<" in claim.text else prose(claim.text, paths=True)
-    said = bans.reading(said, claim.context) or bans.lead(said, claim.context) + said
-    text = " ".join(unicodedata.normalize("NFC", said).casefold().split()).rstrip(".。")
-    text += "".join(f"\0{one}" for one in literals(claim.text) if one != one.casefold())
+    text = _folded(claim.text, claim.context)
     if claim.kind in BINDING:
         return text
     branch = claim.branch if claim.kind == "progress" else None
     return f"{claim.kind}\0{claim.by}\0{claim.session}\0{branch}\0{text}"
+
+
+@lru_cache(4096)
+def _folded(text: str, context: str | None) -> str:
+    said = text if "~" in text or "<" in text else prose(text, paths=True)
+    said = bans.reading(said, context) or bans.lead(said, context) + said
+    folded = " ".join(unicodedata.normalize("NFC", said).casefold().split()).rstrip(".。")
+    return folded + "".join(f"\0{one}" for one in literals(text) if one != one.casefold())
 
 
 def literals(text: str) -> list[str]:

@@ -15,6 +15,8 @@ _ABOUT_THE_PRESENT = ("decision", "constraint", "fact")
 
 def of_new_claim(guards: Guards, admitted: Admitted, origin: Origin) -> list[Json]:
     """An edit keeps the names that its words still have, so it hides no drift."""
+    if origin.is_dry_run:  # Names are slow to find, and no outcome depends on them.
+        return []
     kept = [name for name in names_of(origin.edited) if _is_said(name, admitted)] if origin.edited else []
     found = guards.staleness.namer.names(_statement(admitted, origin.source))
     return _records(guards, dict.fromkeys([*kept, *found]))

@@ -26,6 +26,7 @@ class Origin(NamedTuple):
     """Whether its words were current until now, as part of a claim that an earlier release imported."""
     edited: Claim | None = None
     """The claim that it restates."""
+    is_dry_run: bool = False
 
 
 def recorded(

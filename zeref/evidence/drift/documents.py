@@ -3,10 +3,14 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from zeref.evidence.drift import mentions, wording
 from zeref.evidence.drift.mention import Mention
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 _SHELLS = ("", "sh", "bash", "zsh", "fish", "shell", "console", "terminal", "powershell", "text", "txt", "plaintext")
 _BRANCH = r"[├└]|[|`+]--"
@@ -34,14 +38,12 @@ class Placed(NamedTuple):
 
 
 def read(text: str) -> list[Placed]:
-    from markdown_it import MarkdownIt
-
     text = re.sub(_NOT_THE_AUTHORS, lambda match: re.sub(".", " ", match[0]), text)
     lines = text.split("\n")
     found: list[Placed] = []
     heading = ""
     lead_in = ""
-    for token in MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline").parse(text):
+    for token in _parser().parse(text):
         if token.map is None or token.type not in ("heading_open", "paragraph_open", "tr_open", "fence", "code_block"):
             continue
         first, end = token.map
@@ -67,8 +69,16 @@ def in_paragraph(text: str, first: int = 1) -> Iterator[Placed]:
     joined = text.replace("\n", " ")
     for mention in mentions.in_prose(joined):
         line_start = text.rfind("\n", 0, mention.start) + 1
-        line = first + text.count("\n", 0, mention.start)
-        yield Placed(line, mention._replace(start=mention.start - line_start), joined, mention.start)
+        line = first + text.count("\n", 0, line_start)
+        on_its_line = mention._replace(start=mention.start - line_start) if line_start else mention
+        yield Placed(line, on_its_line, joined, mention.start)
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
 
 
 def _in_block(lines: list[str], first: int, language: str) -> Iterator[Placed]:

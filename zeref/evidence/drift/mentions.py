@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from zeref.evidence.drift import commands
+from zeref.evidence.drift import commands, packages
 from zeref.evidence.drift.mention import AS_CODE, LINK, Mention
 
 MAX_CHARACTERS = 20_000
@@ -12,8 +12,8 @@ _SPAN = r"(?s)(?<!`)(`+)(?!`)(.{1,400}?)(?<!`)\1(?!`)"
 _LINK = r"\]\(<?([^\s()<>#?:]+)(?:[#?][^\s()]*)?>?(?: \"[^\"]*\")?\)|(?<![^\s(])@([\w./-]+\.md)\b"
 _URL = r"\b[a-z]{2,10}://[^\s`)]*"
 _PATH = r"(?a)(?<![\w./~$*<>{}\]@\\-])(?:[\w.*@/-]|\[[\w.]+\]|(?<=/)\(\w+\)|\\(?=\w))+(?![\w<{])"
-_IDENTIFIER = r"(?a)(?<![\w/<{-])[A-Za-z_]\w{2,}(?![\w/>}*-])"
 _COMPOUND = r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]|[A-Z]{2}[a-z]{2}"
+_COMPOUND_IDENTIFIER = rf"(?a)(?<![\w/<{{-])(?=\w*?(?:{_COMPOUND}))[A-Za-z_]\w{{2,}}+(?![/>}}*-])"
 _FLAG = r"(?a)(?<![\w-])--[a-z][a-z0-9]+(?:-[a-z0-9]+)*(?![\w*-])"
 _ROUTE = r"(?a)(?:(?<![^\s`(\"'])|(?<=:\d{4}))(?:/(?:[\w-]+|:\w+|\{\w+\}|<[\w:]+>))+(?![\w/*-]|\.\w)"
 _LITERAL = r"""\d+(?:[._,]\d+)*(?![\w-])|[Tt]rue\b|[Ff]alse\b|"[\w.-]{1,24}"|'[\w.-]{1,24}'"""
@@ -74,9 +74,9 @@ def in_source(line: str) -> list[Mention]:
     """In a line of an example program. Most of its words are its own, so only types and calls are taken."""
     code = _blanked(r"""(?://|#\s).*|"[^"]*"|'[^']*'""", line[:MAX_CHARACTERS])
     found = []
-    for word in re.finditer(_IDENTIFIER, code):
+    for word in re.finditer(_COMPOUND_IDENTIFIER, code):
         is_called = code.startswith(("(", "!("), word.end())
-        if re.search(_COMPOUND, word[0]) and (is_called or word[0][0].isupper()):
+        if is_called or word[0][0].isupper():
             found.append(Mention("symbol", word[0], word.start()))
     return found
 
@@ -99,15 +99,15 @@ def _tokens(text: str, start: int) -> Iterator[Mention]:
     """What can be told by its shape alone."""
     for token in re.finditer(_PATH, text):
         path = token[0].rstrip(".")
-        if re.search(r"[\w*][/\\]|\.[A-Za-z]\w*$", path):
+        if not path.isalnum() and re.search(r"[\w*][/\\]|\.[A-Za-z]\w*$", path):
             yield Mention("path", path, start + token.start())
     for flag in re.finditer(_FLAG, text):
         yield Mention("flag", flag[0], start + flag.start())
     for route in re.finditer(_ROUTE, text):
         yield Mention("route", route[0], start + route.start())
-    for word in re.finditer(_IDENTIFIER, text):
+    for word in re.finditer(_COMPOUND_IDENTIFIER, text):
         is_file_name = re.match(r"\.[a-z]{1,4}\b(?!\()", text[word.end() : word.end() + 6])
-        if re.search(_COMPOUND, word[0]) and not is_file_name:
+        if not is_file_name:
             yield Mention("symbol", word[0], start + word.start(), firm=word[0].isupper())
 
 
@@ -120,10 +120,13 @@ def _settings(text: str) -> Iterator[Mention]:
 
 
 def _packages(text: str) -> Iterator[Mention]:
-    """Any word could be a dependency, and so could a few capitalised words in a row, such as `Spring Boot`."""
-    words = list(re.finditer(_PACKAGE, text))
+    """Any word but plain English could be a dependency, and so could capitalised words in a row: `Spring Boot`."""
+    words, version_at = list(re.finditer(_PACKAGE, text)), re.compile(_VERSION).match
     for index, last in enumerate(words):
-        version = re.compile(_VERSION).match(text, last.end())
+        version = version_at(text, last.end())
+        is_plain = last[0].islower() and not version and not text.startswith("`", last.end())
+        if is_plain and packages.is_ordinary_word(last[0]):
+            continue
         name, at, pinned = last[0].rpartition("@")
         if at and name and re.fullmatch(r"\d+(?:\.\d+)*", pinned):
             yield Mention("version", name, last.start(), pinned)

@@ -60,6 +60,7 @@ def family_keys(package: str) -> frozenset[str]:
     return own_keys(package) | {key_of(part) for part in parts if part}
 
 
+@cache
 def is_ordinary_word(said: str) -> bool:
     """Whether the word is likelier to be English than the package of the same name."""
     word = said.lower()
