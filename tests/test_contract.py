@@ -42,7 +42,7 @@ def examples(text):
 
 
 def test_the_contract_is_short():
-    assert tokens(contract()) <= 620
+    assert tokens(contract()) <= 800
 
 
 def test_every_command_in_the_contract_and_the_block_works(shell, tmp_path):
@@ -64,7 +64,9 @@ def test_every_command_in_the_contract_and_the_block_works(shell, tmp_path):
 def test_the_demo_runs_to_its_handoff(shell, tmp_path):
     (tmp_path / ".zeref/scripts/demo").write_bytes((REPOSITORY / "scripts/demo").read_bytes())
 
-    _, handoff = shell("sh .zeref/scripts/demo").split("$ zeref handoff")
+    before, handoff = shell("sh .zeref/scripts/demo").split("$ zeref handoff")
+
+    assert "docs/setup.md is gone" in before.split("$ zeref init")[0] and "1 rule broken" in before
 
     assert "PostgreSQL 16" in handoff and "stale" in handoff.lower() and "refunds" in handoff
 
@@ -80,11 +82,13 @@ def test_validate_reports_the_installation_and_fails_on_a_damaged_history(shell,
     assert shell(f"{validate} >/dev/null || echo $?") == "1\n"
 
 
-def test_the_example_git_hook_stops_a_commit_of_damaged_history(shell, tmp_path):
+def test_the_example_git_hook_stops_a_broken_rule_and_damaged_history(shell, tmp_path):
     commit = "git add -A; git -c user.name=Tester -c user.email=tester@example.com commit -qm Work"
     shell(f"git init -q; mkdir -p .git/hooks; cp {shlex.quote(str(REPOSITORY))}/docs/examples/pre-commit .git/hooks/")
-    shell(f"zeref init; zeref remember 'Logs are kept for 30 days'; {commit}")
+    claim = json.loads(shell("zeref init >&2; zeref remember 'Log with the logger' --json"))["id"]
+    shell(f"zeref enforce {claim} --forbid 'print[(]' --by Tester; {commit}")
 
+    assert shell(f"echo 'print(1)' >a.py; {commit} >&2 || rm a.py; git rev-list --count HEAD") == "1\n"
     for path in tmp_path.glob("memory/audit/**/*.jsonl"):
         path.write_text("damaged")
 

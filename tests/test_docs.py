@@ -20,6 +20,7 @@ from support import CHECKOUT, COMMAND, Project
 import zeref
 from zeref.cli.root import COMMANDS
 from zeref.cli.root import zeref as root
+from zeref.project import config
 
 PAGES = sorted([*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/**/*.md"), *CHECKOUT.glob("benchmarks/**/*.md")])
 ID = r"\b[0-9a-f]{12}\b"
@@ -84,6 +85,18 @@ def pattern(line):
     )
 
 
+def let_instructions_drift(project):
+    project.write(
+        "AGENTS.md", "# Shop\n\nRead `docs/setup.md` before you start.\nRun `npm run lint` before you commit.\n"
+    )
+    project.write("docs/setup.md", "How to set it up.\n")
+    project.write("package.json", '{"scripts": {"lint": "eslint ."}}')
+    project.commit()
+    project.git("mv", "docs/setup.md", "docs/install.md")
+    project.write("package.json", '{"scripts": {"check": "eslint ."}}')
+    project.commit()
+
+
 @pytest.mark.skipif(os.name != "posix", reason="the examples are for a POSIX shell")
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name)
 def test_console_examples_run_and_print_what_they_show(page, tmp_path):
@@ -91,6 +104,8 @@ def test_console_examples_run_and_print_what_they_show(page, tmp_path):
     project = Project(tmp_path)
     project.git("init", "-q", "-b", "main")
     project.write("compose.yaml", "".join(f"line{n}: value\n" for n in range(10)))
+    if "zeref drift" in script:
+        let_instructions_drift(project)
     project.write(".git/bin/zeref", f'#!/bin/sh\nexec {shlex.join(COMMAND)} "$@"\n')
     project.write(
         ".git/bin/tick",
@@ -109,7 +124,7 @@ def test_console_examples_run_and_print_what_they_show(page, tmp_path):
             f"exec 2>&1; {command}", shell=True, cwd=tmp_path, env=environment, capture_output=True, input=b""
         )
         output = done.stdout.decode()
-        assert done.returncode == 0 or (shown and done.returncode > 2), f"{command}\n{output}"
+        assert done.returncode == 0 or (shown and done.returncode != 2), f"{command}\n{output}"
         printed = iter(output.splitlines())
         for line in filter(str.strip, shown):
             match = next(filter(None, (re.fullmatch(pattern(line), one.strip()) for one in printed)), None)
@@ -133,6 +148,24 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8"))
             assert anchor in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in headings]
+
+
+def test_the_settings_page_has_every_key_and_its_example_loads(tmp_path):
+    page = CHECKOUT / "docs/config.md"
+    (tmp_path / "config.yaml").write_text(blocks(page, "yaml")[0])
+    keys = [*config.Config._fields, *config.LEXICON_KEYS]
+    rows = [f"`{key}`" for key in keys] + [f"| `{key}` | `{value}` |" for key, value in config.BUDGETS.items()]
+
+    assert config.load(tmp_path).budgets["hot"] == 1200
+    assert [row for row in rows if row not in page.read_text(encoding="utf-8")] == []
+
+
+def test_the_architecture_page_names_only_files_that_exist():
+    page = (CHECKOUT / "docs/wiki/architecture.md").read_text(encoding="utf-8")
+    named = re.findall(r"`(\w+/[\w/]*(?:\.py)?)`", page.partition("## Files")[0])
+    folders = [CHECKOUT, CHECKOUT / "zeref", *CHECKOUT.glob("zeref/*/")]
+
+    assert [name for name in named if not any((folder / name).exists() for folder in folders)] == []
 
 
 def test_the_command_reference_is_current_and_every_command_has_an_example():

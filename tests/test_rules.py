@@ -319,3 +319,10 @@ def test_show_gives_a_claims_scope_and_rule(project):
     shown = project.run("show", claim).stdout
 
     assert "src/**, lib/**" in shown and r"--forbid 'print\(' (active, by Tester)" in shown
+
+
+def test_an_item_under_a_heading_that_bans_it_suggests_a_rule(project):
+    project.write("CLAUDE.md", "# Style\n\n## Avoid\n\n- `console.log()` in library code\n- `eval()`\n")
+    project.run("import", "CLAUDE.md")
+
+    assert r"--forbid '\beval\('" in project.run("enforce").stdout

@@ -192,5 +192,7 @@ def _summary(findings: list["Finding"], files: int, fixable: int, fixed: int, fi
     if any(finding.claim for finding in findings):
         summary += " A claim is mended with `zeref edit`, kept with `zeref confirm` or ended with `zeref retract`."
     if fix:
+        if fixed == lines:
+            return f"Fixed {counted(lines, 'line')}."
         return f"{summary} Fixed {fixed:,}, which leaves {lines - fixed:,} for a person."
     return f"{summary} To apply the sure renames on {fixable:,}: zeref drift --fix" if fixable else summary

@@ -83,7 +83,7 @@ def _sections(review: Review, quote: Quote) -> list[_Section]:
     sections = [
         _Section("Rules broken", _by_claim(active, quote)),
         _Section("Proposed rules that it would break", _by_claim(proposed, quote)),
-        _Section("Made stale", [_claim(claim, quote) for claim in review.stale]),
+        _Section("Made stale", [_stale(claim, quote) for claim in review.stale]),
         _Section("What it does to the memory", list(_memory(review.memory, quote))),
         _Section("Exceptions to rules", exceptions),
         _Section("Decisions and dead ends for these files", [_claim(claim, quote) for claim in review.applies]),
@@ -114,6 +114,10 @@ def _exception(finding: Finding, is_new: bool, quote: Quote) -> str:
 def _claim(claim: Claim, quote: Quote) -> str:
     text = f"{claim.context}: {claim.text}" if claim.context else claim.text
     return _stated(claim.id, text, claim.why, quote) + (" (a dead end)" if claim.kind == "lesson" else "")
+
+
+def _stale(claim: Claim, quote: Quote) -> str:
+    return "\n".join([_claim(claim, quote), *map(quote, claim.stale_reasons[:_ON_A_SCREEN])])
 
 
 def _stated(claim_id: str, text: str, why: str | None, quote: Quote) -> str:

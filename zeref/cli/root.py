@@ -12,19 +12,27 @@ from zeref.cli.app import called_as, say
 from zeref.model.errors import ZerefError
 
 COMMANDS: dict[str, dict[str, tuple[str, ...]]] = {
-    "Write": {"write": ("init", "remember", "compare", "sync"), "edit": ("edit",)},
-    "Read": {"read": ("recall", "read", "list", "show", "log", "status", "handoff")},
-    "Keep true": {"drift": ("drift",), "enforce": ("enforce",), "review": ("review",)},
-    "The past": {"past": ("learn", "why")},
-    "Exchange": {"exchange": ("import", "export", "report"), "links": ("link", "unlink")},
-    "Decide": {
+    "Every day": {
+        "drift": ("drift",),
+        "write": ("remember",),
+        "read": ("recall", "status"),
+        "review": ("review",),
         "triage": ("triage",),
+    },
+    "Set up": {"write": ("init",), "exchange": ("import",), "harness": ("connect",), "past": ("learn",)},
+    "Read": {"read": ("read", "list", "show", "log"), "past": ("why",)},
+    "Decide and tidy": {
+        "enforce": ("enforce",),
+        "edit": ("edit",),
+        "write": ("compare",),
         "decide": ("conflicts", "resolve", "retract", "confirm", "pin", "classify", "purge"),
     },
-    "Harnesses": {
-        "harness": ("connect", "disconnect", "adapters", "hook", "mcp", "trust", "untrust", "route", "patterns")
+    "Share": {"read": ("handoff",), "exchange": ("export", "report"), "links": ("link", "unlink")},
+    "Harnesses": {"harness": ("disconnect", "adapters", "hook", "mcp", "trust", "untrust", "route", "patterns")},
+    "Maintain": {
+        "write": ("sync",),
+        "maintain": ("check", "doctor", "rebuild", "snapshot", "diff", "scan", "semantic"),
     },
-    "Maintain": {"maintain": ("check", "doctor", "rebuild", "snapshot", "diff", "scan", "semantic")},
 }
 """By heading in `--help`, then by module. A command's function has its name, or that with `_command` after it."""
 _MODULES = {name: module for group in COMMANDS.values() for module, names in group.items() for name in names}
@@ -59,6 +67,7 @@ def zeref(folder: str | None) -> None:
     """A memory for AI coding agents, kept as plain files in your repository.
 
     \b
+    zeref drift
     zeref init
     zeref remember "Orders are stored in PostgreSQL" --why "we need row locks"
     zeref recall "where do orders live?"

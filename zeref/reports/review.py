@@ -1,6 +1,7 @@
 """`review`: one change, held against the memory."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from zeref.evidence.staleness import Staleness
@@ -62,12 +63,13 @@ def review(store: Store, staleness: Staleness, options: Options, scrub: Scrub, b
     new_places = {(finding.check.claim, finding.file, finding.line) for finding in new}
     old = [one for one in exceptions_today(place, checks) if (one.check.claim, one.file, one.line) not in new_places]
     set_aside = [f"A pattern in the rule of {claim} {why}." for (claim, _), why in judge.set_aside.items()]
+    stale = made_stale(state, staleness, base, staged=staged) if changes else []
     return Review(
         base=base.name,
         files=len(changes),
         violations=sorted(dict(map(_by_place, violations)).values(), key=lambda finding: not finding.check.active),
         exceptions=[*(Excepted(one, True) for one in new), *(Excepted(_scrubbed(one, scrub), False) for one in old)],
-        stale=made_stale(state, staleness, base, staged=staged) if changes else [],
+        stale=[replace(claim, stale_reasons=tuple(map(scrub, claim.stale_reasons))) for claim in stale],
         applies=_applying(state, changes),
         memory=memory,
         caveats=[*filter(None, [base.caveat]), *set_aside],
@@ -103,14 +105,17 @@ def _applying(state: State, changes: Sequence[FileChange]) -> list[Claim]:
     paths = _paths(changes)
     closeness = {}
     for claim in state.near_files(paths):
-        if claim.kind in _KINDS_THAT_APPLY and (found := next(_closeness(claim, paths), None)) is not None:
+        if claim.kind not in _KINDS_THAT_APPLY:
+            continue
+        is_imported = state.source_of(claim.id) is not None
+        if (found := next(_closeness(claim, paths, is_imported=is_imported), None)) is not None:
             closeness[claim] = found
     return sorted(closeness, key=lambda claim: (_KINDS_THAT_APPLY.index(claim.kind), -closeness[claim]))
 
 
-def _closeness(claim: Claim, paths: dict[str, None]) -> Iterator[int]:
+def _closeness(claim: Claim, paths: dict[str, None], *, is_imported: bool) -> Iterator[int]:
     """Citing a file is closer than any scope. An imported claim only cites where it was written down."""
-    if not claim.context and any(target_of(item.ref) in paths for item in claim.evidence):
+    if not is_imported and any(target_of(item.ref) in paths for item in claim.evidence):
         yield 1000
     if claim.applies_to:
         starts = tuple(scope.roots(claim.applies_to))

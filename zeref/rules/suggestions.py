@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from zeref.model import bans
 from zeref.model.claims import Claim
 from zeref.model.rules import Rule, checks_nothing
 
@@ -35,7 +36,7 @@ def suggested_rule(claim: Claim) -> Rule | None:
     if len(claim.text) > _LONGEST_CLAIM:
         return None
     forbid, commands, packages = [], [], []
-    for thing, verb in _banned(claim.text):
+    for thing, verb in _banned(bans.lead(claim.text, claim.context) + claim.text):
         words = re.sub(_PLACEHOLDER, "", thing).split()
         if not words:
             continue
