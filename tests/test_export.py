@@ -123,9 +123,8 @@ def test_another_tools_bundle_comes_in_as_notes(project):
 
     project.run("import", "kb")
 
-    assert [(c.text, c.at[:10]) for c in project.memory.list()] == [
-        ("Orders > Schema\nOne row for each order.", "2025-05-22")
-    ]
+    (claim,) = project.memory.list()
+    assert (claim.text, claim.context, claim.at[:10]) == ("One row for each order.", "Orders > Schema", "2025-05-22")
 
 
 def test_a_fact_whose_evidence_stayed_behind_arrives_as_inferred(project, tmp_path):

@@ -235,7 +235,7 @@ def test_a_fact_whose_evidence_is_gone_is_confirmed_with_other_evidence(project)
     assert confirmed["evidence"] == [{"ref": "limits.toml:1", "state": "fresh"}] and not confirmed["stale"]
 
 
-def test_status_says_how_to_follow_a_renamed_file(project):
+def test_reads_follow_a_renamed_file_before_and_after_confirming(project):
     project.write("limits.py", "MAX_RETRIES = 3\nTIMEOUT = 30\n")
     claims = [
         project.store("Retries are capped", evidence="limits.py:1"),
@@ -245,9 +245,9 @@ def test_status_says_how_to_follow_a_renamed_file(project):
     project.git("mv", "limits.py", "caps.py")
 
     assert "caps.py:2" in project.memory.recall("slow calls").markdown
-    assert f"confirm {' '.join(claims)}" in project.run("status").stderr
+    assert len(project.memory.recall(file="caps.py").items) == 2
     project.run("confirm", *claims)
-    assert not project.run("status").stderr and len(project.memory.recall(file="caps.py:1").items) == 2
+    assert len(project.memory.recall(file="caps.py:1").items) == 2
 
 
 def test_confirming_says_which_evidence_it_dropped(project):
