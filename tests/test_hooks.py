@@ -427,7 +427,18 @@ def test_a_hook_with_nothing_to_say_opens_no_state(project, lesson, call):
     run_on(project, ["-I"], "", {"hook_event_name": "PreToolUse"} | call)
     for event in ("PreToolUse", "PostToolUse"):
         modules = imported_by(project, {"hook_event_name": event} | call)
-        assert not {"sqlite3", "dataclasses", "datetime", "hashlib", "subprocess", "shutil"} & modules
+        assert not {"sqlite3", "typing", "dataclasses", "datetime", "hashlib", "subprocess", "shutil"} & modules
+
+
+def test_the_first_look_at_a_file_that_no_claim_is_near_opens_no_state(project, send, lesson):
+    time.sleep(0.06)
+    send("PreToolUse", session="", **tool("Bash", command="ls"))
+    event = {"hook_event_name": "PreToolUse"} | tool("Read", file_path="src/billing.py")
+    assert "sqlite3" not in run_on(project, ["-I", "-S"], "print(*sys.modules)", event).stdout.split()
+    assert LESSON in send("PreToolUse", session="", **tool("Read", file_path="src/auth.py"))
+    project.store("Modules have no side effects", kind="constraint", applies_to=["*.py"])
+    time.sleep(0.06)
+    assert "side effects" in send("PreToolUse", session="", **tool("Read", file_path="src/billing.py"))
 
 
 def test_a_file_with_nothing_to_say_is_looked_at_again_when_the_memory_changes(project, send, lesson):
@@ -444,7 +455,7 @@ def test_a_name_with_nothing_to_say_is_looked_at_again_when_a_file_takes_it(proj
     project.commit()
     read = tool("Read", file_path="src/login.py")
     time.sleep(0.06)
-    assert send("PreToolUse", **read) == ""
+    assert send("PreToolUse", **read) == send("PostToolUse", **read) == ""
     project.git("mv", "src/auth.py", "src/login.py")
     project.commit()
     assert LESSON in send("PreToolUse", **read)

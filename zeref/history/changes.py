@@ -1,18 +1,13 @@
 """Noticing a pull or a branch switch: a folder is listed only when its timestamp has changed."""
 
-import os
-import time
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+from zeref.history.folders import TOO_FRESH, entries_of, folder_stamps
 from zeref.history.locations import FileName, Roots
 from zeref.project.files import file_stamp
 
-_FINE_CLOCK_NS = 50_000_000
-_COARSE_CLOCK_NS = 2_500_000_000
 _UNSTAMPED_FOLDERS = 8
-TOO_FRESH = 0
-"""The stamp of a folder whose timestamp is too close to the present: as in git, it could hide a second change."""
 Stamps = dict[str, int | None]
 """Each folder's timestamp. It is None for a folder that is gone."""
 
@@ -51,15 +46,6 @@ class Changes(NamedTuple):
         return self.file_count > 0 or len(self.stamps) > _UNSTAMPED_FOLDERS
 
 
-def folder_stamps(roots: Roots) -> dict[str, int]:
-    now, stamps = time.time_ns(), {}
-    for root in roots.all.values():
-        for entry in _entries(str(root.path)):
-            if len(entry.name) == 2 and entry.is_dir():
-                stamps[f"{root.name}/{entry.name}"] = _stamp(entry.path, now)
-    return stamps
-
-
 def changed_folders(known: KnownFiles, roots: Roots) -> Stamps:
     """The folders whose timestamps do not vouch for their content."""
     before, present = known.folder_stamps(), folder_stamps(roots)
@@ -87,21 +73,6 @@ def find_changes(known: KnownFiles, roots: Roots, folders: Stamps | None = None)
     return Changes(arrived, left, stamps)
 
 
-def _stamp(folder: str, now: int) -> int:
-    stamp = os.stat(folder).st_mtime_ns
-    has_fine_clock = stamp % 10**9 != 0
-    tick = _FINE_CLOCK_NS if has_fine_clock else _COARSE_CLOCK_NS
-    return TOO_FRESH if abs(now - stamp) < tick else stamp
-
-
 def _hashes_in(folder: str) -> set[str]:
-    names = [entry.name for entry in _entries(folder)]
+    names = [entry.name for entry in entries_of(folder)]
     return {name.removesuffix(".jsonl") for name in names if name.endswith(".jsonl") and name[0] != "."}
-
-
-def _entries(path: str) -> list[os.DirEntry[str]]:
-    try:
-        with os.scandir(path) as entries:
-            return list(entries)
-    except (FileNotFoundError, NotADirectoryError):
-        return []

@@ -1,7 +1,7 @@
 """The folders that hold history, and which of them are `local`."""
 
+from collections import namedtuple
 from pathlib import Path
-from typing import NamedTuple
 
 from zeref.project import git
 from zeref.project.locate import Place
@@ -10,17 +10,17 @@ TRACKED = "audit"
 UNSHARED = "unshared"
 
 
-class Root(NamedTuple):
+class Root(namedtuple("Root", "name path local needs_ignoring", defaults=[False])):
     """A folder of history, with a subfolder for the first two digits of each hash."""
 
     name: str
     path: Path
     local: bool
-    needs_ignoring: bool = False
+    needs_ignoring: bool
     """Whether it lies in the working tree and must be kept out of git."""
 
 
-class FileName(NamedTuple):
+class FileName(namedtuple("FileName", "folder hash")):
     folder: str
     """The name of a root, a slash, and the first two digits of the hash."""
     hash: str

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from zeref.model import Json as Json
 from zeref.model.rules import Rule
+
+Json = dict[str, Any]
 
 FORMAT = 1
 """The format of what Zeref stores."""

@@ -3,13 +3,13 @@
 import os
 import time
 import zlib
+from collections import namedtuple
 from pathlib import Path
-from typing import NamedTuple
 
 from zeref.project.files import file_stamp
 
 
-class Repository(NamedTuple):
+class Repository(namedtuple("Repository", "top private common")):
     top: Path
     """The root of the working tree."""
     private: Path

@@ -1,15 +1,15 @@
 """Finding the memory, which belongs to the host project and never to a clone of Zeref inside it."""
 
 import os
+from collections import namedtuple
 from pathlib import Path
-from typing import NamedTuple
 
 from zeref.model.errors import ZerefError
 
 NAMES = (".memory", "memory")
 
 
-class Place(NamedTuple):
+class Place(namedtuple("Place", "folder")):
     """A memory folder, and the project that it is about."""
 
     folder: Path
@@ -23,8 +23,8 @@ class Place(NamedTuple):
         return self.folder / "state"
 
     @property
-    def rule_cache(self) -> Path:
-        return self.state / "rules.json"
+    def hook_summary(self) -> Path:
+        return self.state / "summary.json"
 
     @property
     def inbound(self) -> Path:

@@ -1,13 +1,18 @@
 """One user's own settings for one memory. They live outside the repository, so that no commit can set them."""
 
+from __future__ import annotations
+
 import json
 import os
 import zlib
 from pathlib import Path
 
-from zeref.model import Json
 from zeref.project.files import write_atomic
 from zeref.project.locate import Place
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from zeref.model.claims import Json
 
 
 def settings_path(place: Place) -> Path:

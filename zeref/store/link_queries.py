@@ -66,6 +66,14 @@ class Links:
             paths += column(self._db, sql)
         return paths
 
+    def reached_paths(self) -> list[str]:
+        """Every file that a claim is about lies at or under one of these. The empty path is the project's root."""
+        names = """SELECT 1 FROM (SELECT DISTINCT root FROM scopes UNION ALL SELECT DISTINCT target FROM cites)
+                   LIMIT 1 OFFSET ?"""
+        are_too_many = value(self._db, names, _MOST_PATHS - 2)
+        has_a_scope_at_the_root = value(self._db, "SELECT 1 FROM scopes WHERE root = ''")
+        return [""] if are_too_many or has_a_scope_at_the_root else self.named_paths()
+
     def cited_raw(self) -> list[str]:
         """The references in `raw/`, or their prefixes, that any claim of any status or privacy cites."""
         targets = column(self._db, "SELECT target FROM cites WHERE target GLOB 'raw:?*'")

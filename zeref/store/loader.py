@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from zeref.history import files, graph
-from zeref.history.changes import TOO_FRESH, Changes
+from zeref.history.changes import Changes
 from zeref.history.files import DamagedError, Header
+from zeref.history.folders import TOO_FRESH
 from zeref.history.locations import FileName, Roots
 from zeref.history.records import dump, parse_event, to_event
 from zeref.model.claims import Json

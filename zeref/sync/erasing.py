@@ -91,7 +91,12 @@ def _stage(audit: Path, paths: Iterable[Path], action: str) -> bool:
 def _delete_derived(store: Store, options: Options) -> None:
     """Handoffs, exports and caches are made again when they are needed. Temporary files were left by a crash."""
     place = options.place
-    doomed = [*place.outbound.rglob("*"), *place.state.glob("vectors.db*"), place.rule_cache, place.state / cache.NAME]
+    doomed = [
+        *place.outbound.rglob("*"),
+        *place.state.glob("vectors.db*"),
+        place.hook_summary,
+        place.state / cache.NAME,
+    ]
     doomed += [*place.folder.glob(f"*{TEMPORARY}"), *place.folder.glob(f"*/*{TEMPORARY}")]
     for root in store.roots.all.values():
         doomed += root.path.glob(f"*/*{TEMPORARY}")

@@ -1,5 +1,7 @@
 """The log of what agents ran, which hooks keep only after `zeref trust`. It never holds prompts, replies or output."""
 
+from __future__ import annotations
+
 import json
 import re
 import zlib
@@ -8,11 +10,14 @@ from pathlib import Path
 
 from zeref.harness.hooks.payload import Event
 from zeref.harness.hooks.shell_writes import Effects
-from zeref.model import Json
 from zeref.model.times import now
 from zeref.project import config
 from zeref.project.files import untracked_folder
 from zeref.project.locate import Place
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from zeref.model.claims import Json
 
 MAX_LOG_BYTES = 1_000_000
 """At this size the log is set aside, in place of the one before it."""

@@ -1,14 +1,20 @@
 """Each harness is one JSON file: Zeref's own in `adapters/`, and a project's in its memory's `adapters/`."""
 
+from __future__ import annotations
+
 import json
 import os
 import re
 from pathlib import Path
-from typing import Any
 
-from zeref.model import Json
 from zeref.model.errors import InputError, ZerefError
 from zeref.project.locate import Place, locate
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from zeref.model.claims import Json
 
 _PACKAGED = Path(__file__).parent / "data"
 DATA = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[3] / "adapters"
@@ -67,17 +73,17 @@ def sources(place: Place | None) -> dict[str, Path]:
 def load(name: str, place: Place | None) -> Json:
     """The adapter of one harness, checked. Raises InputError if it is unknown or broken."""
     own = DATA / f"{name}.json"
-    path = own if name.isalnum() and own.is_file() else sources(place).get(name)
+    path = own if name.isalnum() and name.islower() and own.is_file() else sources(place).get(name)
     if path is None:
         raise InputError("There is no such harness.", f"Use one of: {', '.join(sources(place))}.")
     try:
-        if not re.fullmatch(r"[a-z0-9][a-z0-9_-]*", name):
-            raise ValueError("its name may hold only letters, digits, - and _")
         if path == own:
             adapter: Json = json.loads(path.read_bytes())
         else:
             from zeref.text import jsonc
 
+            if not re.fullmatch(r"[a-z0-9][a-z0-9_-]*", name):
+                raise ValueError("its name may hold only letters, digits, - and _")
             adapter = jsonc.load(path)
         _check(adapter, _SHAPE, "the file")
         if like := adapter.get("hooks", {}).get("like"):

@@ -1,14 +1,16 @@
 """The calls that a hook turns back, and the right way that it names. It backs up a convention, and is no sandbox."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from zeref.project import git
 from zeref.project.locate import Place
 from zeref.project.trust import settings_path
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from zeref.harness.hooks.shell_writes import Effects
 
@@ -31,7 +33,7 @@ _VALUED = (
 )
 
 
-def of_effects(place: Place, effects: "Effects") -> str | None:
+def of_effects(place: Place, effects: Effects) -> str | None:
     for program, *arguments in effects.runs:
         if program == "zeref" and (name := _needing_a_person(arguments)):
             return _PERSON.format(name)

@@ -1,13 +1,19 @@
 """What a harness sent to a hook, in one shape. A field that is missing or of the wrong type counts as empty."""
 
+from __future__ import annotations
+
 import json
 import os
 import re
-import shlex
 from contextlib import suppress
-from typing import Any, NamedTuple
+from types import SimpleNamespace
 
-from zeref.model import Json
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from zeref.model.claims import Json
+
 
 _SPELLINGS = {
     "file_path": ("path", "notebook_path", "absolute_path", "target_file", "filePath"),
@@ -25,7 +31,7 @@ _USUAL_NAMES = {spelling: name for name, spellings in _SPELLINGS.items() for spe
 _PATCHED = r"(?m)^(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to): *|(?:\+\+\+ b|--- a)/)([^\t\r\n]+)"
 
 
-class Event(NamedTuple):
+class Event(SimpleNamespace):
     name: str
     """The harness's own word for it."""
     moment: str | None
@@ -133,7 +139,7 @@ def _command(arguments: Json, role: str | None) -> str:
 
 def _command_line(arguments: Json, role: str | None) -> str:
     if words := _items(arguments, "command"):
-        command = shlex.join(map(str, words))
+        command = _joined(words)
     else:
         command = _text(arguments, "command")
         if role == "powershell" or (role == "system-shell" and os.name == "nt"):
@@ -141,9 +147,15 @@ def _command_line(arguments: Json, role: str | None) -> str:
 
             command = as_posix(command)
         if words := _items(arguments, "args"):
-            command += " " + shlex.join(map(str, words))
+            command += " " + _joined(words)
     folder = _text(arguments, "cwd")
-    return f"cd {shlex.quote(folder)}\n{command}" if folder else command
+    return f"cd {_joined([folder])}\n{command}" if folder else command
+
+
+def _joined(words: list[Any]) -> str:
+    import shlex
+
+    return shlex.join(map(str, words))
 
 
 def _error(payload: Json, hooks: Json, moment: str | None) -> str | None:

@@ -1,8 +1,11 @@
 """`zeref hook`: one payload in, at most one reply out, and exit 0 whatever happens.
 
 A harness waits for this on every tool call, so each step imports only what it needs. The way to a denial, to
-silence and to the committed `hot.md` needs no library and no state.
+silence and to the committed `hot.md` needs no library and no state. The modules on that way do not even import
+`typing`, which would add a sixth to the wait.
 """
+
+from __future__ import annotations
 
 import json
 import os
@@ -11,24 +14,28 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
 
 from zeref.harness.connect import catalog
 from zeref.harness.hooks import stamps
 from zeref.harness.hooks.payload import Event, event_name, understand, working_folder
 from zeref.harness.hooks.session_state import NEAR, Marks, waiting_mark
-from zeref.model import Json
+from zeref.harness.hooks.summary import Summary, load_summary, summary_of
 from zeref.model.errors import BusyError, InputError, ZerefError
 from zeref.project.files import write_atomic
-from zeref.project.locate import Place, locate
+from zeref.project.locate import Place, locate, personal_place
 from zeref.project.trust import load_settings
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import TypeVar
+
     from zeref.harness.hooks.shell_writes import Effects
-    from zeref.rules.checks import Check
+    from zeref.model.claims import Json
     from zeref.sync.session import Session
 
-T = TypeVar("T")
+    T = TypeVar("T")
+
+
 FAILURE = "hook-failure.json"
 _MOST_FILES = 20
 _EDIT_KEYS = ("new_string", "content", "patch", "old_string")
@@ -122,7 +129,7 @@ class _Hook:
         paths = event.paths or self.effects.named + self.effects.written if event.role else []
         names = self._names(paths)[:_MOST_FILES]
         warnings = self._warnings()
-        if not (wants_hot or event.prompt.strip() or not all(map(self._is_settled, names))):
+        if not (wants_hot or event.prompt.strip() or self._may_have_news(names)):
             return self._shaped("context", "\n".join(warnings)) if warnings else ""
         from zeref.harness.hooks import context
         from zeref.harness.hooks.loaded import Loaded
@@ -146,25 +153,32 @@ class _Hook:
             lines += self._glance(Teller(event, names, seen, lines, opens_session=wants_hot).tell) or []
         if lines:
             return self._shaped("context", context.fitted(lines, seen))
-        if not self.missed_an_answer:
-            seen.claim(filter(None, map(self._settled_mark, names)))
+        if names and not self.missed_an_answer and (mark := self._settled_mark(names)):
+            seen.claim([mark])
         return ""
 
     def _opens_files(self) -> bool:
         """A harness loads a folder's instructions when its own tools open a file there. A shell command does not."""
         return self.event.role != "shell" and "content" not in self.event.arguments
 
-    def _is_settled(self, name: str) -> bool:
-        mark = self._settled_mark(name)
-        return mark is not None and mark in self.seen
+    def _may_have_news(self, names: list[str]) -> bool:
+        """Whether the state must be asked about some files."""
+        if not names:
+            return False
+        if (mark := self._settled_mark(names)) and mark in self.seen:
+            return False
+        if not self.began or (self.place.state / "past.db").exists() or personal_place().folder.is_dir():
+            return True
+        return any(self.summary.may_concern(self.place, name) for name in names)
 
-    def _settled_mark(self, name: str) -> str | None:
-        """Says that there is nothing more to tell about a file. It names all that could change that."""
+    def _settled_mark(self, names: list[str]) -> str | None:
+        """Says that there is nothing more to tell about some files. It is made of all that could change that."""
         if not (self.memory_stamp and self.sources_stamp):
             return None
-        edit = _edit(self.event) if waiting_mark(name) in self.seen else ""
-        file = (name, os.path.lexists(self.place.root / name), self._opens_files(), edit)
-        return "settled:" + stamps.digest(self.memory_stamp, self.sources_stamp, self.seen.last(NEAR), file)
+        files = [(name, os.path.lexists(self.place.root / name)) for name in names]
+        edit = _edit(self.event) if any(waiting_mark(name) in self.seen for name in names) else ""
+        call = (files, self._opens_files(), edit, self.seen.last(NEAR))
+        return "settled:" + stamps.digest(self.memory_stamp, self.sources_stamp, call)
 
     @cached_property
     def memory_stamp(self) -> str | None:
@@ -175,7 +189,7 @@ class _Hook:
         return stamps.of_other_sources(self.place)
 
     @cached_property
-    def effects(self) -> "Effects":
+    def effects(self) -> Effects:
         from zeref.harness.hooks.shell_writes import Effects
 
         return Effects(self.event.command, self.event.cwd, str(self.place.root))
@@ -190,24 +204,20 @@ class _Hook:
         return None
 
     @cached_property
-    def rules(self) -> list[Any]:
-        from zeref.harness.hooks import rule_cache
+    def summary(self) -> Summary:
+        def ask_the_state() -> Summary | None:
+            return self._glance(lambda session: summary_of(session.state))
 
-        def checks(session: "Session") -> "list[Check]":
-            from zeref.rules.checks import check_of
-
-            return [check_of(claim) for claim in session.state.with_rules()]
-
-        return rule_cache.load(self.place, self.memory_stamp, lambda: self._glance(checks))
+        return load_summary(self.place, self.memory_stamp, ask_the_state)
 
     def _broken_rule(self) -> str | None:
         """A proposed rule is noted, and its warning given at the next event that the model hears."""
-        if not self.rules:
+        if not self.summary.checks:
             return None
         from zeref.harness.hooks import enforcement
 
         effects = self.effects if self.event.role == "shell" else None
-        findings = enforcement.judge(self.rules, self.event, effects, self._names, self.place.folder.name)
+        findings = enforcement.judge(self.summary.checks, self.event, effects, self._names, self.place.folder.name)
         if reason := enforcement.denial(findings):
             return reason
         self.seen.claim(f"{_OWED_WARNING}{finding.check.claim}" for finding in findings)
@@ -220,7 +230,7 @@ class _Hook:
             return []
         from zeref.harness.hooks import enforcement
 
-        return enforcement.warnings(self.rules, due)
+        return enforcement.warnings(self.summary.checks, due)
 
     def _at_stop(self) -> str:
         parts = [self._own_review(), _REMINDER if self._owes_progress() else ""]
@@ -254,10 +264,10 @@ class _Hook:
         recorded = any(claim.at >= self.began and claim.id not in self.work for claim in newest)
         return not recorded and bool(self.work.claim(["reminded"]))
 
-    def _glance(self, work: Callable[["Session"], T]) -> T | None:
+    def _glance(self, work: Callable[[Session], T]) -> T | None:
         """None if the state cannot answer at once."""
 
-        def noting_progress(session: "Session") -> T:
+        def noting_progress(session: Session) -> T:
             if not self.began:  # The progress claim that a session finds may be of the very second that it starts in.
                 self.work.claim(claim.id for claim in session.store.everything.newest(["progress"], 1))
             return work(session)

@@ -191,7 +191,7 @@ class Effects:
 
 def _name(word: str) -> str:
     """`.zeref/scripts/zeref`, `zeref.exe` and `$(which zeref)` are all `zeref`."""
-    found = re.fullmatch(r"(?:\$\(|`)(?:which|command -v) (\S+)[)`]", word)
+    found = " " in word and re.fullmatch(r"(?:\$\(|`)(?:which|command -v) (\S+)[)`]", word)
     return (found[1] if found else word).replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
 
 

@@ -2,7 +2,7 @@
 
 import zlib
 
-from zeref.history import changes
+from zeref.history.folders import TOO_FRESH, folder_stamps
 from zeref.history.locations import Roots
 from zeref.project import git
 from zeref.project.files import file_stamp
@@ -11,8 +11,8 @@ from zeref.project.locate import Place, personal_place
 
 def of_memory(place: Place, *, include_local: bool) -> str | None:
     """Changes with the history and the settings. None while a change is so fresh that it could hide another."""
-    folders = changes.folder_stamps(Roots(place, local_only=False))
-    if changes.TOO_FRESH in folders.values():
+    folders = folder_stamps(Roots(place, local_only=False))
+    if TOO_FRESH in folders.values():
         return None
     return digest(include_local, file_stamp(f"{place.folder}/config.yaml"), sorted(folders.items()))
 
