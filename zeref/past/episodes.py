@@ -84,7 +84,7 @@ def passage_of(episode: Episode, conversation: Conversation, screen: Screen) -> 
     return Passage(
         ref=episode.ref,
         at=episode.turns[0].at[:19] + "Z",
-        kind=_kind(said, deciding),
+        kind=_kind(quote, deciding),
         quote=quote,
         terms=" ".join(terms(quote)),
         weight=weight,
@@ -181,8 +181,9 @@ def _promise(turn: _Said) -> float:
     return min(lasting, 5) + support - roles[cues.DOUBT] - roles[cues.CHATTER]
 
 
-def _kind(said: list[_Said], deciding: _Said) -> str:
-    if sum(turn.roles[AMENDMENT] for turn in said) >= 2:
+def _kind(quote: str, deciding: _Said) -> str:
+    """An amendment is put before an earlier decision, so the quote itself must say that it is one."""
+    if cues.stated(prose.sentences(quote))[AMENDMENT] >= 2:
         return AMENDMENT
     strong = (role for role in (cues.DEAD_END, cues.CORRECTION) if deciding.roles[role] >= 2)
     return next(strong, cues.DECISION if deciding.roles[cues.DECISION] >= 1 else cues.REASON)

@@ -12,7 +12,7 @@ from zeref.model.errors import ZerefError
 from zeref.past.passages import CONVERSATION, Passage
 from zeref.project.locate import Place
 
-VERSION = 1
+VERSION = 2
 """Raise it when the tables change, or when the same sources would give other passages."""
 _SCHEMA = f"""
 BEGIN IMMEDIATE;

@@ -15,6 +15,7 @@ _INJECTED_MESSAGES = (
     "Files changed in this session, but the project's memory",
     "Operation stopped by hook",
     "Stop hook feedback",
+    "The user wants to clarify these questions",
     "This session is being continued",
 )
 # Harnesses wrap what they add in tags such as <system-reminder> and <environment_context>.
