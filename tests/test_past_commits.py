@@ -17,10 +17,12 @@ def test_only_messages_that_give_a_reason_become_passages(past):
     past.commit("Add the retrier")
     past.commit("Tidy up\n\n- rename a variable\n- sort imports\n\nCo-authored-by: Tester <tester@example.com>")
     past.commit("Bump httpx from 1 to 2\n\nUpdated because the old release must not be used any longer.")
+    past.commit("Bump httpx in the python group\n\nUpdated because the old release must not be used any longer.")
+    past.commit(f"Install it globally\n\nLike https://example.com/{'long/' * 30}260.")
     short = past.commit("Sleep between attempts to avoid a thundering herd")
     capped = past.commit(CAPPED)
 
-    assert past.learn().commits == 6
+    assert past.learn().commits == 8
     assert past.cited("src/retry.py") == [capped, short]
     assert "trips it and locks the account" in past.why("src/retry.py")
     assert "Signed-off" not in past.why("src/retry.py")
@@ -66,6 +68,13 @@ def test_a_revert_stands_in_for_what_it_undid_until_it_is_reverted_too(past):
 
     past.project.git("revert", "--no-edit", "HEAD")
     assert capped in past.cited("src/retry.py") and revert not in past.cited("src/retry.py")
+
+
+def test_a_squashed_branch_that_held_a_revert_undoes_nothing(past):
+    capped = past.commit(CAPPED)
+    past.commit(f'Log each attempt (#12)\n\n* Log it\n\n* Revert "Cap"\n\nThis reverts commit {capped[7:]}.')
+    past.learn()
+    assert capped in past.cited("src/retry.py") and "dead end" not in past.why("src/retry.py")
 
 
 def test_what_a_switch_of_branch_or_a_rewrite_took_away_is_dropped(past):

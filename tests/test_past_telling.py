@@ -37,6 +37,13 @@ def test_a_prompt_about_something_else_gets_nothing(past, prompt):
     assert past.prompt(prompt) == ""
 
 
+def test_a_link_to_the_same_site_does_not_make_a_prompt_about_a_passage(past):
+    link = "https://forge.example.com/acme-corp/billing-service/merge_requests/discussion"
+    past.commit(f"{CAPPED}\n\nIt was measured in {link}/49 last week.")
+    past.learn()
+    assert past.prompt(f"Does {link}/68 fix this?") == ""
+
+
 def test_a_session_is_not_told_its_own_words(past):
     past.talk(session="mine")
     past.learn()
@@ -51,10 +58,8 @@ def test_a_file_with_a_short_past_gets_it_and_one_with_a_long_past_only_what_the
     for colour in ("red", "green", "blue", "grey"):
         past.commit(f"Paint it {colour}\n\nThe lamp must be {colour}, because the old one was deliberately dim.")
     assert past.open("src/retry.py", session="idle") == ""
-    vague = (
-        "Support hears of an account that the limiter locks; invoices, exports, mailers and dashboards stall upstream"
-    )
-    assert past.prompt(f"{vague}, as do payroll, search, billing and uploads", session="busy") == ""
+    vague = "Support hears of an account that the limiter locks; invoices, exports, mailers and dashboards stall"
+    assert past.prompt(vague, session="busy") == ""
     assert capped in past.open("src/retry.py", session="busy")
 
 
@@ -81,6 +86,15 @@ def test_a_later_conversation_that_amends_an_earlier_one_leads(past):
         order = [shown.index(part) for part in ("2026-03-31", "later", "web lock", "2026-03-01", "earlier", "mutex")]
         assert order == sorted(order)
     assert [found.passage.at[:10] for found in past.learning.suggest(5)] == ["2026-03-31"]
+
+
+def test_amending_a_commit_amends_no_decision(past):
+    past.talk()
+    pushed = "Amending the commit on token refresh between browser tabs needs a forced push."
+    past.talk(["Push the token refresh. We must never push to main.", pushed], edited=None, day=30)
+    past.learn()
+    told = past.prompt(ABOUT_MUTEX)
+    assert MUTEX[2] in told and "later" not in told
 
 
 def test_a_claim_that_cites_a_source_is_given_instead_and_neither_once_it_has_ended(past):
@@ -119,6 +133,12 @@ def test_suggestions_come_most_valuable_first_each_once_and_store_nothing(past):
     (first,), (second,), rest = (past.learning.suggest(1) for _ in range(3))
     assert (first.passage.kind, second.passage.citation, rest) == ("dead end", capped, [])
     assert past.project.memory.list() == []
+
+
+def test_a_plain_account_of_a_change_is_not_suggested(past):
+    past.commit("Fix the import\n\nThe file had the wrong path, and was passing one argument instead of two.")
+    past.commit("Address the review\n\n- Rename a flag to avoid a clash\n- Log errors instead of dropping them")
+    assert past.learn().passages["commits"] == 2 and past.learning.suggest(5) == []
 
 
 def test_no_passage_reaches_a_tracked_file_a_handoff_or_an_export(past):

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 WHY_TOKENS = 2000
-_LEAST_PROMISE = 3.0
+_LEAST_PROMISE = 2.5
 
 
 class Learnt(NamedTuple):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from zeref.model.errors import ZerefError
 from zeref.model.times import stamp
 from zeref.past import cues, prose
-from zeref.past.passages import COMMIT, QUOTE_BYTES, Passage, Screen
+from zeref.past.passages import COMMIT, QUOTE_BYTES, URL, Passage, Screen
 from zeref.past.symbols import defined_in
 from zeref.project import git
 from zeref.text.analysis import terms
@@ -22,13 +22,18 @@ _LATEST_TIME = 253_402_300_799
 _TRAILER = re.compile(r"(?m)^(?:[A-Za-z]+(?:-[A-Za-z]+)+: .*|(?:Fixes|Closes|Refs|Cc|Link):? \S+|.*Generated with .*)$")
 _REVERTS = re.compile(r"This reverts commit\s+([0-9a-f]{7,64})(?:,\s+reversing\s+changes made to \w+)?\.?")
 _ROUTINE = re.compile(
-    r"(?i)(?:\w+(?:\(.{1,40}\))?: )?bump \S+ (?:from|group)|bump the |merge (?:remote-tracking )?branch"
+    r"(?i)(?:\w+(?:\(.{1,40}\))?: )?bump \S+ (?:from|group|in the)|bump the |merge (?:remote-tracking )?branch"
 )
 _LEAST_WEIGHT = 1.5
 _LIST = re.compile(r"(?m)^ *[-*] .*(?:\n +\S.*)*")
 _EXPLAINING_BODY = 150
 """A body with this many bytes of running prose explains something, whatever its wording or its language."""
 _FOCUSED_FILES = 6
+_HOUSEKEEPING = re.compile(
+    r"(?i)(?:docs?|tests?|chore|style|lint)(?:\(.{1,40}\))?:|update (?:the )?(?:docs|readme)\b|merge pull"
+)
+_LESSER = 0.7
+"""What a message counts for if it only lists its changes, or is about docs, tests, tidying or a merge."""
 
 
 class Commit(NamedTuple):
@@ -84,7 +89,9 @@ def changing_lines(root: Path, name: str, first: int, last: int) -> list[str]:
 
 
 def reverted_by(root: Path, commit: Commit) -> Commit | None:
-    named = _REVERTS.search(commit.message)
+    """None for a squashed branch that had a revert among its commits, since the whole undoes nothing."""
+    is_squashed = "\n* Revert " in commit.message and not commit.message.startswith("Revert ")
+    named = None if is_squashed else _REVERTS.search(commit.message)
     if not named or not reachable(root, "--max-count=1", f"{named[1]}^{{commit}}"):
         return None
     return next(read(root, [named[1]]), None)
@@ -105,10 +112,10 @@ def passage_of(commit: Commit, undone: Commit | None, screen: Screen) -> Passage
     if undone and (earlier := _sentences(screen(_own_words(undone.message)))):
         quote += f"\nIt undid {undone.sha[:12]}: " + _quote(earlier, QUOTE_BYTES // 4).replace("\n", " ")
     roles = cues.stated(said)
-    lasting = roles[cues.DECISION] + roles[cues.DEAD_END]
-    promise = min(lasting, 4) + min(roles[cues.REASON], 3) + 1 if lasting >= 1 and roles[cues.REASON] else 0
+    promise = _promise(words, roles)
     if is_revert and len(said) > 1:
         promise += 5
+    factor = _LESSER if not is_revert and (_HOUSEKEEPING.match(words) or _is_only_a_list(words)) else 1
     kind = cues.DECISION if roles[cues.DECISION] >= 2 else cues.REASON
     return Passage(
         ref=commit.ref,
@@ -116,8 +123,8 @@ def passage_of(commit: Commit, undone: Commit | None, screen: Screen) -> Passage
         kind=cues.DEAD_END if is_revert else kind,
         quote=quote,
         terms=" ".join(terms(quote)),
-        weight=_weight(words, said) + 2 * is_revert,
-        promise=promise / max(1, len(commit.files) / _FOCUSED_FILES, len(words) / QUOTE_BYTES * 2) ** 0.5,
+        weight=factor * _weight(words, said) + 2 * is_revert,
+        promise=factor * promise / max(1, len(commit.files) / _FOCUSED_FILES, len(words) / QUOTE_BYTES * 2) ** 0.5,
         breadth=len(commit.files),
         undoes=undone.ref if undone else "",
     )
@@ -151,9 +158,26 @@ def _weight(words: str, said: list[str]) -> float:
     roles = cues.stated(said)
     if not said[1:]:  # A subject alone must say why, and not only what.
         return roles[cues.REASON] + roles[cues.DEAD_END]
-    running = _LIST.sub("", words.partition("\n")[2])
-    explains = _LEAST_WEIGHT * min(1, len(running.strip().encode()) / _EXPLAINING_BODY)
+    explains = _LEAST_WEIGHT * min(1, len(_running_prose(words).encode()) / _EXPLAINING_BODY)
     return explains + min(roles[cues.REASON], 4) + min(roles[cues.DECISION] + roles[cues.DEAD_END], 4)
+
+
+def _promise(words: str, roles: cues.Roles) -> float:
+    """A claim needs a reason, or else a firm rule."""
+    lasting = roles[cues.DECISION] + roles[cues.DEAD_END] - roles[cues.CHANGE]
+    if roles[cues.REASON] < 1 and lasting < 2:
+        return 0
+    explains = min(1, len(_running_prose(words).encode()) / (2 * _EXPLAINING_BODY))
+    return min(lasting, 4) + min(roles[cues.REASON], 3) + explains
+
+
+def _running_prose(words: str) -> str:
+    """The body without its lists and links."""
+    return URL.sub("", _LIST.sub("", words.partition("\n")[2])).strip()
+
+
+def _is_only_a_list(words: str) -> bool:
+    return bool(_LIST.search(words)) and not _running_prose(words)
 
 
 def _quote(said: list[str], room: int) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 Roles = defaultdict[str, float]
 CORRECTION, DEAD_END, DECISION, REASON = "correction", "dead end", "decision", "reason"
-SUMMING_UP, FINDING, DOUBT, CHATTER = "summing up", "finding", "doubt", "chatter"
+SUMMING_UP, FINDING, DOUBT, CHATTER, CHANGE = "summing up", "finding", "doubt", "chatter", "change"
 
 Cue = tuple[str, ...]
 _PAUSES = (",", ":", ";", " - ", " -- ", "\u2014", "\u2013")

@@ -1,6 +1,7 @@
 """What the index holds."""
 
 import math
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ SYMBOL = "#"
 AMENDMENT = "amendment"
 """The kind of a conversation that says that it changes an earlier decision."""
 QUOTE_BYTES = 2300
+URL = re.compile(r"https?://\S+")
 _CITED_DIGITS = 12
 
 Screen = Callable[[str], str]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zeref.past.index import Index
-from zeref.past.passages import AMENDMENT, SYMBOL, Found, Passage
+from zeref.past.passages import AMENDMENT, SYMBOL, URL, Found, Passage
 from zeref.text.analysis import terms, token_set
 
 _CANDIDATES = 24
@@ -18,7 +18,7 @@ _ASSUMED_PASSAGES = 100
 """Added to the size of the index. In a small one, every word would otherwise seem common."""
 _GENERAL_WEIGHT = 0.15
 _USUAL_LENGTH = 150
-_DECIDING = 3.0
+_DECIDING = 2.0
 _KEY_TERMS, _SAME_SUBJECT, _AMENDED_SUBJECT = 24, 0.35, 0.15
 
 
@@ -31,8 +31,8 @@ class Match(NamedTuple):
 
 
 def by_words(index: Index, text: str) -> list[Match]:
-    """Best first."""
-    return _matches(index, *_weights(index, set(terms(text))))
+    """Best first. Any two links to one site share many rare words, so links are left out."""
+    return _matches(index, *_weights(index, set(terms(URL.sub("", text)))))
 
 
 def by_file(index: Index, name: str, symbols: Iterable[str], limit: int) -> list[Passage]:
@@ -78,7 +78,7 @@ def _revisits(later: Match, earlier: Passage) -> bool:
     if later.passage.kind == AMENDMENT:
         return later.share >= _AMENDED_SUBJECT
     is_another = later.passage.session != earlier.session or not earlier.session
-    return is_another and later.passage.weight >= _DECIDING and later.share >= _SAME_SUBJECT
+    return is_another and later.passage.promise >= _DECIDING and later.share >= _SAME_SUBJECT
 
 
 def _weights(index: Index, wanted: Collection[str]) -> tuple[dict[str, float], dict[str, int]]:
