@@ -40,6 +40,16 @@ def test_files_that_disagree_are_shown_to(project):
     assert "2 stored, 0 duplicate, 1 conflicting, 0 refused, 0 skipped." in told
 
 
+def test_an_activity_in_a_list_is_not_held_against_a_rule_under_another_heading(project):
+    project.write(
+        "CLAUDE.md",
+        "## Interfaces\n\n- Separate business logic from transport/protocol concerns\n\n"
+        "## Commands\n\nA command is responsible for:\n\n- Calling business logic functions from `pkg/` packages\n",
+    )
+
+    assert project.memory.import_notes().conflict == 0
+
+
 def test_rules_for_different_files_do_not_conflict(project):
     for name, size in (("py", 4), ("yaml", 2)):
         project.write(f".cursor/rules/{name}.mdc", f"---\nglobs: *.{name}\n---\n- Use {size} spaces\n")

@@ -9,8 +9,8 @@ from zeref.model.requests import Proposal
 from zeref.text.analysis import terms, token_set
 
 _LABELLED_VALUE = r"(?:[\w/-]+ ){0,2}[\w/-]+: (?:\S+ ){0,5}\S+"
-_FRAGMENT = r"^(?:[^\s:]+ ){0,3}[^\s:]+: | \| |:$|^[`a-z./]"
-"""A label with its value, a row of a table, a lead-in, or what begins as code does."""
+_FRAGMENT = r"^(?:[^\s:]+ ){0,3}[^\s:]+: | \| |:$|^[`a-z./]|^\w{3,}ing [^.]*$"
+"""A label with its value, a table row, a lead-in, what begins as code does, or an activity: "Parsing flags"."""
 _GENERAL_WORDS = """tech technology stack project overview key rules conventions architecture general guide guidelines
     development instructions agent agents claude gemini copilot notes standards core setup tooling tools repository"""
 

@@ -141,7 +141,9 @@ def _word(text: str, senses: tuple[Sense, ...], any_case: bool, quoted: bool) ->
     if not any(map(str.isalnum, text)):
         return Token(text, text, frozenset({"symbol"}))
     if not plain and not senses:
-        return Token(text, text, frozenset({"code", "path"} if "/" in text or "." in text else {"code"}))
+        _, dot, ending = text.rpartition(".")
+        is_path = "/" in text or (dot and ending == ending.lower())  # `util.PatchStatus` is a symbol.
+        return Token(text, text, frozenset({"code", "path"} if is_path else {"code"}))
     named = not text.islower() and not (any_case and (text.isupper() or text.istitle() or text[1:].islower()))
     classes = english.classes(lower)
     if named and not (text.isupper() and classes & {"negation", "must", "universal", "may"}) and text != "I":
