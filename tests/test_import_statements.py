@@ -42,6 +42,7 @@ def test_nested_bullets_rows_and_commands_are_statements_with_their_own_lines():
         "- ~~Orders are stored in MySQL~~ (removed)",
         "## ~~Legacy~~\n\n- Orders are stored in MySQL",
         "@docs/style.md",
+        "Applies to all Go files in the project.",
         "![Build](https://example.com/badge.svg)",
     ],
 )
@@ -65,10 +66,55 @@ def test_what_says_nothing_is_no_claim(junk):
         ("The backend is a Hono server", "fact"),
         ("Test files use Vitest", "fact"),
         ("**Framework**: React", "fact"),
+        ("Import the logger as `log`", "constraint"),
+        ("Pass options via the constructor", "constraint"),
+        ("Distinguish empty input from missing input", "constraint"),
+        ("A new endpoint? Start with its schema", "constraint"),
+        ("Changes to the public API need a changelog entry", "constraint"),
+        ("Tabs instead of spaces", "constraint"),
+        ("Caches can be stale, so don't trust them", "constraint"),
+        ("The formatter runs on commit. No need to run it yourself.", "fact"),
+        ("Examples don't need a changelog entry", "fact"),
+        ("Child views do not receive key events", "fact"),
+        ("The plugin does NOT open connections", "fact"),
+        ("The script sets `CI=1` to avoid watch mode", "fact"),
+        ("The queue uses file locks instead of a server", "fact"),
+        ("Support for Windows", "fact"),
+        ("Run tests: `pnpm test`", "fact"),
+        ("Run before each commit: `pnpm test`", "constraint"),
+        ("Wrap errors with context: `errors.Wrap(err)`", "constraint"),
+        ("Build scripts in `scripts/`", "fact"),
     ],
 )
 def test_a_description_is_no_constraint(line, kind):
     assert [item.proposal.kind for item in read(f"# Repository Guidelines\n\n## Notes\n\n- {line}\n")] == [kind]
+
+
+@pytest.mark.parametrize(
+    ("heading", "line", "kind"),
+    [
+        ("Conventions", "Kebab-case file names", "constraint"),
+        ("Conventions", "See `CONTRIBUTING.md` for more", "fact"),
+        ("Conventions", "Config in `.prettierrc`", "fact"),
+        ("Writing code", "Doc comments for public functions", "constraint"),
+        ("Anti-pattern catalogue\n\n### God objects", "One struct that owns every subsystem", "constraint"),
+        ("What should not go here", "Finished designs", "constraint"),
+    ],
+)
+def test_a_heading_makes_rules_of_its_items_but_not_of_its_pointers(heading, line, kind):
+    assert [item.proposal.kind for item in read(f"## {heading}\n\n- {line}\n")] == [kind]
+
+
+@pytest.mark.parametrize(
+    "lead_in",
+    [
+        "When you write a component, follow this pattern",
+        "When you add a handler, check three things",
+        "Check these whenever you add a method to an interface or define a new type",
+    ],
+)
+def test_a_lead_in_that_only_points_ahead_is_context_and_no_claim(lead_in):
+    assert said(f"{lead_in}:\n\n- Keep it small\n") == [("Keep it small", lead_in, (3, 3))]
 
 
 def test_a_topic_is_the_authors_heading_or_folder():

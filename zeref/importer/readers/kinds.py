@@ -8,7 +8,7 @@ from zeref.model import bans
 
 _CODE_SPAN = re.compile(r"`[^`]*`")
 _ASIDE = re.compile(r"\([^()]*\)|\"[^\"]*\"")
-_CLAUSE_BREAK = re.compile(r"[.!;] +|: +| [-–—→] +|— *")
+_CLAUSE_BREAK = re.compile(r"[.!?;] +|: +| [-–—→] +|— *")
 _CONDITION = re.compile(r"(?i)\W*(?:when(?:ever)?|if|for|before|after|in|on|to|once|unless|while|during|where)\b")
 
 
@@ -23,14 +23,23 @@ def kind_of(statement: Statement, context: str | None) -> str:
     words = _ASIDE.sub("", _CODE_SPAN.sub("`", statement.text))
     if says("binding words", words):
         return "constraint"
-    if statement.form == "row" or says("glossary entry", words):
+    if statement.form == "row" or says("glossary entry", words) or _labels_a_command(statement.text):
         return "fact"
     if _gives_an_order(words):
         return "constraint"
-    if _is_listed_as_a_rule(statement, context) and not says("description", words):
+    if says("warnings heading", " ".join(statement.headings)):
+        return "constraint"
+    may_be_a_rule = says("contrast", words) or _is_listed_as_a_rule(statement, context)
+    if may_be_a_rule and not says("description", words):
         return "constraint"
     is_bare_rule_in_another_language = statement.form == "item" and says("other script", words)
     return "constraint" if is_bare_rule_in_another_language and not says("label", words) else "fact"
+
+
+def _labels_a_command(text: str) -> bool:
+    """The item "Run tests: `make test`" says how a thing is done, and does not demand it."""
+    labelled = says("labelled code", text)
+    return bool(labelled and says("known command", labelled["code"]) and not says("timing", labelled["label"]))
 
 
 def _gives_an_order(words: str) -> bool:
