@@ -156,6 +156,17 @@ def test_under_bubblewrap_the_workspace_is_read_only(project, call):
     assert not (project.root / "new").exists()
 
 
+@pytest.mark.skipif(os.name != "posix", reason="makes a link")
+def test_an_interpreter_that_is_a_link_in_a_hidden_folder_still_runs(call, either_way, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    link = tmp_path / "clone/.venv/bin/python"
+    link.parent.mkdir(parents=True)
+    link.symlink_to(Path(sys.executable).resolve())
+    monkeypatch.setitem(programs.INTERPRETERS, "python", ((str(link),), ("-",)))
+
+    assert call("execute", language="python", code="print(6 * 7)") == "exit 0\n42\n"
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="looks for the child in /proc")
 @pytest.mark.parametrize(("ending", "status"), [("wait", "stopped at the time limit of 2 s"), ("true", "exit 0")])
 def test_children_end_with_the_program(call, either_way, ending, status):

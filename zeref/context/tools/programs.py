@@ -128,7 +128,8 @@ def _confined(command: list[str], workspace: Path, scratch: str, seconds: int) -
 def _mounts(interpreter: str, workspace: Path) -> Iterator[str]:
     """Hide the home, temporary and socket folders, but for the project and the installations that PATH leads to."""
     hidden = {Path(path).resolve() for path in ("/tmp", "/run", os.path.expanduser("~")) if len(path) > 1}
-    tools = [*map(Path, os.get_exec_path()), Path(interpreter).resolve().parent]
+    # A virtual environment's interpreter is a link, and both of its ends are needed.
+    tools = [*map(Path, os.get_exec_path()), Path(interpreter).parent, Path(interpreter).resolve().parent]
     needed = {workspace, Path(sys.prefix), Path(sys.base_prefix), *tools, *(path.parent for path in tools)}
     if repository := git.repository(workspace):
         needed.add(repository.common.resolve())
