@@ -160,6 +160,31 @@ def test_why_gives_claims_first_and_keeps_to_its_budget(past):
     assert tokens(shown) <= 250 and shown.index(claim) < shown.index("commit:") and "5 more left out" in shown
 
 
+def test_a_larger_budget_gives_what_was_left_out(past):
+    for number in range(14):
+        past.commit(f"Sleep {number} seconds to avoid a herd")
+    past.learn()
+    assert "2 more left out" in past.why("src/retry.py")
+    assert past.why("src/retry.py", max_tokens=4000).count("`commit:") == 14
+
+
+def test_why_takes_a_folder_and_says_which_part_of_a_file_it_cannot_explain(past):
+    capped = past.commit(CAPPED)
+    past.commit("Sleep to avoid a herd", "src2/retry.py")
+    past.learn()
+    assert past.cited("src") == past.cited("src/") == [capped] and len(past.cited(".")) == 2
+    assert past.why("src/retry.py#pause").startswith("Nothing explains src/retry.py#pause")
+    with pytest.raises(InputError, match="ends at line 1"):
+        past.why("src/retry.py:99")
+
+
+def test_stars_that_are_code_stay_in_a_quote(past):
+    reason = "Stop at 2 ** n or 2**m, because f(**a, **b) must not overflow."
+    past.commit(f"Cap it\n\n**Limit:** {reason}")
+    past.learn()
+    assert past.learning.why("src/retry.py").passages[0].passage.quote == f"Cap it\nLimit: {reason}"
+
+
 def test_why_before_learn_gives_the_claims_and_makes_no_index(past):
     past.commit(CAPPED)
     claim = past.project.store("Retries use exponential backoff", evidence=["src/retry.py"])

@@ -107,6 +107,21 @@ def test_the_words_with_which_a_person_refuses_a_call_are_theirs(past):
     assert f"Person: {MUTEX[2]}" in past.why("src/auth.py")
 
 
+def test_an_empty_transcript_is_no_fault(past):
+    past.talk().with_name("just-begun.jsonl").touch()
+    learnt = past.learn()
+    assert (learnt.conversations, learnt.unreadable) == (1, [])
+
+
+def test_a_page_keeps_its_citation_when_a_formatter_changes_its_spaces(past):
+    past.trust()
+    page = transcripts.specstory(past.home, past.root, [f"{MUTEX[0]}  \nPlease mend it.", *MUTEX[1:]], "src/auth.py")
+    past.learn()
+    (before,) = past.cited("src/auth.py")
+    page.write_text(page.read_text("utf-8").replace("  \n", "\n"), "utf-8")
+    assert past.cited("src/auth.py") == [before]
+
+
 def test_named_transcripts_need_trust_and_may_come_from_another_machine(past, tmp_path):
     path = transcripts.claude(tmp_path / "export", tmp_path / "their checkout", MUTEX, "src/auth.py")
     (path.parent / "notes.json").write_text('{"other": "thing"}')

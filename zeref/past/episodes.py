@@ -33,9 +33,9 @@ class Episode(NamedTuple):
 
     @property
     def ref(self) -> str:
-        """The same in every copy of the conversation, and as the episode grows."""
+        """The same in every copy of the conversation, and as the episode grows. A formatter may change its spaces."""
         first = self.turns[0]
-        return CONVERSATION + hashlib.sha256(f"{first.at}\n{first.text}".encode()).hexdigest()[:12]
+        return CONVERSATION + hashlib.sha256(" ".join([first.at, *first.text.split()]).encode()).hexdigest()[:12]
 
     @property
     def length(self) -> int:

@@ -12,7 +12,7 @@ from zeref.model.errors import ZerefError
 from zeref.past.passages import CONVERSATION, Passage
 from zeref.project.locate import Place
 
-VERSION = 2
+VERSION = 3
 """Raise it when the tables change, or when the same sources would give other passages."""
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -209,6 +209,11 @@ class Index:
             f"SELECT passage FROM names WHERE name IN {_EACH} AND NOT (? AND is_commit) ORDER BY rank DESC LIMIT ?"
         )
         return self._passages(f"n IN ({numbers})", _listed(names), only_conversations, limit)
+
+    def naming_under(self, folder: str, limit: int) -> list[Passage]:
+        prefix = "" if folder == "." else f"{folder}/"
+        numbers = "SELECT passage FROM names WHERE instr(name, ?) = 1 GROUP BY passage ORDER BY rank DESC LIMIT ?"
+        return self._passages(f"n IN ({numbers})", prefix, limit)
 
     def names_of(self, ref: str) -> list[str]:
         return self._column("SELECT name FROM names WHERE passage = (SELECT n FROM passages WHERE ref = ?)", ref)

@@ -27,6 +27,8 @@ _FENCED = re.compile(r"(?ms)^[ \t]*+(`{3,}+|~{3,}+)[^`\n]*+$.*?(?:^[ \t]*+\1|\Z)
 _ZEREFS_LINE = re.compile(r"`[0-9a-f]{12}` |`(?:commit|conversation):[0-9a-f]{12}` \(|The project's (?:memory|past) h")
 _NOT_PROSE = re.compile(r"[>|$#❯⎿⏺│┌└├╭╰✓✗{}]|//|@@|={3}|-{3}|\d+\s*[+→|:-]\s|\d+[:/-]\d+[:/-]\d|at \S+[:(]|File \"")
 _LINK = re.compile(r"\[([^][\n]{1,200})\]\(http[^()\s]{1,500}\)")
+_BOLD = re.compile(r"(?<![A-Za-z0-9)])\*\*(?!\s)(.{1,300}?)(?<!\s)\*\*")
+"""Two stars that are not such a pair are code, as in `2 ** n` and `**options`."""
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,2}[.)])\s+")
 _SENTENCE_END = re.compile(r" (?<=[.!?] )(?<!e\.g\. )(?<!i\.e\. )(?<!\bvs\. )(?![,;)]) *")
 _SIGNS = re.compile(r"[{}()\[\];=<>|\\/_:\d]")
@@ -58,7 +60,8 @@ def sentences(text: str) -> list[str]:
         if bullet := _BULLET.match(line):
             line = line[bullet.end() :]
         if line and _is_prose(line):
-            found += [one for one in _SENTENCE_END.split(line.replace("**", "")) if 0 < len(one) <= _LONGEST_SENTENCE]
+            line = _BOLD.sub(r"\1", line) if "**" in line else line
+            found += [one for one in _SENTENCE_END.split(line) if 0 < len(one) <= _LONGEST_SENTENCE]
     return found
 
 

@@ -37,10 +37,6 @@ class Erased:
             if fingerprint := re.fullmatch(r"([1-9]\d{0,3}):([0-9a-f]{8})", trace):
                 self._sums.setdefault(int(fingerprint[1]), set()).add(int(fingerprint[2], 16))
 
-    @property
-    def stamp(self) -> str:
-        return str(sum(_hashes(self._traces))) if self._traces else ""
-
     def covers(self, passage: Passage) -> bool:
         if not self._traces:
             return False

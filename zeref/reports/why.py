@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from zeref.model.claims import Claim, Json
@@ -18,7 +19,9 @@ from zeref.views.render.passages import HISTORY_NOT_RULE, item
 _PLACE = re.compile(
     r"(?i)(?P<path>.+?)(?:(?::L?|#L)(?P<first>\d{1,9})(?:-L?(?P<last>\d{1,9}))?|(?:#|::)(?P<symbol>[\w.]+))?"
 )
-_LOOKED_AT, _MOST_GIVEN = 200, 12
+_LOOKED_AT = 200
+_TOKENS_A_PASSAGE, _LEAST_TRIED = 160, 12
+"""Finding what followed a passage takes a search, so only about as many are tried as the budget has room for."""
 _LEAST_SHARE = 0.4
 _QUESTION_CHARACTERS = 2000
 _NOT_LEARNT = "Commits and conversations were not searched: run `zeref learn` first."
@@ -48,10 +51,11 @@ def explain(session: Session, past: Past | None, typed: str, budget: int) -> Exp
     subject = _subject(session, typed.strip())
     claims = _claims(session, subject)
     passages = [] if not past else _about_file(session, past, subject) if subject.file else _about_words(past, typed)
-    given = [*claims, *(one for group in past.as_given(passages[:_MOST_GIVEN]) for one in group)] if past else claims
+    tried = max(_LEAST_TRIED, budget // _TOKENS_A_PASSAGE)
+    given = [*claims, *(one for group in past.as_given(passages[:tried]) for one in group)] if past else claims
     unique = {one.id if isinstance(one, Claim) else one.passage.ref: one for one in given}
     ordered = sorted(unique.values(), key=lambda one: isinstance(one, Found))
-    return _within(budget, subject, ordered, len(passages[_MOST_GIVEN:]), "" if past else _NOT_LEARNT)
+    return _within(budget, subject, ordered, len(passages[tried:]), "" if past else _NOT_LEARNT)
 
 
 def _subject(session: Session, typed: str) -> Subject:
@@ -74,7 +78,14 @@ def _subject(session: Session, typed: str) -> Subject:
     if not is_there:
         session.options.notify("That file is not in the project now. Give a path from its root.")
     first, last = sorted(max(1, int(number or 1)) for number in (place["first"], place["last"] or place["first"]))
+    if place["first"] and (root / name).is_file() and first > (count := _count_lines(root / name)):
+        raise InputError(f"{name} ends at line {count}.", "Give lines that it has, or the file alone.")
     return Subject(typed, name, (first, last) if place["first"] else None, (place["symbol"] or "").rpartition(".")[2])
+
+
+def _count_lines(path: Path) -> int:
+    with path.open("rb") as file:
+        return sum(1 for _ in file)
 
 
 def _claims(session: Session, subject: Subject) -> list[Claim]:
@@ -94,6 +105,8 @@ def _about_file(session: Session, past: Past, subject: Subject) -> list[Passage]
     from zeref.past import commits
 
     root, index = session.place.root, past.index
+    if (root / subject.file).is_dir():
+        return _by_weight(index.naming_under(subject.file, _LOOKED_AT))
     if not (subject.lines or subject.symbol):
         return _by_weight(search.by_file(index, subject.file, symbols.defined_in_file(root / subject.file), _LOOKED_AT))
     source = symbols.source_of(root / subject.file)
@@ -128,7 +141,7 @@ def _within(budget: int, subject: Subject, given: list[Claim | Found], omitted: 
             claims and "\n".join(["Claims:", *map(item, claims)]),
             passages and "\n".join([f"From the past. {HISTORY_NOT_RULE}", *map(item, passages)]),
             left_out and f"{left_out} more left out. Raise --max-tokens, or ask about lines or a symbol.",
-            not given and f"Nothing explains {escape(subject.file) or 'that'}.",
+            not given and f"Nothing explains {escape(subject.typed) if subject.file else 'that'}.",
             remark,
         ]
         markdown = "\n\n".join(part for part in parts if isinstance(part, str) and part) + "\n"

@@ -23,6 +23,8 @@ def read(transcript: Transcript, is_wanted: Callable[[str], bool]) -> Conversati
     if transcript.session:
         return opencode.read(transcript.path, transcript.session)
     with open(transcript.path, "rb") as file:
+        if not file.peek(1):
+            return Conversation("")  # Its harness has yet to write to it.
         if transcript.path.lower().endswith(".md"):
             conversation = specstory.read(_document(file), os.path.getmtime(transcript.path))
             return conversation if conversation.turns else None
