@@ -308,3 +308,12 @@ def test_each_manifest_is_read_and_a_damaged_one_raises_nothing(path, text, task
     assert {**manifest.dependencies, **manifest.versions} == versions
     for damaged in (text[: len(text) // 2], text[1:], "[]", "", "[" * 5000):
         manifests.read(path, damaged)
+
+
+def test_a_diagram_of_the_documents_own_folder_holds_when_the_folder_moves(repository):
+    diagram = "```\ndata/\n├── kept.json\n└── dropped.json\n```\n"
+    old = {"server/data/CLAUDE.md": diagram, "server/data/kept.json": "[1]", "server/data/dropped.json": "[2]"}
+    change(repository, old)
+    change(repository, dict.fromkeys(old) | {"core/data/CLAUDE.md": diagram, "core/data/kept.json": "[1]"})
+
+    assert [finding.line for finding in findings(repository)] == [4]

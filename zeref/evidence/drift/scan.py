@@ -123,7 +123,10 @@ def _leads_somewhere(placed: Placed, scope: str, now: WorkingTree) -> bool:
     mention = placed.mention
     if mention.kind != "path":
         return False
-    return now.has(posixpath.normpath(posixpath.join(scope, mention.folder, spelled(mention.said))))
+    path = posixpath.join(mention.folder, spelled(mention.said))
+    # A diagram of the document's folder begins with that folder's name.
+    readings = {path, path.removeprefix(f"{posixpath.basename(scope)}/")} if scope else {path}
+    return any(now.has(posixpath.normpath(posixpath.join(scope, reading))) for reading in readings)
 
 
 def _to_keep(placed: Placed, scope: str) -> Needle | None:
