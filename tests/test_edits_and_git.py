@@ -47,10 +47,27 @@ def test_a_rebase_does_not_apply_an_old_tick_over_a_teammates_ruling(project):
     assert [one.id for one in project.memory.conflicts()] == [conflict] and "[x]" not in project.page("CONFLICTS.md")
 
 
-def test_a_committed_tick_is_its_committers(project, monkeypatch):
+@pytest.mark.parametrize(
+    ("typed", "text", "context"),
+    [("Avoid: Mutable state", "Mutable state", "Style > Avoid"), ("Prefer local state", "Prefer local state", None)],
+)
+def test_an_edited_line_keeps_its_scope_and_its_ban(project, typed, text, context):
+    project.store("Global state", context="Style > Avoid", applies_to=["src/**"], topic="style")
+    project.write("memory/views/style.md", project.page("views/style.md").replace("Avoid: Global state", typed))
+
+    project.memory.sync()
+
+    (edited,) = project.memory.list(status="pending")
+    assert (edited.text, edited.context, edited.applies_to) == (text, context, ("src/**",))
+
+
+@pytest.mark.parametrize("box", ["[x]", "[X ]", "[ ✓]"])
+def test_a_committed_tick_is_its_committers(project, monkeypatch, box):
     project.store(THIRTY)
     project.memory.remember(NINETY)
-    project.tick("incoming")
+    project.write(
+        "memory/CONFLICTS.md", project.page("CONFLICTS.md").replace("[ ] keep incoming", f"{box} keep incoming")
+    )
     project.commit()
     monkeypatch.setenv("GIT_AUTHOR_NAME", "Reader")
     assert project.clone("other").json("log")[0]["by"] == "Tester"

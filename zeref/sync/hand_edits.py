@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from zeref.evidence.staleness import Staleness
+from zeref.model import bans
 from zeref.model.claims import LIVE, Json
 from zeref.model.errors import RefusedError
 from zeref.model.events import Purged
@@ -98,7 +99,8 @@ class HandEdits:
         """A tick that has been committed is its committer's, whoever runs the next command."""
         if git.run(self._folder, "status", "--porcelain", "--", conflicts.PATH) != b"":
             return ""
-        name = git.run(self._folder, "log", "-1", "--format=%an", r"-G\[[^ ]\] keep", "--", conflicts.PATH)
+        ticked_box = r"\[ *[^] ][^]]*\][ *_]*[Kk]eep"
+        name = git.run(self._folder, "log", "-1", "--format=%an", f"-G{ticked_box}", "--", conflicts.PATH)
         return (name or b"").decode(errors="replace").strip()
 
     def _offer(self, writer: Writer, path: str, edit: Edit) -> WriteResult | None:
@@ -130,6 +132,10 @@ class HandEdits:
         if old is None:
             return fields | {"grade": "inferred" if edit.kind == "fact" else None}
         fields |= {name: getattr(old, name) for name in ("owner", "severity", "expires", "privacy")}
+        fields["applies_to"] = list(old.applies_to)
+        ban = bans.lead(old.text, old.context)
+        if edit.text == old.text or edit.text.startswith(ban):  # Deleting "Avoid: " takes the line out of its context.
+            fields |= {"text": edit.text.removeprefix(ban), "context": old.context}
         fields["evidence"] = [item.ref for item in self._staleness.check(old).evidence]
         fields["grade"] = "inferred" if old.grade == "inferred" else None
         only_adds_a_reason = edit.text == old.text and not old.why and old.binding

@@ -114,9 +114,9 @@ def _read_change(line: re.Match[str], edit: Edit, marks: Marks, state: State) ->
         if why == (claim.why and plain(claim.why)):
             return  # An editor has only dropped the comment.
         text = claim.text
-    if (
-        re.search(_LIKE_PROVENANCE, body) and not (claim and re.search(_LIKE_PROVENANCE, f"{claim.text} {claim.why}"))
-    ) or (claim and claim.status != "current"):
+    had_such_words = claim is not None and re.search(_LIKE_PROVENANCE, f"{claim.text} {claim.why}")
+    changes_provenance = re.search(_LIKE_PROVENANCE, body) and not had_such_words
+    if changes_provenance or (claim and claim.status != "current"):
         marks.other.append(line[0])
     else:
         place = {"kind": claim.kind, "topic": claim.topic} if claim else {}

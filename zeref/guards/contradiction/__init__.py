@@ -18,12 +18,12 @@ _LEAST_OVERLAP = 0.2
 _LONG = 12
 
 
-class Verdict(NamedTuple):
+class Judgement(NamedTuple):
     relation: Literal["conflict", "duplicate"]
     reason: str
 
 
-def judge(stored: str, incoming: str, lexicon: Lexicon) -> Verdict | None:
+def judge(stored: str, incoming: str, lexicon: Lexicon) -> Judgement | None:
     """The relation is the same either way round, except that only the incoming claim can report a move."""
     first, second = _beginnings(stored), _beginnings(incoming)
     little = len(first & second) < _LEAST_OVERLAP * min(len(first), len(second))
@@ -38,11 +38,11 @@ def judge(stored: str, incoming: str, lexicon: Lexicon) -> Verdict | None:
     if 2 * len(first & second) >= min(len(first), len(second)) and duplicates.say_the_same(stored, incoming, lexicon):
         if _respells_a_literal(stored, incoming) or _respells_a_literal(incoming, stored):
             return None
-        return Verdict("duplicate", "The stored claim says the same.")
+        return Judgement("duplicate", "The stored claim says the same.")
     if not is_english:
         return None
     reason = rules.clash(clauses.parse(stored, lexicon), clauses.parse(incoming, lexicon))
-    return Verdict("conflict", reason) if reason else None
+    return Judgement("conflict", reason) if reason else None
 
 
 def _respells_a_literal(text: str, other: str) -> bool:
