@@ -135,6 +135,12 @@ def test_suggestions_come_most_valuable_first_each_once_and_store_nothing(past):
     assert past.project.memory.list() == []
 
 
+def test_a_repeated_message_is_suggested_once(past):
+    past.commit(CAPPED)
+    past.commit(CAPPED)
+    assert [len(past.learning.suggest(5)) for _ in range(2)] == [1, 0]
+
+
 def test_a_plain_account_of_a_change_is_not_suggested(past):
     past.commit("Fix the import\n\nThe file had the wrong path, and was passing one argument instead of two.")
     past.commit("Address the review\n\n- Rename a flag to avoid a clash\n- Log errors instead of dropping them")

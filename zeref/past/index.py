@@ -177,9 +177,10 @@ class Index:
         return self._passages("undoes = ? AND undoes != ''", ref)
 
     def unoffered(self, least_promise: float) -> Iterator[Passage]:
-        """The most promising first, and of equals the newest."""
-        sql = """SELECT n FROM passages WHERE promise >= ? AND ref NOT IN (SELECT ref FROM offered)
-                 ORDER BY promise DESC, at DESC"""
+        """The most promising first, and of equals the newest. A cherry-pick repeats a quote, which counts once."""
+        sql = """SELECT n FROM passages WHERE promise >= ?
+                 AND quote NOT IN (SELECT quote FROM offered JOIN passages USING (ref))
+                 GROUP BY quote ORDER BY max(promise) DESC, at DESC"""
         for number in self._column(sql, least_promise):
             yield from self.numbered([number])
 
