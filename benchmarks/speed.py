@@ -2,10 +2,13 @@
 
 Usage: speed.py [claims, default 100000] [--one-topic]
 
+The project has code, scoped claims, claims that cite and name that code, rules, and a learned past.
+
 The floor is `python -c "import click, sqlite3, json"` on the same Python. All runs are interleaved,
 and the median of each counts. Needs a POSIX system.
 
-Last comes a batch of 2,000 claims that all contradict each other, over a batch of 200.
+Then come the hooks that have nothing to say, over `python -I -S -c pass`. Last comes a batch of 2,000 claims that all
+contradict each other, over a batch of 200.
 """
 
 if not __package__:
@@ -34,6 +37,7 @@ LIMITS = {  # Times the floor, times its own time at 1,000 claims, and megabytes
     "remember": (3, 1.3, 80),
     "handoff": (4, 1.5, 80),
 }
+IDLE_ROUNDS, IDLE_LIMIT = 31, 3
 FEW_CLASHES, MANY_CLASHES, CLASH_LIMIT = 200, 2000, 15
 # A child's peak memory starts from its parent's, so a small process in between does the measuring.
 _TIMER = """
@@ -82,8 +86,8 @@ def measure(claims=100_000, topics=200, rounds=ROUNDS):
     with scratch() as folder:
         work, every = Workload(topics), {}
         for size in {BASE, claims}:
-            work.fill(Scribe(new_project(root := folder / str(size))), size)
-            timed([*ZEREF, "status"], root)
+            memory = work.fill(Scribe(new_project(root := folder / str(size))), size).memory
+            work.add_code(memory)
             every |= {(name, size): job for name, job in jobs(work, root).items()}
         every["floor", 0] = lambda: timed([sys.executable, "-c", "import click, sqlite3, json"], folder)
         os.sync()
@@ -101,6 +105,33 @@ def measure(claims=100_000, topics=200, rounds=ROUNDS):
         )
         for name in LIMITS
     }
+
+
+def idle_hooks(*, with_code):
+    """Times an interpreter that does nothing, for each kind of call. Each is timed before and after the tool."""
+    with scratch() as folder:
+        work = Workload()
+        memory = work.fill(Scribe(new_project(root := folder / "project")), BASE).memory
+        memory.status()
+        if with_code:
+            work.add_code(memory)
+        known = str(root / "src/package0/module0.py")
+        calls = {
+            "a shell command": lambda: ("Bash", {"command": "git status --short | head"}),
+            "reading a file again": lambda: ("Read", {"file_path": known}),
+            "editing it": lambda: ("Edit", {"file_path": known, "old_string": "return", "new_string": work.sentence()}),
+            "reading a new file": lambda: ("Read", {"file_path": str(root / f"{work.sentence(3)}.py")}),
+        }
+        ratios = defaultdict(list)
+        for _ in range(IDLE_ROUNDS):
+            for name, call in calls.items():
+                tool, arguments = call()
+                payload = {"session_id": "s", "cwd": str(root), "tool_name": tool, "tool_input": arguments}
+                for event in ("PreToolUse", "PostToolUse"):
+                    hook, _ = timed([*ZEREF, "hook", "claude"], root, json.dumps(payload | {"hook_event_name": event}))
+                    floor, _ = timed([sys.executable, "-I", "-S", "-c", "pass"], root)
+                    ratios[name, event].append(hook / floor)
+    return {key: statistics.median(values) for key, values in ratios.items()}
 
 
 def clashing(root, count):
@@ -131,6 +162,11 @@ def main():
             f"{value:7.2f}{'!' if value > limit else ' '}" for value, limit in zip(found[name], limits, strict=True)
         )
         print(f"{name:22}{''.join(cells)}")
+    plain, busy = idle_hooks(with_code=False), idle_hooks(with_code=True)
+    print(f"{'A hook with nothing to say':36}  plain  with rules and a past")
+    for key in plain:
+        cells = (f"{ratios[key]:7.2f}{'!' if ratios[key] > IDLE_LIMIT else ' '}" for ratios in (plain, busy))
+        print(f"{', '.join(key):36}{''.join(cells)}")
     growth = clash_growth()
     mark = "!" if growth > CLASH_LIMIT else ""
     print(f"{MANY_CLASHES:,} claims that contradict each other take {growth:.1f}{mark} times as long as {FEW_CLASHES}")

@@ -15,8 +15,12 @@ from unittest import mock
 from zeref import Memory, bootstrap
 from zeref.history import files as history
 from zeref.history.records import to_record
+from zeref.memory.enforcing import Enforcing
 from zeref.model.events import Recorded
+from zeref.model.rules import Rule
 from zeref.model.times import stamp
+from zeref.project.locate import Place
+from zeref.project.options import Options
 from zeref.views.render.topics import PAGE_CLAIMS
 
 CHECKOUT = Path(__file__).resolve().parent.parent
@@ -71,6 +75,7 @@ class Scribe:
             by="Tester",
             branch="main",
             topic=topic,
+            names=[],
             page=self._seated[topic] // PAGE_CLAIMS + 1,
             at=stamp(datetime(2025, 1, 1) + timedelta(minutes=self.clock)),
         )
@@ -99,3 +104,19 @@ class Workload:
         for number in range(claims):
             scribe.write(self.sentence(), "note" if number % 5 else "decision", self.chance.choice(self._topics))
         return scribe
+
+    def add_code(self, memory, modules=40):
+        """Give every part of Zeref work: commits to learn from, and claims that cite, name, scope and enforce code."""
+        commit(root := memory.path.parent)
+        for number in range(modules):
+            package, function = f"src/package{number % 8}", f"{self.words[-number - 1]}_total"
+            (root / package).mkdir(parents=True, exist_ok=True)
+            (root / (name := f"{package}/module{number}.py")).write_text(f"def {function}():\n    return {number}\n")
+            git(root, "add", name)
+            git(root, "commit", "-q", "-m", self.sentence(6), "-m", f"{self.sentence()} because {self.sentence()}.")
+            memory.remember(f"{self.sentence()} in `{function}`", kind="fact", evidence=[f"{name}:1-2"])
+            scoped = memory.remember(self.sentence(), kind="constraint", applies_to=[f"{package}/**"])
+            if number % 4 == 0:
+                rule = Rule(forbid=(rf"\b{function}_old\(",), forbid_command=(f"^{function} ",))
+                Enforcing(Options(Place(memory.path))).enforce(scoped.id, rule, by="Tester")
+        subprocess.run([*ZEREF, "learn"], cwd=root, check=True, capture_output=True)
