@@ -12,7 +12,7 @@ from typing import NamedTuple
 from benchmarks import guards, privacy, retrieval, speed
 from benchmarks.workload import ZEREF, Scribe, Workload, commit, git, new_project, scratch
 from zeref import Memory, ZerefError
-from zeref.model.results import tokens
+from zeref.model.budgets import tokens
 from zeref.routing import route
 
 

@@ -15,7 +15,7 @@ from statistics import fmean
 
 from benchmarks.retrieval import DATA
 from benchmarks.workload import Scribe, new_project, scratch
-from zeref.model.results import tokens
+from zeref.model.budgets import tokens
 from zeref.text import lexicon
 
 SIZES = (100, 1000, 10_000)

@@ -24,7 +24,7 @@ from pathlib import Path
 
 from zeref import Memory
 from zeref.context import ContextEngine
-from zeref.model.results import tokens
+from zeref.model.budgets import tokens
 
 BUDGET = 8000
 TASKS = 10

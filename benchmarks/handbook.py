@@ -13,7 +13,7 @@ import random
 from itertools import product
 
 from benchmarks.retrieval import scratch_memory
-from zeref.model.results import tokens
+from zeref.model.budgets import tokens
 
 BUDGET = 600
 SYSTEMS = (

@@ -11,7 +11,7 @@ from support import CHECKOUT, fake_token
 
 from zeref import InputError, ZerefError
 from zeref.context import BudgetError, ContextEngine, replay
-from zeref.model.results import tokens
+from zeref.model.budgets import tokens
 
 FORMATS = ("anthropic", "openai", "responses", "chat", "text")
 

@@ -11,7 +11,7 @@ from support import fake_token
 from test_context_engine import check_anthropic, check_openai
 
 from zeref.context import ContextEngine
-from zeref.model.results import tokens
+from zeref.model.budgets import tokens
 
 anthropic = pytest.importorskip("anthropic")
 openai = pytest.importorskip("openai")

@@ -2,7 +2,7 @@ import pytest
 from support import Project
 
 from zeref import RefusedError
-from zeref.model.results import tokens
+from zeref.model.budgets import tokens
 
 TARGETS = ["codex", "claude", "cursor", "github", "human"]
 

@@ -9,7 +9,7 @@ from support import Project
 from zeref import InputError, Memory, RefusedError
 from zeref.harness.mcp.tools import memory_tools
 from zeref.memory.linking import Linking
-from zeref.model.results import tokens
+from zeref.model.budgets import tokens
 from zeref.project.locate import Place
 from zeref.project.options import Options
 

@@ -5,7 +5,7 @@ from past_support import ABOUT_CAP, CAPPED, Past, make
 from support import Project, fake_token
 
 from zeref import InputError, Memory
-from zeref.model.results import tokens
+from zeref.model.budgets import tokens
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from zeref import Memory
+from zeref.model.budgets import tokens
 from zeref.model.errors import InputError
-from zeref.model.results import tokens
 from zeref.recall.period import named_period
 from zeref.store import search_index as index
 

@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
+from zeref.model.budgets import tokens
 from zeref.model.errors import ZerefError
-from zeref.model.results import tokens
 from zeref.project import block, config, extras, setup
 from zeref.project.locate import locate
 

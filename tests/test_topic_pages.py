@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from zeref.model.results import tokens
+from zeref.model.budgets import tokens
 
 
 @pytest.mark.parametrize("action", ["cherry-pick", "revert"])

@@ -8,7 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from zeref import Claim
-from zeref.model.results import tokens
+from zeref.model.budgets import tokens
 from zeref.views.render.lines import claim_line
 
 THIRTY = "Logs are kept for 30 days"

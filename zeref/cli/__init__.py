@@ -8,7 +8,7 @@ import sys
 
 def main() -> None:
     # A command is over before it has made much garbage. Collecting as it starts and as it exits costs a sixth of it.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):

@@ -11,10 +11,10 @@ import click
 
 from zeref.cli.app import App, command, given, hint, include_local, json_lines, one_of, personal_option, say
 from zeref.memory.browsing import Browsing
+from zeref.model.budgets import tokens
 from zeref.model.claims import KINDS, STATUSES, Json
 from zeref.model.errors import InputError
 from zeref.model.requests import COVERAGES, parse_query
-from zeref.model.results import tokens
 from zeref.model.rules import options_of, rule_from
 from zeref.views.render.lines import counted, plain, terminal_line
 

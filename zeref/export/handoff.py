@@ -6,10 +6,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from zeref.export.filter import Outgoing
+from zeref.model.budgets import tokens
 from zeref.model.claims import KINDS, Claim, Conflict
 from zeref.model.errors import InputError
 from zeref.model.requests import parse_query
-from zeref.model.results import Handoff, tokens
+from zeref.model.results import Handoff
 from zeref.project import git
 from zeref.project.files import write_atomic
 from zeref.project.locate import Place

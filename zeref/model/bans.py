@@ -37,7 +37,9 @@ def is_ban_heading(heading: str) -> bool:
 
 def banning_heading(context: str | None) -> str | None:
     """The part of a context that bans what stands under it. A heading such as "Do this instead" lifts a ban."""
-    for heading in reversed((context or "").split(SEPARATOR)):
+    if not context:
+        return None
+    for heading in reversed(context.split(SEPARATOR)):
         if is_ban_heading(heading):
             return heading
         if re.match(_REMEDY, heading):

@@ -26,15 +26,15 @@ E = TypeVar("E", bound=type[Event])
 EVENT_TYPES: dict[str, type[Event]] = {}
 
 
-@dataclass_transform(kw_only_default=True, eq_default=False)
+@dataclass_transform(kw_only_default=True, eq_default=False, frozen_default=True)
 def _event(name: str) -> Callable[[E], E]:
-    """Make a frozen class for the events whose `type` is `name`."""
+    """Make a class for the events whose `type` is `name`."""
 
     def register(event_class: E) -> E:
         event_class.type = name
         EVENT_TYPES[name] = event_class
-        # Generating `==` and `repr` for every class would slow the start of each write.
-        dataclass(frozen=True, kw_only=True, eq=False, repr=False)(event_class)
+        # Generating more methods would slow the start of each write, so only the type checker keeps it frozen.
+        dataclass(kw_only=True, eq=False, repr=False)(event_class)
         return event_class
 
     return register

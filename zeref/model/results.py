@@ -1,15 +1,10 @@
-"""What each operation gives back, and the measures of a read. A refusal is a result, not an exception."""
+"""What each operation gives back. A refusal is a result, not an exception."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from zeref.model.claims import Claim, Conflict, Json
-
-
-def tokens(text: str) -> int:
-    """The one measure of every budget: a token is four bytes of UTF-8, rounded up."""
-    return -(-len(text.encode()) // 4)
 
 
 class Refusal(NamedTuple):

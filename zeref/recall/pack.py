@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
+from zeref.model.budgets import tokens
 from zeref.model.claims import Claim
 from zeref.model.errors import InputError
 from zeref.model.requests import COVERAGES, Query
-from zeref.model.results import Pack, tokens
+from zeref.model.results import Pack
 from zeref.recall.ranking import Ranking
 from zeref.views.render.lines import claim_line
 

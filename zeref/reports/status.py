@@ -25,5 +25,5 @@ def status(store: Store, staleness: Staleness, config: Config, options: Options)
         "stale_is_complete": True,  # Programs written for the first release read it.
         "inbox_refused": len(inbox_files.refused(options.place)),
         "damaged": len(store.files.damaged()),
-        "untracked": len(untracked.history_files(options.place)),
+        "untracked": untracked.count(store, options.place),
     }

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from zeref.model.budgets import tokens
 from zeref.model.claims import Claim, Json
 from zeref.model.errors import InputError
 from zeref.model.requests import Query
-from zeref.model.results import tokens
 from zeref.past import search, symbols
 from zeref.past.passages import SYMBOL, Found, Passage
 from zeref.sync.past import Past

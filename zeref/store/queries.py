@@ -163,7 +163,11 @@ class State:
         conditions = [self._visible, *given]
         if only_perishable:
             conditions.append(_CAN_GO_STALE)
-        sql = f"SELECT n FROM claims WHERE {' AND '.join(conditions)} ORDER BY position"
+        index = ""
+        if only_perishable and status == "current":
+            index = "INDEXED BY claims_perishable"
+            conditions.append("status = 'current'")
+        sql = f"SELECT n FROM claims {index} WHERE {' AND '.join(conditions)} ORDER BY position"
         return column(self._db, sql, *given.values())
 
     def in_order(self, ids: Iterable[str]) -> list[Claim]:

@@ -1,7 +1,11 @@
 """Noticing history files that a commit has left behind, as `git commit -a` does with every new file."""
 
 import os
+from collections import Counter
+from collections.abc import Iterable
 
+from zeref.evidence.cache import Cache
+from zeref.history.folders import TOO_FRESH, folder_stamps
 from zeref.history.locations import TRACKED
 from zeref.project import git
 from zeref.project.files import file_stamp
@@ -10,10 +14,29 @@ from zeref.project.options import Notify
 from zeref.store.store import Store
 
 
-def history_files(place: Place) -> list[str]:
+def history_files(place: Place, folders: Iterable[str] = (TRACKED,)) -> list[str]:
     """The shared history files that git does not have yet, by their paths under the memory folder."""
-    listing = git.run(place.folder, "ls-files", "-z", "--others", "--exclude-standard", "--", TRACKED) or b""
+    listing = git.run(place.folder, "ls-files", "-z", "--others", "--exclude-standard", "--", *folders) or b""
     return [name for name in listing.decode(errors="replace").split("\0") if name.endswith(".jsonl")]
+
+
+def count(store: Store, place: Place) -> int:
+    """How many there are. Git is asked only about the folders that have changed since its index last did."""
+    repository = git.repository(place.root)
+    if repository is None:
+        return 0
+    deciding = [repository.private / "index", repository.common / "info" / "exclude", repository.top / ".gitignore"]
+    version = str([file_stamp(str(path)) for path in (*deciding, place.folder / ".gitignore")])
+    cache = Cache(place.state if store.on_disk else None)
+    known = cache.answers("untracked history", version)
+    stamps = {folder: stamp for folder, stamp in folder_stamps(store.roots).items() if folder.startswith(TRACKED)}
+    changed = [folder for folder, stamp in stamps.items() if stamp == TOO_FRESH or known.get(folder, [0])[0] != stamp]
+    if changed:
+        found = Counter(name.rpartition("/")[0] for name in history_files(place, changed))
+        known = known | {folder: [stamps[folder], found[folder]] for folder in changed}
+        cache.keep("untracked history", version, known)
+        cache.save()
+    return sum(known[folder][1] for folder in stamps)
 
 
 def has_head_moved(store: Store, place: Place) -> bool:

@@ -11,7 +11,6 @@ from zeref.project.options import Notify
 from zeref.store.pending import Task
 from zeref.store.store import Store
 from zeref.store.view_queries import RenderedView
-from zeref.views import formatting
 from zeref.views.render import catalog, conflicts, topics
 from zeref.views.render.conflicts import Ballot
 
@@ -169,7 +168,7 @@ class Publisher:
         data = self.on_disk(path)
         if self._is_as_left(path, data) or not self.is_ours(path, data):
             return None
-        return None if formatting.is_same_page(data, self.render(path)) else data
+        return None if _is_same_page(data, self.render(path)) else data
 
     def _is_stashed(self, path: str) -> bool:
         """A plain stash takes a page and leaves its history. Writing the page again would make `stash pop` fail."""
@@ -216,7 +215,7 @@ class Publisher:
             if self.is_ours(path, before):
                 (self._folder / path).unlink()
             return None
-        if before and formatting.is_same_page(before, data):
+        if before and _is_same_page(before, data):
             data = before  # Undoing a formatter's work would only make it run again.
         else:
             write_atomic(self._folder / path, data)
@@ -228,3 +227,10 @@ class Publisher:
 
     def _folder_stamps(self) -> str:
         return str([file_stamp(f"{self._folder}/{folder}") for folder in _FOLDERS])
+
+
+def _is_same_page(data: bytes | None, rendered: bytes | None) -> bool:
+    """Most commands compare no page, and so do not import what allows for formatters."""
+    from zeref.views import formatting
+
+    return formatting.is_same_page(data, rendered)

@@ -9,9 +9,9 @@ from zeref.context.engine import transcript
 from zeref.context.engine.log import Event, Log, to_json
 from zeref.context.engine.transcript import Turn, attached_to, media_of, output_of
 from zeref.context.engine.window import ATTACHMENT, Window
+from zeref.model.budgets import tokens
 from zeref.model.claims import Json
 from zeref.model.errors import InputError
-from zeref.model.results import tokens
 
 Client = TypeVar("Client")
 _ENDPOINTS = {"/v1/messages": "anthropic", "/chat/completions": "openai", "/responses": "responses"}

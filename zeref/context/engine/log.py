@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 from zeref.context.engine import extracts
 from zeref.evidence import raw
 from zeref.guards.privacy import Scanner
+from zeref.model.budgets import tokens
 from zeref.model.claims import Json
 from zeref.model.errors import InputError, ZerefError
 from zeref.model.requests import clean
-from zeref.model.results import tokens
 from zeref.project.locate import Place
 from zeref.raw.index import Store, sessions
 from zeref.raw.masking import clip, mask

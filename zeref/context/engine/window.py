@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from zeref.context.engine.log import Event
-from zeref.model.results import tokens
+from zeref.model.budgets import tokens
 from zeref.raw.index import Handle, Store
 
 FRAME = 64

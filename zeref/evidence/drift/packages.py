@@ -2,7 +2,8 @@
 
 import re
 from functools import cache
-from importlib import resources
+
+from zeref.text.lexicon import data_lines
 
 _SAME = {
     "golang": "go",
@@ -69,5 +70,4 @@ def is_ordinary_word(said: str) -> bool:
 
 @cache
 def _ordinary_words() -> frozenset[str]:
-    text = resources.files("zeref.text").joinpath("data/ordinary.txt").read_text("utf-8")
-    return frozenset(re.sub("#.*", "", text).split())
+    return frozenset(" ".join(data_lines("ordinary")).split())

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from zeref.model.budgets import tokens
 from zeref.model.claims import Claim
 from zeref.model.errors import InputError
 from zeref.model.ids import slug
-from zeref.model.results import tokens
 from zeref.store.queries import State
 from zeref.views.render import catalog, hot, topics
 from zeref.views.render.lines import claim_line, counted, unsealed
