@@ -253,9 +253,11 @@ def test_enforcement_is_what_connect_can_achieve_and_detection_has_a_reason(tmp_
     (tmp_path / ".codex").mkdir()
     for name in ("HOME", "USERPROFILE", "PATH"):
         monkeypatch.setenv(name, str(tmp_path))
+    monkeypatch.setenv("GROK_HOME", "")
     rows = {row["name"]: row for row in health.report(None)}
     assert [name for name, row in rows.items() if row["enforcement"] == "sidecar"] == SIDECARS
     assert rows["codex"]["detected"] and not rows["claude"]["detected"] and "~/.claude" in rows["claude"]["reason"]
+    assert not rows["grok"]["detected"]
 
 
 def test_a_connection_that_has_broken_names_its_fix(project):

@@ -66,20 +66,28 @@ def planned(path: Path, body: str, markers: tuple[str, str] = MARKDOWN) -> bytes
 
 def remove(path: Path, markers: tuple[str, str] = MARKDOWN) -> bool:
     """Take the block out, and the file too if it held nothing else. True if there was one."""
+    data = without(path, markers)
+    if data is None:
+        return False
+    if data or path.is_symlink():
+        rewrite(path, data)
+    else:
+        path.unlink()
+    return True
+
+
+def without(path: Path, markers: tuple[str, str] = MARKDOWN) -> bytes | None:
+    """What `remove` would leave; None if there is no block."""
     mark, encoding, text = _read(path)
     if not (found := _find(path, text, markers)):
-        return False
+        return None
     before, after = text[: found.start()], text[found.end() :]
     newline = "\r\n" if "\r\n" in found[0] else "\n"
     if before.endswith("\n" + newline) or not after:
         text = before.removesuffix(newline) + after.removeprefix(newline)
     else:
         text = before + after.removeprefix(newline).removeprefix(newline)
-    if text or mark or path.is_symlink():
-        rewrite(path, mark + text.encode(encoding, _errors(encoding)))
-    else:
-        path.unlink()
-    return True
+    return mark + text.encode(encoding, _errors(encoding))
 
 
 def _find(path: Path, text: str, markers: tuple[str, str]) -> re.Match[str] | None:

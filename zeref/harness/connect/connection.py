@@ -1,7 +1,8 @@
 """`connect` and `disconnect`: each file is brought to the user's own content plus what connected harnesses want.
 
 The memory's `connected.json` names those harnesses, and what each file had before. It is tracked, so another clone
-can give back the same bytes.
+can give back the same bytes. In `had`, "" stands for the file, and "/hooks" and the like for keys inside it. Those
+stay when they are left empty; whatever Zeref made goes.
 """
 
 import difflib
@@ -12,9 +13,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zeref.guards.privacy import Scanner
-from zeref.harness.connect import catalog, editing, wiring
+from zeref.harness.connect import catalog, wiring
+from zeref.harness.connect.blocks import with_block
 from zeref.harness.connect.commands import GIT_KEY
-from zeref.harness.connect.editing import content
+from zeref.harness.connect.entries import with_entries
 from zeref.harness.connect.wiring import Block, Entry
 from zeref.model.claims import Json
 from zeref.model.errors import ZerefError
@@ -38,7 +40,7 @@ class Plan(NamedTuple):
 def record(place: Place) -> tuple[list[str], dict[str, set[str]]]:
     path = place.folder / RECORD
     try:
-        found = json.loads(content(path) or "{}")
+        found = json.loads(_content(path) or "{}")
         had = {name: set(map(str, pointers)) for name, pointers in found.get("had", {}).items()}
         return sorted(map(str, found.get("harnesses", []))), had
     except (ValueError, TypeError, AttributeError, RecursionError):
@@ -53,7 +55,7 @@ def plan(place: Place, *chosen: str, connect: bool) -> Plan:
     if connect:
         made.notes.extend(note for adapter in adapters for note in wiring.notes(adapter, place))
     agents = block.spelled(place.root / "AGENTS.md")
-    if connect and "zeref" not in (decode(content(agents) or b"") or "").lower():
+    if connect and "zeref" not in (decode(_content(agents) or b"") or "").lower():
         made.notes.append(f"{agents.name} has lost Zeref's instructions. `zeref init` writes them again.")
     staying = _by_file(place, _loadable(names, place))
     top = repository.top if (repository := git.repository(place.root)) else place.root
@@ -69,7 +71,7 @@ def plan(place: Place, *chosen: str, connect: bool) -> Plan:
             failure = ZerefError(f"Cannot parse {label(place, path)}: {error}. Nothing was written.", "Correct it.")
             failure.add_note(f"You can also {'add' if connect else 'remove'} this by hand:\n{_shown(own)}")
             raise failure from None
-        if new != content(path):
+        if new != _content(path):
             made.writes[path] = new
         if wanted and was:
             had[label(place, path)] = was
@@ -81,7 +83,7 @@ def plan(place: Place, *chosen: str, connect: bool) -> Plan:
 
 def apply(place: Place, made: Plan) -> None:
     """Write every file, or put back those that were written."""
-    before = {path: content(path) for path in made.writes}
+    before = {path: _content(path) for path in made.writes}
     try:
         for path, data in made.writes.items():
             _put(path, data)
@@ -98,7 +100,7 @@ def changes(place: Place, made: Plan) -> list[Json]:
     """A changed line may hold one of the user's keys, so credentials are masked."""
     found, scanner = [], Scanner()
     for path, new in made.writes.items():
-        old = content(path)
+        old = _content(path)
         before, after = ((decode(data or b"") or "").splitlines() for data in (old, new))
         diff = [line for line in difflib.unified_diff(before, after, n=0, lineterm="") if line[0] != "@"][2:]
         action = "create" if old is None else "delete" if new is None else "update"
@@ -108,6 +110,10 @@ def changes(place: Place, made: Plan) -> list[Json]:
 
 def label(place: Place, path: Path) -> str:
     return os.path.relpath(path, place.root).replace(os.sep, "/")
+
+
+def _content(path: Path) -> bytes | None:
+    return path.read_bytes() if path.exists() else None
 
 
 def _loadable(names: list[str], place: Place) -> list[Json]:
@@ -130,10 +136,11 @@ def _by_file(place: Place, adapters: list[Json]) -> dict[Path, Parts]:
 
 
 def _edited(path: Path, own: Parts, wanted: Parts, had: set[str]) -> bytes | None:
+    """The file's new bytes, or None for no file."""
     if isinstance(first := (wanted or own)[0], Block):
-        return editing.with_block(path, first, had, wanted=bool(wanted))
+        return with_block(path, _content(path), first, had, wanted=bool(wanted))
     own_entries, wanted_entries = ([part for part in parts if isinstance(part, Entry)] for parts in (own, wanted))
-    return editing.with_entries(path, own_entries, wanted_entries, had)
+    return with_entries(_content(path), own_entries, wanted_entries, had)
 
 
 def _shown(parts: Parts) -> str:

@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 from contextlib import suppress
-from pathlib import Path
 
 from zeref.harness.connect import catalog, connection, wiring
 from zeref.harness.connect.commands import GIT_KEY
@@ -80,7 +79,7 @@ def _row(name: str, place: Place | None, connected: bool) -> Json:
 def _is_there(sign: str) -> bool:
     """A sign is a command's name, or a folder that starts with `~` or a variable."""
     if sign.startswith(("~", "$")):
-        return Path(os.path.expanduser(os.path.expandvars(sign))).is_dir()
+        return os.path.isdir(os.path.expanduser(os.path.expandvars(sign)))
     return shutil.which(sign) is not None
 
 
