@@ -14,7 +14,10 @@ from types import SimpleNamespace
 import pytest
 from support import CHECKOUT, COMMAND
 
+from zeref.guards.privacy import Scanner
 from zeref.project import drives, files
+from zeref.project.locate import Place
+from zeref.raw import index
 from zeref.store import database
 
 posix = pytest.mark.skipif(os.name != "posix", reason="It needs sh and fcntl.")
@@ -29,8 +32,8 @@ def worktree(project, tmp_path):
     return type(project)(tmp_path / "other tree")
 
 
-def test_a_fresh_clone_is_read_in_a_sandbox_where_nothing_can_be_written(project):
-    sandbox = ["bwrap", "--ro-bind", "/", "/", "--dev", "/dev"]
+def test_a_fresh_clone_is_read_in_a_sandbox_where_nothing_can_be_written(project, tmp_path):
+    sandbox = ["bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--ro-bind", tmp_path, tmp_path]
     if not shutil.which("bwrap") or subprocess.run([*sandbox, "true"], capture_output=True).returncode:
         pytest.skip("Bubblewrap does not work here.")
     project.store("Logs are kept for 30 days")
@@ -47,13 +50,16 @@ def test_the_nearest_mount_names_the_file_system():
 
 @posix
 @pytest.mark.parametrize(("file_system", "journal"), [("ext4", "wal"), ("nfs4", "delete"), ("smbfs", "delete")])
-def test_the_state_has_no_write_ahead_log_on_a_network_drive(project, monkeypatch, file_system, journal):
+def test_no_database_has_a_write_ahead_log_on_a_network_drive(project, monkeypatch, file_system, journal):
     monkeypatch.setattr(drives, "_mounts", lambda: {"/": file_system})
     shutil.rmtree(project.folder / "state")
     project.store("Logs are kept for 30 days")
     assert project.texts() == ["Logs are kept for 30 days"]
-    with closing(sqlite3.connect(project.folder / "state" / database.NAME)) as db:
-        assert db.execute("PRAGMA journal_mode").fetchone() == (journal,)
+    place = Place(project.folder)
+    index.Store(place, index.tools_index(place), Scanner()).close()
+    for path in (place.state / database.NAME, index.tools_index(place)):
+        with closing(sqlite3.connect(path)) as db:
+            assert db.execute("PRAGMA journal_mode").fetchone() == (journal,)
 
 
 @pytest.mark.parametrize(("refusals", "content"), [(3, b"new"), (100, b"old")])

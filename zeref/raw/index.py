@@ -16,6 +16,7 @@ from typing import NamedTuple
 from zeref.evidence import raw
 from zeref.guards.privacy import Scanner
 from zeref.model.errors import InputError
+from zeref.project.drives import is_on_network
 from zeref.project.files import untracked_folder
 from zeref.project.locate import Place
 from zeref.raw.masking import clip, mask
@@ -27,7 +28,7 @@ PREVIEW = 600
 MAX_WORDS = 32
 _SCHEMA = """
 PRAGMA auto_vacuum = FULL;
-PRAGMA journal_mode = WAL;
+PRAGMA journal_mode = {journal};
 PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS documents (ref TEXT PRIMARY KEY, title TEXT);
 CREATE TABLE IF NOT EXISTS sources (title TEXT PRIMARY KEY, ref TEXT);
@@ -83,7 +84,7 @@ class Store:
         self.place, self.scanner, self.objects = place, scanner, raw.objects(place)
         self.added: set[str] = set()
         self.db = sqlite3.connect(index, timeout=60, isolation_level=None, check_same_thread=False)
-        self.db.executescript(_SCHEMA)
+        self.db.executescript(_SCHEMA.format(journal="DELETE" if is_on_network(index) else "WAL"))
 
     def close(self) -> None:
         self.db.close()

@@ -11,7 +11,7 @@ from zeref.model.claims import Json
 from zeref.model.errors import InputError
 from zeref.model.requests import parse_proposal
 from zeref.model.results import WriteResult
-from zeref.project.files import write_atomic
+from zeref.project.files import replace, write_atomic
 from zeref.project.locate import Place
 from zeref.project.open_files import is_being_written
 from zeref.project.options import Notify
@@ -48,7 +48,9 @@ class Inbox:
                 if result.claim:
                     self.report(path.name, result)
                 elif source is None:
-                    self.report(path.name, result, path.replace(self._free_name(path.stem)))
+                    kept = self._free_name(path.stem)
+                    replace(path, kept)
+                    self.report(path.name, result, kept)
                 else:
                     self.keep(path.name, source, result)
             path.unlink(missing_ok=True)
