@@ -117,6 +117,21 @@ def test_antigravity_names_no_event_and_gets_the_briefing(project, send, lesson)
     assert LESSON in step["systemMessage"]["systemMessage"]
 
 
+@pytest.mark.parametrize(
+    ("harness", "in_root", "is_told"),
+    [("claude", "README.md", False), ("claude", "CLAUDE.md", True), ("qwen", "README.md", True)],
+)
+def test_a_folders_rule_is_told_only_if_the_harness_does_not_load_its_file(project, send, harness, in_root, is_told):
+    project.write(in_root, "Be brief.\n")
+    project.write("src/AGENTS.md", "- Never log a customer's address.\n")
+    project.write("src/auth.py", "")
+    project.run("import", "src/AGENTS.md")
+    read = tool("Read" if harness == "claude" else "read_file", file_path="src/auth.py")
+    send("SessionStart", harness)
+    send("UserPromptSubmit", harness, prompt="hello")
+    assert ("Never log" in send("PostToolUse", harness, **read)) == is_told
+
+
 def test_a_quiet_run_gets_no_context_and_is_still_denied(send, lesson, monkeypatch):
     monkeypatch.setenv("ZEREF_QUIET", "1")
     assert send("UserPromptSubmit", "kimi", prompt="add a mutex around token refresh") == ""

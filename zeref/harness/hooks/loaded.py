@@ -1,10 +1,9 @@
 """The instruction files that a harness puts before its model by itself. A hook does not repeat their claims."""
 
 import os
-import posixpath
 from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from zeref.model.claims import ZEREF, Claim, Json, target_of
 from zeref.project import instructions
@@ -32,10 +31,12 @@ class Loaded:
 
     def _files(self) -> set[str]:
         names = [name for name in self._loads.get("files", ()) if (self._root / name).is_file()]
-        names = names or list(self._loads.get("otherwise", ()))
+        fallbacks = [] if names else self._loads.get("otherwise", [])
+        names += fallbacks
         if nested := self._loads.get("nested"):
-            folders = {str(folder) for name in self._opened for folder in Path(name).parents[:-1]}
-            names += [posixpath.join(folder.replace(os.sep, "/"), nested) for folder in folders]
+            for folder in {folder for name in self._opened for folder in PurePosixPath(name).parents[:-1]}:
+                has_own = (self._root / folder / nested).is_file()
+                names += [f"{folder}/{name}" for name in ([nested] if has_own else fallbacks)]
         found: set[str] = set()
         for _ in range(instructions.MAX_DEPTH):
             names = [pulled for name in names for pulled in self._load(name, found)]
