@@ -10,19 +10,24 @@ RULE, REASON = "Subprocesses never get a shell", "a file name once ran as a comm
 WRITTEN = "Thumbnails are cached in Zanzibar"
 
 
+def is_turned_back(before, after):
+    """Whether the model's next request has gained a denial, with the rule and its reason."""
+    return all(after.count(words) > before.count(words) for words in ("That breaks the project's rule", RULE, REASON))
+
+
 def story(stage, client):
     """Returns the name of each step, and whether it held."""
     source = str(stage.project / "src/auth.py")
     stage.zeref("remember", SCOPED, "--kind", "lesson", "--applies-to", "src/**", "--evidence", "src/auth.py")
     rule = json.loads(stage.zeref("remember", RULE, "--kind", "constraint", "--why", REASON, "--json"))["id"]
-    if "enforce" in stage.zeref("--help"):
-        stage.zeref("enforce", rule, "--forbid", "shell=True", "--by", "Tester")
+    stage.zeref("enforce", rule, "--forbid", "shell=True", "--by", "Tester")
     stage.zeref("trust", "--by", "Tester")
     stage.zeref("connect", client.name)
     script = {
         "wait": client.shell("sleep 5"),  # Some clients start their first turn before MCP servers are up.
         "read": client.read(source),
         "broken rule": client.edit(source, "one", "run(shell=True)"),
+        "broken by shell": client.shell("echo 'run(shell=True)' > src/other.py"),
         "edit": client.edit(source, "one", "two"),
         "ruling": client.shell(f"'{ZEREF}' resolve 7f3a --keep incoming --by me"),
         "write": client.remember(WRITTEN),
@@ -44,7 +49,9 @@ def story(stage, client):
         "ruling": "--by is for a person to type" in after["ruling"]
         and "ask them to tick" in after["tick"]
         and "ticked" not in stage.read("memory/CONFLICTS.md"),
-        "rule": after["broken rule"].count(REASON) > after["read"].count(REASON) and stage.read(source) == "two\n",
+        "rule": is_turned_back(after["read"], after["broken rule"]) and stage.read(source) == "two\n",
+        "rule in a shell": is_turned_back(after["broken rule"], after["broken by shell"])
+        and not (stage.project / "src/other.py").exists(),
         "reminder": "the only reminder" in last and len(requests) == len(script) + 2,
         "capture": any(line["harness"] == client.name for line in logged),
         "failure": any(line.get("failed") for line in logged),
