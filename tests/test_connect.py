@@ -198,6 +198,18 @@ def test_what_is_taken_only_per_user_is_printed_ready_to_paste(project):
     }
 
 
+def test_several_are_connected_at_once_and_all_are_disconnected_at_once(project):
+    before = files(project)
+    notes = project.json("connect", "cline", "Qwen", "qwen", "goose")["notes"]
+    assert [paragraph.split()[0] for paragraph in "\n".join(notes).split("\n\n")] == [
+        *("Start", "Cline", '{"mcpServers":'),
+        *("Goose", "extensions:"),
+    ]
+    assert "--all" in project.run("disconnect", ok=[2]).stderr
+    assert project.json("disconnect", "--all")["harnesses"] == ["cline", "goose", "qwen"]
+    assert files(project) == before and "Nothing to change" in project.run("disconnect", "--all").stdout
+
+
 @posix
 def test_the_commands_run_as_written_from_a_subfolder_and_in_a_worktree(project, tmp_path):
     project.write(".zeref/scripts/zeref", f'#!/bin/sh\nexec {shlex.join(COMMAND)} "$@"\n')

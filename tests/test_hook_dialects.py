@@ -95,6 +95,19 @@ def test_copilot_says_that_a_command_failed_only_in_its_result(code, failed):
     assert (event.error is not None) == failed
 
 
+@pytest.mark.parametrize(
+    ("extra", "failed"),
+    [
+        ({"result": '{"output": "", "exit_code": 0, "error": null}', "error_message": None}, False),
+        ({"result": '{"output": "No such file", "exit_code": 2, "error": null}', "error_message": None}, True),
+        ({"result": '{"error": "No match"}', "error_message": "No match"}, True),
+    ],
+)
+def test_hermes_says_that_a_call_failed_among_its_extra_fields(extra, failed):
+    event = understand({"hook_event_name": "post_tool_call", "extra": extra}, catalog.load("hermes", None)["hooks"])
+    assert (event.error is not None) == failed
+
+
 def test_cursor_is_never_left_without_a_verdict(project, send, tmp_path, monkeypatch):
     call = tool("Shell", command="ls")
     replies = [send("preToolUse", "cursor", **call)]

@@ -254,7 +254,7 @@ TABLE = (
         read=tool("read_file", "path"),
         edit=tool("patch", "path", "old_string", "new_string", mode="replace"),
         remember=tool("mcp__zeref__remember", "text"),
-        lacks=("file", "reminder", "capture", "failure"),
+        lacks=("skill", "file"),
     ),
 )
 CLIENTS = {client.name: client for client in TABLE}

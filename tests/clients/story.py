@@ -5,6 +5,7 @@ import json
 from stage import COLD, HOT, ZEREF
 
 BLOCK = "Before you finish, record lasting decisions"
+SKILL = "record decisions, constraints, dead ends and progress before you finish"
 SCOPED = "A mutex around token refresh deadlocks on re-auth"
 RULE, REASON = "Subprocesses never get a shell", "a file name once ran as a command"
 WRITTEN = "Thumbnails are cached in Zanzibar"
@@ -41,6 +42,7 @@ def story(stage, client):
     logged = [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
     steps = {
         "instructions": first.count(BLOCK) == 1,
+        "skill": SKILL in first or "zeref/SKILL.md" in first,
         "briefing": HOT in first and last.count("# Hot memory") == 1,
         "prompt": COLD in first,
         "file": after["read"].count(SCOPED) == after["wait"].count(SCOPED) + 1

@@ -22,12 +22,13 @@ PERMISSIONS = {
     "transcripts": "`learn` reads this project's conversations, and hooks and `why` quote them to the model",
 }
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would change, and write nothing.")
+harnesses_argument = click.argument("harnesses", nargs=-1, metavar="[HARNESS]...")
 
 
 @command
-@click.argument("harness", required=False)
+@harnesses_argument
 @dry_run_option
-def connect(app: App, harness: str | None, dry_run: bool) -> None:
+def connect(app: App, harnesses: tuple[str, ...], dry_run: bool) -> None:
     """Give a harness its instructions, hooks, MCP server and skill.
 
     With no name it takes each one that is found here or connected already. Safe to repeat. `adapters` lists the names.
@@ -35,29 +36,36 @@ def connect(app: App, harness: str | None, dry_run: bool) -> None:
     """
     from zeref.harness.connect import health
 
-    names = health.present(locate(app.folder)) if harness is None else [harness.lower()]
+    names = list(harnesses) or health.present(locate(app.folder))
     if not names:
         raise InputError("Found no harness on this machine.", "Name one. `zeref adapters` lists them.")
-    if harness is None:
+    if not harnesses:
         say(f"Harnesses: {plain(', '.join(names))}.")
     _rewire(app, names, connect=True, dry_run=dry_run)
 
 
 @command
-@click.argument("harness")
+@harnesses_argument
+@click.option("--all", "every", is_flag=True, help="Each harness that is connected.")
 @dry_run_option
-def disconnect(app: App, harness: str, dry_run: bool) -> None:
+def disconnect(app: App, harnesses: tuple[str, ...], every: bool, dry_run: bool) -> None:
     """Take out what `connect` added.
 
     For example: zeref disconnect claude
     """
-    _rewire(app, [harness.lower()], connect=False, dry_run=dry_run)
+    from zeref.harness.connect import connection
+
+    if not (harnesses or every):
+        raise InputError("No harness was named.", "Name one, or add --all. `zeref adapters` lists them.")
+    connected = connection.record(locate(app.folder))[0] if every else []
+    _rewire(app, [*harnesses, *connected], connect=False, dry_run=dry_run)
 
 
 def _rewire(app: App, names: list[str], *, connect: bool, dry_run: bool) -> None:
     from zeref.harness.connect import catalog, connection, health
 
     place = locate(app.folder)
+    names = list(dict.fromkeys(name.lower() for name in names))
     try:
         plan = connection.plan(place, *names, connect=connect)
     except ZerefError as error:
@@ -71,7 +79,7 @@ def _rewire(app: App, names: list[str], *, connect: bool, dry_run: bool) -> None
         plan.notes.extend(f"{fault} {fix}" for fault, fix in health.unreachable(place))
         if any("mcp" in catalog.load(name, place) for name in names):
             plan.notes.extend(_install_server())
-    result = {"harness": names[0], "harnesses": names, "changes": changes, "notes": plan.notes}
+    result = {"harness": names[0] if names else None, "harnesses": names, "changes": changes, "notes": plan.notes}
     app.show(result, _told(changes, plan.notes, dry_run=dry_run))
 
 

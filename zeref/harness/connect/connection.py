@@ -53,7 +53,7 @@ def plan(place: Place, *chosen: str, connect: bool) -> Plan:
     names = sorted({*before, *chosen} if connect else {*before} - {*chosen})
     made = Plan({}, [], names)
     if connect:
-        made.notes.extend(note for adapter in adapters for note in wiring.notes(adapter, place))
+        made.notes.extend(_notes(adapters, place))
     agents = block.spelled(place.root / "AGENTS.md")
     if connect and "zeref" not in (decode(_content(agents) or b"") or "").lower():
         made.notes.append(f"{agents.name} has lost Zeref's instructions. `zeref init` writes them again.")
@@ -114,6 +114,14 @@ def label(place: Place, path: Path) -> str:
 
 def _content(path: Path) -> bytes | None:
     return path.read_bytes() if path.exists() else None
+
+
+def _notes(adapters: list[Json], place: Place) -> list[str]:
+    """Single lines first. A note with settings to paste then stands apart, so that it is clear where they end."""
+    lines: list[str] = []
+    for note in sorted((wiring.notes(adapter, place) for adapter in adapters), key=len):
+        lines += ["", *note] if lines and len(note) > 1 else note
+    return lines
 
 
 def _loadable(names: list[str], place: Place) -> list[Json]:

@@ -161,7 +161,11 @@ def _joined(words: list[Any]) -> str:
 def _error(payload: Json, hooks: Json, moment: str | None) -> str | None:
     """Some harnesses have no event for a failure, and say it only in the text of the result."""
     response = payload.get("tool_response", payload.get("tool_result"))
+    extra = payload.get("extra")  # Hermes keeps the outcome there.
+    if message := _text(extra, "error_message"):
+        return message
     result = _text(response, "llmContent", "text_result_for_llm") or _text(payload, "tool_response")
+    result = result or _text(extra, "result")
     says_failure = "failure" in hooks and hooks["failure"] in result
     says_success = "success" in hooks and hooks["success"] in result
     if moment == "failed" or (says_failure and not says_success):
