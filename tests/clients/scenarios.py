@@ -105,6 +105,23 @@ def teammate(stage):
     yield "copilot reads a file with neither sh nor git", "Quokka" in last
 
 
+def upgrade(stage):
+    """The project was connected by release 1.0."""
+    for name, text in json.loads((CHECKOUT / "tests/data/connected-by-1.0.json").read_text()).items():
+        stage.write(name, text)
+    (stage.project / ".zeref").symlink_to(CHECKOUT)
+    unwritten = iter([*WRITES.values(), "Backups run at midnight"])
+    for when in ("as 1.0 left it", "after connect"):
+        for client in (CLAUDE, CODEX):
+            tick = client.shell("echo ticked >> memory/CONFLICTS.md")
+            script = [client.shell("sleep 5"), tick, client.remember(text := next(unwritten))]
+            last = stage.talk(client, "hello", script)[-1]
+            is_briefed = last.count(BLOCK) == last.count("# Hot memory") == 1
+            is_denied = "ask them to tick" in last
+            yield f"{client.name} works {when}", is_briefed and is_denied and text in stage.zeref("list")
+        stage.zeref("connect")
+
+
 def slow_server(stage):
     stage.zeref("connect", "copilot")
     stage.write(".zeref/scripts/zeref", f"#!/bin/sh\n[ $1 = mcp ] && sleep 12\nexec '{ZEREF}' \"$@\"\n")
@@ -182,6 +199,7 @@ SCENARIOS = (
     instructions,
     together,
     teammate,
+    upgrade,
     slow_server,
     slow_hook,
     read_only,
