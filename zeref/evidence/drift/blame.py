@@ -36,8 +36,8 @@ def origins(root: Path, texts: Mapping[str, str]) -> Iterator[tuple[str, list[Or
 
 
 def _blame(root: Path, file: str) -> str:
-    """Changes of white space and moves within the file are looked through, so line ends make no difference."""
-    options = ("--incremental", "-w", "-M")
+    """Changes of white space are looked through, and so are moves, as from CLAUDE.md to AGENTS.md."""
+    options = ("--incremental", "-w", "-C")
     return (git.run(root, "blame", *options, "--", file) or b"").decode(errors="replace")
 
 

@@ -1,6 +1,5 @@
 """The mentions in a Markdown document, line by line."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -8,13 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from zeref.evidence.drift import mentions, wording
 from zeref.evidence.drift.mention import Mention
+from zeref.text import diagrams
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 _SHELLS = ("", "sh", "bash", "zsh", "fish", "shell", "console", "terminal", "powershell", "text", "txt", "plaintext")
-_BRANCH = r"[├└]|[|`+]--"
-_DIAGRAM_ENTRY = r"([\s│├└─┬|`+\\-]*)([\w.@\[(/][^\s#]*)(.*)"
 _NOT_THE_AUTHORS = r"(?s)<!-- zeref:begin -->.*?<!-- zeref:end -->|<!--.*?-->"
 _OWN_DEFINITION = r"\b(?:def|class|function|fn|func|type|interface|struct|enum|trait|const|let|var)\s+(\w+)"
 
@@ -82,7 +80,7 @@ def _parser() -> "MarkdownIt":
 
 
 def _in_block(lines: list[str], first: int, language: str) -> Iterator[Placed]:
-    if _is_diagram(lines):
+    if diagrams.is_diagram(lines):
         by_line = _in_diagram(lines)
     elif language in _SHELLS:
         by_line = _in_shell(lines)
@@ -96,25 +94,13 @@ def _in_block(lines: list[str], first: int, language: str) -> Iterator[Placed]:
             yield from (Placed(number, mention, line, mention.start) for mention in found)
 
 
-def _is_diagram(lines: list[str]) -> bool:
-    """Whether a block draws a tree of files, with branches or by indenting under folders."""
-    return any(re.search(_BRANCH, line) or re.match(r"\s*[\w./-]+/(?:\s|$)", line) for line in lines)
-
-
 def _in_diagram(lines: list[str]) -> Iterator[list[Mention]]:
-    parents: list[tuple[int, str]] = []
-    for line in lines:
-        entry = re.match(_DIAGRAM_ENTRY, line)
-        if not entry or not re.search(rf"{_BRANCH}|[./]", entry[1] + entry[2]):
+    for entry in diagrams.entries(lines):
+        if entry is None:
             yield []
             continue
-        depth = len(entry[1])
-        while parents and parents[-1][0] >= depth:
-            parents.pop()
-        folder = posixpath.join("", *(name for _, name in parents))
-        parents.append((depth, entry[2].strip("/")))
-        path = Mention("path", entry[2], depth, folder=folder, firm=True)
-        yield [path, *mentions.in_prose(" " * entry.start(3) + entry[3])]
+        path = Mention("path", entry.name, entry.start, folder=entry.folder, firm=True)
+        yield [path, *mentions.in_prose(" " * (entry.start + len(entry.name)) + entry.remark)]
 
 
 def _in_shell(lines: list[str]) -> Iterator[list[Mention]]:

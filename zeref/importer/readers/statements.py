@@ -6,6 +6,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from zeref.importer.readers.commands import commands_in
+from zeref.importer.readers.folders import entries_in
 from zeref.importer.readers.items import says
 from zeref.importer.readers.outline import Block, cut, one_line, shortened
 from zeref.model import bans
@@ -23,7 +24,7 @@ _SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<=[.!?]) (?=[A-Z`])|(?<
 
 class Statement(NamedTuple):
     form: str
-    """`prose`, `item`, `row`, `command`, or `example` for any other block of code."""
+    """`prose`, `item`, `row`, `command`, or `example` for an entry of a diagram or any other block of code."""
     text: str
     first: int
     last: int
@@ -58,7 +59,7 @@ def statements(blocks: Sequence[Block], lead_ins: tuple[str, ...] = (), form: st
                 yield from _paragraph(block, lead_ins, form)
         elif _introduces(text, following):
             lead_in = (_as_lead_in(text),)
-            if _says_something(text):
+            if says("names a path", text) or _says_something(text):
                 yield from _paragraph(block, above, form)
         else:
             lead_in = ()
@@ -144,6 +145,11 @@ def _row(line: str) -> str:
 
 
 def _code(block: Block, lead_ins: tuple[str, ...]) -> Iterator[Statement]:
+    entries = entries_in(block)
+    if entries and all(len(text.encode()) <= STATEMENT_BYTES for _, text in entries):
+        for line, text in entries:
+            yield Statement("example", text, line, line, block.path, lead_ins)
+        return
     commands = commands_in(block)
     if not commands or any(len(command.text.encode()) > STATEMENT_BYTES for command in commands):
         if re.search(r"\w", block.text.partition("\n")[2] or block.text):
