@@ -137,6 +137,38 @@ def test_it_names_only_the_claims_that_this_change_made_stale(project):
     assert [claim.id for claim in review(project, base).stale] == [wait]
 
 
+def test_a_claim_that_the_change_wrote_or_confirmed_and_then_made_stale_is_listed(project):
+    project.write("a.py", "LIMIT = 60\n")
+    confirmed = project.store("There is a limit on time", evidence="a.py:1")
+    base = project.commit()
+    project.write("a.py", "LIMIT = 90\n")
+    project.write("jobs/nightly.py", "WAIT = 5\n")
+    project.memory.confirm(confirmed)
+    written = project.store("The nightly job is `jobs/nightly.py`")
+    project.commit()
+    project.write("a.py", "LIMIT = 300\n")
+    project.git("mv", "jobs/nightly.py", "jobs/every night.py")
+    assert [claim.id for claim in review(project, base).stale] == [confirmed, written]
+
+
+def test_a_file_moved_without_git_keeps_its_old_lines(project, claim):
+    project.store("Jobs start in `src/run.py`")
+    base = project.commit()
+    (project.root / "src/run.py").unlink()
+    project.write("src/my start.py", f"{OLD}os.system(new)\n")
+    project.write("src/unlike.py", "os.system(old)\n")
+    found = review(project, base)
+    assert places(found) == [("src/my start.py", 12), ("src/unlike.py", 1)] and found.files == 2
+
+
+def test_a_named_file_may_be_renamed_to_a_name_with_a_space(project, claim):
+    named = project.store("Jobs start in `src/run.py`")
+    base = project.commit()
+    project.git("mv", "src/run.py", "src/my start.py")
+    (stale,) = review(project, base).stale
+    assert stale.id == named and "src/my start.py" in stale.stale_reasons[0]
+
+
 def test_the_comment_is_bounded_and_holds_only_shared_text_as_text(project, claim):
     project.store("Ask @octocat `first` <img src=x> #12", kind="lesson", applies_to="src/**")
     project.store("Walrus is my own rule", privacy="local", applies_to="src/**")
@@ -161,11 +193,16 @@ def test_sarif_names_the_file_the_line_and_the_reason(project, claim):
     assert result["level"] == "error" and "quoting broke" in result["message"]["text"]
 
 
-def test_the_stop_hook_reviews_the_agents_own_change_once(project, claim):
-    def hook(event, **more):
+@pytest.fixture
+def hook(project):
+    def send(event, **more):
         payload = {"hook_event_name": event, "session_id": "s", "cwd": str(project.root)}
         return project.run("hook", "claude", stdin=json.dumps(payload | more)).stdout
 
+    return send
+
+
+def test_the_stop_hook_reviews_the_agents_own_change_once(project, claim, hook):
     project.write("src/users.py", "os.system(by_the_user)\n")
     os.utime(project.root / "src/users.py", (time.time() - 60,) * 2)
     hook("SessionStart")
@@ -174,6 +211,42 @@ def test_the_stop_hook_reviews_the_agents_own_change_once(project, claim):
     told = hook("Stop")
     assert "src/generated.py:1" in told and "quoting broke" in told and "users.py" not in told
     assert not hook("Stop")
+
+
+@pytest.mark.parametrize("after_a_turn", [False, True])
+def test_the_stop_hook_leaves_out_what_a_person_did_even_in_the_same_file(project, claim, hook, after_a_turn):
+    project.write("src/limits.py", "LIMIT = 60\nWAIT = 5\n")
+    project.write("src/other.py", "RETRIES = 3\n")
+    project.store("The limit is a minute", evidence="src/limits.py:1")
+    project.store("The wait is five seconds", evidence="src/limits.py:2")
+    project.store("There are three retries", evidence="src/other.py:1")
+    project.store("Jobs start in `src/run.py`")
+    project.commit()
+    hook("SessionStart")
+    if after_a_turn:
+        hook("PostToolUse", tool_name="Bash", tool_input={"command": "ls"})
+        assert not hook("Stop")
+    project.write("src/limits.py", "LIMIT = 300\nWAIT = 5\nos.system(by_the_user)\n")
+    project.write("src/other.py", "RETRIES = 4\n")
+    (project.root / "src/run.py").unlink()
+    hook("UserPromptSubmit", prompt="Go on")
+    edit = {"tool_name": "Edit", "tool_input": {"file_path": "src/limits.py", "old_string": "5", "new_string": "9"}}
+    hook("PreToolUse", **edit)
+    project.edit("../src/limits.py", "5", "9")
+    project.write("src/new.py", "")
+    hook("PostToolUse", **edit)
+    told = hook("Stop")
+    assert "five seconds" in told and not any(words in told for words in ("minute", "retries", "Jobs", "by_the_user"))
+
+
+def test_the_stop_hook_sees_a_rename(project, claim, hook):
+    project.store("Jobs start in `src/run.py`")
+    project.commit()
+    hook("SessionStart")
+    (project.root / "src/run.py").rename(project.root / "src/my start.py")
+    hook("PostToolUse", tool_name="Bash", tool_input={"command": "mv src/run.py 'src/my start.py'"})
+    told = hook("Stop")
+    assert "Jobs start" in told and "os.system" not in told
 
 
 def test_the_action_fails_on_a_broken_rule_and_keeps_one_comment(project, claim, tmp_path):

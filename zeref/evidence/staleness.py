@@ -1,6 +1,6 @@
 """Whether claims still hold. Each file is read once, so make a new `Staleness` for each command."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -54,14 +54,21 @@ class Staleness:
         gone = [f"What it names has changed: {loss.with_commit}" for loss in self.losses([claim])]
         return gone + self.inspector(local=claim.privacy == "local").changes(claim)
 
-    def made_stale(self, claims: Sequence[Claim], base: str, *, staged: bool = False) -> list[Claim]:
-        """The claims that hold at the commit `base`, and not in the working tree or, if `staged`, in the index."""
+    def made_stale(
+        self, claims: Sequence[Claim], base: str, *, staged: bool = False, held_since: Collection[str] = ()
+    ) -> list[Claim]:
+        """The claims that hold at the commit `base`, and not in the working tree or, if `staged`, in the index.
+
+        `held_since` has the ids of those that were written or confirmed after `base`, which may lack what they name.
+        """
         from zeref.evidence.drift import revisions
 
         after = self._check_at(claims, revisions.of_index(self._place.root)) if staged else self.check_all(claims)
-        stale = {claim.id: claim for claim in after if claim.stale}
-        before = self._check_at([one for one in claims if one.id in stale], revisions.of_commit(self._place.root, base))
-        return [stale[claim.id] for claim in before if not claim.stale]
+        stale = {claim.id: claim for claim in after if set(claim.stale_reasons) - {EXPIRED}}
+        older = [claim for claim in claims if claim.id in stale and claim.id not in held_since]
+        before = self._check_at(older, revisions.of_commit(self._place.root, base))
+        stale_before = {claim.id for claim in before if claim.stale}
+        return [claim for claim in stale.values() if claim.id not in stale_before]
 
     def inspector(self, *, local: bool, revision: str | None = None) -> "Inspector":
         """For a shared claim, a local one does not exist as evidence."""

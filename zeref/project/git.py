@@ -65,12 +65,14 @@ def settings_stamp(start: Path) -> str:
     return f"{digest} {time.time() // 3600}"
 
 
-def run(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
-    """The output of a git command; None if it fails, or git is not installed."""
+def run(folder: Path, *arguments: str, stdin: bytes = b"", index: Path | None = None) -> bytes | None:
+    """The output of a git command; None if it fails, or git is not installed. `index` stands in for git's own."""
     import subprocess
 
+    command = ["git", *arguments]
+    variables = os.environ | {"GIT_INDEX_FILE": str(index)} if index else None
     try:
-        done = subprocess.run(["git", *arguments], cwd=folder, input=stdin, capture_output=True, check=False)
+        done = subprocess.run(command, cwd=folder, input=stdin, env=variables, capture_output=True, check=False)
     except (OSError, ValueError):
         return None
     return done.stdout if done.returncode == 0 else None

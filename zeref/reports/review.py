@@ -1,16 +1,17 @@
 """`review`: one change, held against the memory."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from zeref.evidence.staleness import Staleness
 from zeref.history.locations import TRACKED
 from zeref.model.claims import Claim, Json, target_of
+from zeref.model.events import Confirmed, Recorded
 from zeref.project import scope
 from zeref.project.options import Options
 from zeref.reports import diff
-from zeref.reports.points import point
+from zeref.reports.points import Point, point
 from zeref.rules import git_changes
 from zeref.rules.changes import FileChange
 from zeref.rules.checks import Check, check_of
@@ -54,8 +55,8 @@ def review(store: Store, staleness: Staleness, options: Options, scrub: Scrub, b
     place, state = options.place, store.shared
     every_change = git_changes.changes_since(place.root, base, staged=staged)
     changes = outside_the_memory(every_change, place.folder.name)
-    memory, lifted = _memory_changes(store, options, scrub, base, every_change)
-    checks = _in_force(state, lifted)
+    before, now = _histories(store, options, base, every_change)
+    checks = _in_force(state, diff.rules_lost(state, scrub, before, now))
     judge = Judge(checks)
     findings = [finding._replace(said=scrub(finding.said)) for finding in judge.files(changes)]
     violations = [finding for finding in findings if finding.kind != EXCEPTION]
@@ -63,7 +64,7 @@ def review(store: Store, staleness: Staleness, options: Options, scrub: Scrub, b
     new_places = {(finding.check.claim, finding.file, finding.line) for finding in new}
     old = [one for one in exceptions_today(place, checks) if (one.check.claim, one.file, one.line) not in new_places]
     set_aside = [f"A pattern in the rule of {claim} {why}." for (claim, _), why in judge.set_aside.items()]
-    stale = made_stale(state, staleness, base, staged=staged) if changes else []
+    stale = made_stale(state, staleness, base.id, _held_since(before, now), staged=staged) if changes else []
     return Review(
         base=base.name,
         files=len(changes),
@@ -71,7 +72,7 @@ def review(store: Store, staleness: Staleness, options: Options, scrub: Scrub, b
         exceptions=[*(Excepted(one, True) for one in new), *(Excepted(_scrubbed(one, scrub), False) for one in old)],
         stale=[replace(claim, stale_reasons=tuple(map(scrub, claim.stale_reasons))) for claim in stale],
         applies=_applying(state, changes),
-        memory=memory,
+        memory=diff.diff(state, scrub, before, now),
         caveats=[*filter(None, [base.caveat]), *set_aside],
     )
 
@@ -80,20 +81,25 @@ def outside_the_memory(changes: Sequence[FileChange], folder: str) -> list[FileC
     return [change for change in changes if not change.path.startswith(f"{folder}/")]
 
 
-def made_stale(state: State, staleness: Staleness, base: Base, *, staged: bool = False) -> list[Claim]:
+def made_stale(
+    state: State, staleness: Staleness, revision: str, held_since: Collection[str], *, staged: bool = False
+) -> list[Claim]:
     perishable = state.numbered(state.numbers("current", None, None, only_perishable=True))
-    return staleness.made_stale(list(perishable.values()), base.id, staged=staged)
+    return staleness.made_stale(list(perishable.values()), revision, staged=staged, held_since=held_since)
 
 
-def _memory_changes(
-    store: Store, options: Options, scrub: Scrub, base: Base, changes: Sequence[FileChange]
-) -> tuple[dict[str, list[Json]], list[Claim]]:
-    """What `diff` gives, and the claims whose active rule the change takes away without a person."""
+def _histories(store: Store, options: Options, base: Base, changes: Sequence[FileChange]) -> tuple[Point, Point]:
+    """The events at the base, and now. Neither is read if the change leaves the history alone."""
     history = f"{options.place.folder.name}/{TRACKED}/"
     if not any(path.startswith(history) for path in _paths(changes)):
-        return {change: [] for change in diff.CHANGES}, []
-    old, new = point(store, options, base.id), point(store, options, None)
-    return diff.diff(store.shared, scrub, old, new), diff.rules_lost(store.shared, scrub, old, new)
+        return {}, {}
+    return point(store, options, base.id), point(store, options, None)
+
+
+def _held_since(before: Point, now: Point) -> set[str]:
+    """The claims that the change itself writes or confirms."""
+    events = (now[position].event for position in now.keys() - before.keys())
+    return {event.claim for event in events if isinstance(event, Recorded | Confirmed)}
 
 
 def _in_force(state: State, lifted: Sequence[Claim]) -> list[Check]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +13,8 @@ from zeref.rules.changes import FileChange, Line, between, really_changed
 
 MAX_FILE_BYTES = 5_000_000
 """The lines of a larger file that git does not track are not read."""
+_MOST_COMPARED = 50
+"""With more deleted files than this, a new file is only compared with those of its own name."""
 _DIFF = ("--raw", "-z", "--patch", "--unified=0", "--find-renames", "--relative", "--no-abbrev")
 _PLAIN_OUTPUT = ("--no-color", "--no-ext-diff", "--no-textconv", "--submodule=short")
 
@@ -44,8 +46,8 @@ def find_base(root: Path, name: str | None, *, staged: bool) -> Base:
     return Base(tip, named, f"{cause}, so what has changed on {named} counts too.")
 
 
-def last_commit_before(root: Path, time: str) -> Base:
-    commit = _text(root, "rev-list", "-1", "--first-parent", f"--before={time}", "HEAD")
+def last_commit_before(root: Path, time: float) -> Base:
+    commit = _text(root, "rev-list", "-1", "--first-parent", f"--before=@{int(time)} +0000", "HEAD")
     return Base(commit, commit[:12]) if commit else find_base(root, "0", staged=False)
 
 
@@ -58,8 +60,32 @@ def changes_since(root: Path, base: Base, *, staged: bool) -> list[FileChange]:
     changes = list(_parsed(root, base, output, staged=staged))
     if not staged:
         listing = git.run(root, "ls-files", "-z", "--others", "--exclude-standard") or b""
-        changes += [between(name, "", text_of(root / name)) for name in map(os.fsdecode, listing.split(b"\0")) if name]
+        new = [between(name, "", text_of(root / name)) for name in map(os.fsdecode, listing.split(b"\0")) if name]
+        changes = _with_untracked(root, changes, new) if new else changes
     return changes
+
+
+def since_version(root: Path, path: str, blob: str) -> FileChange:
+    """The change to a file on disk since git stored it as `blob`."""
+    before = (git.run(root, "cat-file", "blob", blob) or b"").decode("utf-8-sig", "replace")
+    return between(path, before, text_of(root / path))
+
+
+def tree_with(root: Path, base: Base, on_disk: Sequence[str], blobs: Mapping[str, str]) -> str:
+    """The id of the base's tree, with some of its files as they are on disk, and others as stored `blobs`."""
+    from tempfile import TemporaryDirectory
+
+    if not on_disk and not blobs:
+        return base.id
+    folder = _text(root, "rev-parse", "--show-prefix")
+    entries = os.fsencode("".join(f"100644 {blob}\t{folder}{path}\0" for path, blob in blobs.items()))
+    with TemporaryDirectory() as scratch:
+        run = partial(git.run, root, index=Path(scratch, "index"))
+        run("read-tree", base.id)
+        known = set((run("ls-files", "-z") or b"").split(b"\0")).intersection(map(os.fsencode, on_disk))
+        run("update-index", "--remove", "-z", "--stdin", stdin=b"\0".join(known))
+        run("update-index", "-z", "--index-info", stdin=entries)
+        return (run("write-tree", "--missing-ok") or b"").decode().strip() or base.id
 
 
 def text_of(path: Path) -> str:
@@ -70,6 +96,31 @@ def text_of(path: Path) -> str:
     except OSError:
         return ""
     return "" if b"\0" in data[:8000] else data.decode("utf-8-sig", "replace")
+
+
+def _with_untracked(root: Path, tracked: Sequence[FileChange], new: Sequence[FileChange]) -> list[FileChange]:
+    """Git sees a plain `mv` as a deletion, so a new file that has most of the lines of a deleted one is its rename."""
+    changes = {change.path: change for change in tracked}
+    deleted = {one.path: one for one in tracked if not one.added and not os.path.lexists(root / one.path)}
+    for change in new:
+        name = os.path.basename(change.path)
+        candidates = [old for path, old in deleted.items() if len(deleted) <= _MOST_COMPARED or path.endswith(name)]
+        renames = (_as_renamed(old, change) for old in candidates)
+        closest = min(renames, key=lambda rename: len(rename.added) + len(rename.removed), default=change)
+        if closest.old_path and max(len(closest.added), len(closest.removed)) <= len(change.added) / 2:
+            del changes[closest.old_path], deleted[closest.old_path]
+            change = closest
+        changes[change.path] = change
+    return list(changes.values())
+
+
+def _as_renamed(old: FileChange, new: FileChange) -> FileChange:
+    def versions() -> tuple[str, str]:
+        assert old.versions and new.versions
+        return old.versions()[0], new.versions()[1]
+
+    added, removed = really_changed(new.added, old.removed)
+    return FileChange(new.path, added, removed, versions, old.path)
 
 
 def _parsed(root: Path, base: Base, output: bytes, *, staged: bool) -> Iterator[FileChange]:

@@ -55,8 +55,8 @@ class Objects:
         process.stdin.flush()
         contents = []
         for _ in blobs:
-            header = process.stdout.readline().split()
-            data = process.stdout.read(int(header[2]) + 1)[:-1] if len(header) == 3 else b""
+            size = process.stdout.readline().rpartition(b" ")[2].strip()  # Or "missing", after a name of any shape.
+            data = process.stdout.read(int(size) + 1)[:-1] if size.isdigit() else b""
             contents.append(data if len(data) <= MAX_FILE_BYTES else b"")
         return contents
 

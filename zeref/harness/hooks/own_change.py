@@ -1,39 +1,49 @@
 """The review that the stop hook gives an agent of its own change."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
 from zeref.harness.hooks.enforcement import stated
+from zeref.harness.hooks.turn import Turn
+from zeref.model.claims import KINDS
+from zeref.model.times import stamp
 from zeref.project import git
 from zeref.reports import review
 from zeref.rules import git_changes
+from zeref.rules.changes import FileChange
 from zeref.rules.checks import check_of
 from zeref.rules.judge import Judge, what_breaks_it
 from zeref.sync.session import Session
 from zeref.views.render.lines import claim_line, counted, plain
 
 _LISTED = 8
+_MOST_WRITTEN = 200
 _MEND = "Mend this before you finish, or tell the user why you cannot. This is the only review."
 
 
-def told(session: Session, began: str) -> str:
-    """Its own change is what differs in the files that were written since `began`. Nothing, if that is clean."""
+def told(session: Session, turn: Turn) -> str:
+    """Its own change is what differs in the files that were written during its turn. Nothing, if that is clean."""
     root, state = session.place.root, session.state
     if git.repository(root) is None:
         return ""
-    base = git_changes.last_commit_before(root, began)
+    base = git_changes.last_commit_before(root, turn.began)
     every_change = git_changes.changes_since(root, base, staged=False)
-    since = datetime.fromisoformat(began).timestamp()
     outside = review.outside_the_memory(every_change, session.place.folder.name)
-    changes = [change for change in outside if _last_touched(root / change.path) >= since]
-    if not changes:
+    own = {change.path: change for change in outside if _is_own(root, change, turn)}
+    if not own:
         return ""
+    found = {path: blob for path in own if (blob := turn.as_found(path))}
+    changes = own | {path: git_changes.since_version(root, path, blob) for path, blob in found.items()}
     active = [check_of(claim) for claim in state.with_rules() if claim.rule and claim.rule.active]
     broken = [
         f"- {plain(session.scanner.mask(f'{one.file}:{one.line} {what_breaks_it(one)}'))}\n  Rule {stated(one.check)}"
-        for one in Judge(active).files(changes)
+        for one in Judge(active).files(changes.values())
     ]
-    stale = [claim_line(claim) for claim in review.made_stale(state, session.staleness, base)]
+    earlier = [change.old_path or change.path for change in outside if change.path not in own]
+    at_the_start = git_changes.tree_with(root, base, earlier, found)
+    began = stamp(datetime.fromtimestamp(turn.began, UTC))
+    written = [claim.id for claim in state.newest(KINDS, _MOST_WRITTEN) if claim.at > began]
+    stale = [claim_line(claim) for claim in review.made_stale(state, session.staleness, at_the_start, written)]
     ask = "If one still holds, run `zeref confirm ID`. If not, remember what is true now, with supersedes."
     parts = [
         *_listed("Your change breaks the project's rules:", broken),
@@ -47,6 +57,11 @@ def _listed(heading: str, entries: list[str]) -> list[str]:
     return [heading, *entries[:_LISTED], *more] if entries else []
 
 
-def _last_touched(path: Path) -> float:
-    """For a file that is gone, that is when its folder last changed."""
-    return next(one for one in (path, *path.parents) if one.exists()).stat().st_mtime
+def _is_own(root: Path, change: FileChange, turn: Turn) -> bool:
+    """A rename changes only a file's status time, and a deletion only the time of its folder."""
+    path = root / change.path
+    if not path.exists():
+        folder = next(parent for parent in path.parents if parent.exists())
+        return turn.may_have_deleted and folder.stat().st_mtime >= turn.began
+    status = path.stat()
+    return max(status.st_mtime, status.st_ctime if change.old_path else 0) >= turn.began

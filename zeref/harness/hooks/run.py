@@ -20,6 +20,7 @@ from zeref.harness.hooks import stamps
 from zeref.harness.hooks.payload import Event, event_name, understand, working_folder
 from zeref.harness.hooks.session_state import NEAR, Marks, waiting_mark
 from zeref.harness.hooks.summary import Summary, load_summary, summary_of
+from zeref.harness.hooks.turn import Turn
 from zeref.model.errors import BusyError, InputError, ZerefError
 from zeref.project.files import write_atomic
 from zeref.project.locate import Place, locate, personal_place
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
 
 FAILURE = "hook-failure.json"
 _MOST_FILES = 20
+_SECONDS_OF_A_CALL = 1
 _EDIT_KEYS = ("new_string", "content", "patch", "old_string")
 _OWED_WARNING = "warn:"
 _TRANSCRIPT_BYTES = 8_000_000
@@ -87,6 +89,7 @@ class _Hook:
         self.work = Marks(place, self.harness, event.session)
         self.seen = Marks(place, self.harness, event.session, event.agent)
         self.began = self.work.last("began:")
+        self.turn = Turn(self.work)
         self.missed_an_answer = False
 
     def reply(self) -> str:
@@ -94,7 +97,9 @@ class _Hook:
         if event.moment == "before" and (reason := self._denial()) and "deny" in self.hooks:
             return self._shaped("deny", reason)
         if event.moment == "stop":
-            return self._at_stop() if "remind" in self.hooks and not (event.repeated or event.interrupted) else ""
+            return "" if event.interrupted else self._at_stop()
+        if event.moment:
+            self._follow_the_turn()
         if event.moment and not self.began:
             from zeref.model.times import now
 
@@ -109,6 +114,18 @@ class _Hook:
             self._note_work()
         is_heard = event.moment in self.hooks.get("heard", ()) and "context" in self.hooks
         return self._context() if is_heard and not os.environ.get("ZEREF_QUIET") else ""
+
+    def _follow_the_turn(self) -> None:
+        event, turn = self.event, self.turn
+        if not turn.began and event.moment in ("after", "failed"):
+            turn.begin(_SECONDS_OF_A_CALL)
+        elif not turn.began or (event.moment in ("start", "prompt") and not turn.has_acted):
+            turn.begin()
+        elif event.moment == "before" and event.role in ("edit", "shell"):
+            turn.keep_as_found(self.place.root, self._names(self._written())[:_MOST_FILES])
+
+    def _written(self) -> list[str]:
+        return self.event.paths if self.event.role == "edit" else self.effects.written + self.effects.removed
 
     def _compacted(self) -> bool:
         """For a harness with no event for it: whether the transcript has gained its sign. None of the text is kept."""
@@ -233,23 +250,25 @@ class _Hook:
         return enforcement.warnings(self.summary.checks, due)
 
     def _at_stop(self) -> str:
-        parts = [self._own_review(), _REMINDER if self._owes_progress() else ""]
+        is_heard = "remind" in self.hooks and not self.event.repeated
+        parts = [self._own_review(), _REMINDER if self._owes_progress() else ""] if is_heard else []
+        self.turn.begin()
         return self._shaped("remind", "\n\n".join(filter(None, parts))) if any(parts) else ""
 
     def _own_review(self) -> str:
-        if "acted" not in self.work or "reviewed" in self.work:
+        if not self.turn.has_acted or "reviewed" in self.work:
             return ""
         from zeref.harness.hooks import own_change
 
-        told = self._glance(lambda session: own_change.told(session, self.began))
+        told = self._glance(lambda session: own_change.told(session, self.turn))
         return told if told and self.work.claim(["reviewed"]) else ""
 
     def _note_work(self) -> None:
         event = self.event
         if event.role in ("edit", "shell"):
-            self.work.claim(["acted"])
+            self.turn.note_an_action(may_delete=event.role == "shell" or not all(map(os.path.exists, event.paths)))
         if "changed" not in self.work and event.error is None and event.role in ("edit", "shell"):
-            names = self._names(event.paths if event.role == "edit" else self.effects.written + self.effects.removed)
+            names = self._names(self._written())
             if any(not name.startswith(f"{self.place.folder.name}/") for name in names):
                 self.work.claim(["changed"])
         if event.role == "shell" and ("metadata" in self.allowed or "content" in self.allowed):
