@@ -6,8 +6,9 @@ if TYPE_CHECKING:
     from zeref.model.claims import Claim, Conflict, Evidence
     from zeref.model.errors import InputError, PersonRequiredError, RefusedError, ZerefError
     from zeref.model.results import ExportResult, Handoff, ImportResult, Pack, WriteResult
+    from zeref.model.rules import Rule
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 __all__ = [
     "Claim",
     "Conflict",
@@ -20,6 +21,7 @@ __all__ = [
     "Pack",
     "PersonRequiredError",
     "RefusedError",
+    "Rule",
     "WriteResult",
     "ZerefError",
 ]
