@@ -91,8 +91,8 @@ def test_every_word_of_the_thesaurus_finds_its_group():
 
 
 def test_a_class_finds_its_members_and_not_the_other_way_round():
-    assert "guitar" in _kindred("instrument")
-    assert not _kindred("violin")
+    assert "yen" in _kindred(stem("currency"))
+    assert not _kindred("yen")
 
 
 @pytest.mark.parametrize("text", ["Rubbish goes in one heap", "Previews get turned off", "Previews were thrown away"])
