@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from zeref.text.lexicon import data_lines
 
@@ -35,7 +35,7 @@ def terms(text: str) -> list[str]:
 
 def tokens(text: str) -> list[str]:
     """The terms, and the stop words marked by MINOR."""
-    return [token for chunk in text.split() for token in _tokens(chunk)]
+    return list(chain.from_iterable(map(_tokens, text.split())))
 
 
 @cache

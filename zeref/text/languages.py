@@ -16,6 +16,7 @@ from zeref.text.lexicon import data_lines
 _LONGEST_READ = 2000
 _MOST_TIED = 3
 _PUNCTUATION = ".,;:!?()\"'“”«»*"
+_MARKS_AS_SPACES = str.maketrans(dict.fromkeys(f"{_PUNCTUATION}`", " "))
 _CODE_SPAN = re.compile(r"`[^`]*`")
 _WORD = r"(?:[^\W\d_]|[\u0900-\u0963\u0b82-\u0bd7])+"  # The vowel signs of Devanagari and Tamil are no letters.
 _ENGLISH_VERBS = ("use", "uses", "run", "runs", "never", "always", "every", "need", "needs", "keep", "add")
@@ -30,6 +31,8 @@ class _Language(NamedTuple):
 @lru_cache(maxsize=4096)
 def languages_of(text: str) -> tuple[str, ...]:
     """Snowball's names for the languages that fit best. There are none for English, or where nothing tells."""
+    if text.isascii() and _foreign_pieces().isdisjoint(_pieces(text)):  # Most texts, which are spared the rest.
+        return ()
     words = _plain_words(text)
     foreign = [word for word in words if not word.isascii() or (word in _by_word() and word not in _english())]
     foreign = [word for word in foreign if not _is_a_name(word, text)]
@@ -64,6 +67,11 @@ def _plain_words(text: str) -> list[str]:
     return [word.lower() for word in words if word and (len(word) == 1 or not word.isupper())]
 
 
+def _pieces(text: str) -> list[str]:
+    """In lower case, cut at every space and punctuation mark."""
+    return text[:_LONGEST_READ].lower().translate(_MARKS_AS_SPACES).split()
+
+
 def _is_a_name(word: str, text: str) -> bool:
     """The accents of "José" and "Zürich" say nothing of the sentence around them."""
     return not word.isascii() and fold(word).isascii() and word not in text and word not in _by_word()
@@ -95,6 +103,12 @@ def _by_word() -> dict[str, list[str]]:
         for word in language.words:
             found.setdefault(word, []).append(language.name)
     return found
+
+
+@cache
+def _foreign_pieces() -> frozenset[str]:
+    """A text that has a common word of another language has one of these among its pieces."""
+    return frozenset(max(_pieces(word), key=len) for word in _by_word().keys() - _english())
 
 
 @cache

@@ -14,6 +14,7 @@ from typing import NamedTuple
 KINDS = ("alternatives", "scopes", "opposites", "synonyms", "related")
 LONGEST_PHRASE = 4
 WORD = r"[^\W_]+[+#]*"
+_ASCII_WORD = r"[a-zA-Z0-9]+[+#]*"  # The same where the text is ASCII, and quicker.
 _ENDINGS = (("ies", "y"), ("ied", "y"), ("s", ""), ("es", ""), ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", ""))
 _MOST_REMEMBERED = 200_000
 
@@ -38,7 +39,10 @@ class Lexicon:
         for kind in KINDS:
             own = [" ".join("-".join(words(name.lower())) for name in group) for group in extra.get(kind, ())]
             self._add(kind, own + data_lines(kind))
-        self._phrase_starts = {name.partition("-")[0] for name in self._lines_naming if "-" in name}
+        phrases = [name for name in self._lines_naming if "-" in name]
+        self._phrase_starts = {name.partition("-")[0] for name in phrases}
+        self._phrase_heads = {name.rpartition("-")[0].lower() for name in phrases}  # All but the last word.
+        self._unlisted: set[str] = set()  # Words that have been met, and that neither are listed nor start a phrase.
 
     def concepts(self, text: str) -> list[str]:
         """Opaque tags for the groups that the text names. Texts that share one are likely to share a subject."""
@@ -53,7 +57,8 @@ class Lexicon:
         """The length and senses of the longest listed phrase at `found[start]`, or else of that one word."""
         if found[start].lower() in self._phrase_starts:
             for length in range(min(LONGEST_PHRASE, len(found) - start), 1, -1):
-                if senses := self.senses("-".join(found[start : start + length])):
+                head, last = "-".join(found[start : start + length - 1]), found[start + length - 1]
+                if head.lower() in self._phrase_heads and (senses := self.senses(f"{head}-{last}")):
                     return length, senses
         return 1, self.senses(found[start])
 
@@ -63,19 +68,27 @@ class Lexicon:
         if known is None:
             if len(self._senses) > _MOST_REMEMBERED:
                 self._senses.clear()
-            names = [name for name in dict.fromkeys(base_forms(word)) if name in self._lines_naming]
+                self._unlisted.clear()
+            names = list(filter(self._lines_naming.__contains__, base_forms(word)))
+            if not names:
+                self._senses[word] = ()
+                return ()
             # Where a line has both the word and its base, as with https and http, the word itself wins.
             lines = {line: name for name in reversed(names) for line in reversed(self._lines_naming[name])}
             known = self._senses[word] = tuple(self._sense(name, line) for line, name in reversed(lines.items()))
         return known
 
     def senses_in(self, text: str) -> list[Sense]:
-        found, position = words(text), 0
+        found, unlisted, end = words(text), self._unlisted, 0
         senses: list[Sense] = []
-        while position < len(found):
+        for position, word in enumerate(found):
+            if word in unlisted or position < end:
+                continue
             length, matched = self.match(found, position)
             senses += matched
-            position += length
+            end = position + length
+            if not matched and word.lower() not in self._phrase_starts:
+                unlisted.add(word)
         return senses
 
     def _add(self, kind: str, lines: list[str]) -> None:
@@ -109,7 +122,7 @@ def load(extra: Mapping[str, Sequence[Sequence[str]]] = {}) -> Lexicon:
 
 
 def words(text: str) -> list[str]:
-    return re.findall(WORD, text)
+    return re.findall(_ASCII_WORD if text.isascii() else WORD, text)
 
 
 def data_lines(name: str) -> list[str]:
@@ -132,6 +145,8 @@ def base_forms(word: str) -> Iterator[str]:
     yield word
     word = word.lower()
     yield word
+    if not word.endswith(("s", "ed", "ing", "ly")):
+        return
     for ending, replacement in (*_ENDINGS, ("ly", "")):
         if word.endswith(ending) and len(word) > len(ending) + 2:
             base = word.removesuffix(ending)
