@@ -8,34 +8,16 @@ the lexicon gives the question, which is a cruder choice.
 if not __package__:
     import as_script  # noqa: F401
 
-import json
 import random
 from collections import defaultdict
 from statistics import fmean
 
-from benchmarks.retrieval import DATA
-from benchmarks.workload import Scribe, new_project, scratch
+from benchmarks.retrieval import DATA, projects, scatter, topic_of
+from benchmarks.workload import new_project, scratch
 from zeref.model.budgets import tokens
-from zeref.text import lexicon
 
 SIZES = (100, 1000, 10_000)
 PROJECTS = 3
-
-
-def projects(name):
-    return [json.loads(path.read_text(encoding="utf-8")) for path in sorted((DATA / name).glob("*.json"))]
-
-
-def topic_of(text):
-    return lexicon.load().topic(text) or "general"
-
-
-def filler(count, chance):
-    claims = [claim for project in projects("tuned") for claim in project["claims"]]
-    for _ in range(count):
-        first, second = chance.sample(claims, 2)
-        start, end = first["text"].split(), second["text"].split()
-        yield {"id": None, "kind": first["kind"], "text": " ".join(start[: len(start) // 2] + end[len(end) // 2 :])}
 
 
 def reads(memory, question):
@@ -48,15 +30,13 @@ def reads(memory, question):
 def measure(size):
     """By way of reading: mean tokens, and the percentage of answerable questions whose answer was read."""
     seen, chance = defaultdict(list), random.Random(size)
-    for project in projects("tuned-last")[:PROJECTS]:
+    for project in projects(DATA / "tuned-last")[:PROJECTS]:
         with scratch() as folder:
-            scribe = Scribe(new_project(folder / "project"))
-            claims = [*project["claims"], *filler(size - len(project["claims"]), chance)]
-            chance.shuffle(claims)
-            ids = {claim["id"]: scribe.write(claim["text"], claim["kind"], topic_of(claim["text"])) for claim in claims}
+            memory = new_project(folder / "project")
+            claims, ids = scatter(memory, project, size, chance)
             seen["every claim as plain text"].append((tokens("\n".join(claim["text"] for claim in claims)), True))
             for question in (one for one in project["questions"] if one["answers"]):
-                for way, text in reads(scribe.memory, question["text"]).items():
+                for way, text in reads(memory, question["text"]).items():
                     seen[way].append((tokens(text), any(ids[answer] in text for answer in question["answers"])))
     return {way: (fmean(cost for cost, _ in rows), 100 * fmean(hit for _, hit in rows)) for way, rows in seen.items()}
 

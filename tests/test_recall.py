@@ -29,6 +29,8 @@ CLAIMS = {
     "stem": "Invoices were written by the billing worker",
     "job": "Orders are in PostgreSQL",
     "kindred": "Telemetry is forbidden",
+    "initials": "Our RBP is weekly",
+    "spelling": "Vapor readings are digitized",
 }
 
 
@@ -55,6 +57,7 @@ def varied(tmp_path_factory):
         *[("キャッシュ", "kana"), ("ｷｬｯｼｭ", "kana"), ("주문", "hangul"), ("ЗАКАЗЫ", "cyrillic")],
         *[("cafe\u0301", "accent"), ("cafe", "accent"), ("promethues", "typo"), ("exportter", "typo")],
         *[("who writes an invoice?", "stem"), ("which database?", "job"), ("what is banned?", "kindred")],
+        *[("rolling backup plan", "initials"), ("digitisation", "spelling"), ("vapour", "spelling")],
     ],
 )
 def test_any_spelling_finds_the_claim_first(varied, query, name):
@@ -177,6 +180,30 @@ def test_near_copies_do_not_crowd_a_pack(memory):
     (other,) = notes(memory, "Someone should find out why an export of this size takes every byte of the small volume")
     notes(memory, *(f"{line} {number}" for number in range(8)))
     assert other in found(memory, "nightly export", limit=2)
+
+
+def test_claims_that_match_one_part_of_a_query_make_room_for_those_that_match_another(memory):
+    notes(memory, *(f"Amber a{n}" for n in range(110)), *(f"Basalt b{n}" for n in range(130)))
+
+    def first_words(query):
+        return [item.text.split()[0] for item in memory.recall(query).items]
+
+    assert first_words("amber basalt")[0] == "Amber" and "Basalt" in first_words("amber basalt")
+    assert first_words("amber") == ["Amber"] * 10
+
+
+def test_a_query_may_name_the_folder_that_a_claim_applies_to(memory):
+    billing, _ = (
+        memory.remember(f"Tests run with {tool}", applies_to=[f"services/{name}/**"]).id
+        for name, tool in (("billing", "pytest"), ("portal", "vitest"))
+    )
+    assert found(memory, "how do billing tests run?")[0] == billing
+    assert found(memory, "billing") == [billing]
+
+
+def test_a_query_may_name_a_topic(memory):
+    (filed,) = notes(memory, "Halves go to the even side", topic="Zorblat")
+    assert found(memory, "zorblat") == [filed]
 
 
 def test_kind_and_topic_narrow_a_query(memory):
@@ -315,8 +342,8 @@ def test_a_question_prefers_the_form_of_answer_that_it_asks_for(memory):
 
 
 def test_a_class_finds_its_members_but_they_do_not_find_each_other(memory):
-    (guitar,) = notes(memory, "The guitar is in the attic")
-    assert (found(memory, "instrument"), found(memory, "violin")) == ([guitar], [])
+    (yen,) = notes(memory, "Refunds are made in yen")
+    assert (found(memory, "currency"), found(memory, "rupee")) == ([yen], [])
 
 
 def test_a_section_does_not_crowd_out_the_decision_drawn_from_it(memory):

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 
 import pytest
 
@@ -88,6 +89,12 @@ def test_the_runner_scores_both_retrievers_on_what_they_find():
     figures = measure([Case(notes, [Question("kite", [frozenset("a"), frozenset("b")])])])
     assert (figures["zeref recall@5"], figures["zeref session@5"], figures["bm25 recall@5"]) == (50, 50, 0)
     assert (figures["questions"], figures["notes refused"]) == (1, 0)
+
+
+def test_most_answers_are_found_among_filler(tmp_path):
+    shutil.copy(retrieval.DATA / "tuned-later" / "editor.json", tmp_path)
+    figures = retrieval.measure_among(300, tmp_path)
+    assert 70 <= figures["top 3"] <= figures["in a pack"] <= figures["in a pack of 20"]
 
 
 def test_recall_answers_the_questions_it_was_tuned_on():

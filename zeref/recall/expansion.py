@@ -1,11 +1,13 @@
 """What a text is about: its telling words, each with the other ways in which a claim might say it."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
-from zeref.store.search_index import CONCEPT, FOREIGN_STEM, LANGUAGE, Index, IndexedClaim, Lead
+from zeref.store.search_index import CONCEPT, FOREIGN_STEM, LANGUAGE, Index, IndexedClaim, Lead, topic_token
 from zeref.text import languages
 from zeref.text.analysis import MINOR, fold, stem, terms, token_set, tokens
 from zeref.text.lexicon import Lexicon, data_lines, words
@@ -22,13 +24,20 @@ _MOST_WIDENED = 12  # Terms that are looked up in the thesaurus, the most tellin
 _SHORTEST_CORRECTED, _SHORTEST_ROOT, _LONGEST_PARTICLE = 5, 4, 4
 _USUAL_SIZE = 20  # Added to a store's size, so that in a tiny one a stored word still tells something.
 _SATURATION = 0.6  # BM25's k1.
-_LENGTH_PENALTY, _TURN_LENGTH_PENALTY = 0.4, 0.1  # And its b. In a conversation, the short turns are the empty ones.
+_TURN_LENGTH_PENALTY = 0.1  # And its b. In a conversation, the short turns are the empty ones.
 _USUAL_KINDRED, _MOST_FOCUS = 12, 1.3
+_INITIALS = (3, 4)
+_SPELLINGS = (
+    (r"(?<=...[iy])s(?=e|ing|ation)", "z"),
+    (r"(?<=...[iy])z(?=e|ing|ation)", "s"),
+    (r"(?<=...)our", "or"),
+    (r"(?<=...)or", "our"),
+)
 FAINT = 0.3
 """The weight left to a word that mostly frames a question, however rare it is in the store."""
 _FRAMING = """use happen know need want get go make tell say mean look work try think decide remember mention describe
     add put fix implement help explain show way thing one kind type sort long often big large far soon still likely
-    exactly currently ok okay fine possible vs"""
+    exactly currently ok okay fine possible vs allow available handle deal take properly actually supposed able"""
 
 Shares = dict[str, float]
 """How much of each term of the text a claim has."""
@@ -36,11 +45,24 @@ _StandIn = tuple[str, str, str]
 """A term, a token that may stand for it, and on what grounds."""
 
 
-class Wording:
-    """A text, read against the store's vocabulary. `trust` gives the share of a word that each ground earns."""
+class Reading(NamedTuple):
+    """How to match a text. A question is read more loosely than a claim that is to be compared with others."""
 
-    def __init__(self, text: str, index: Index, lexicon: Lexicon, trust: Mapping[str, float]) -> None:
-        self._index = index
+    trust: Mapping[str, float]
+    """The share of a word that a stand-in earns, on each of the grounds that count."""
+    length_penalty: float
+    """BM25's b."""
+    lift: float = 1
+    """For the order alone, shares are raised to this power: a loose match is no proof, but it is a good hint."""
+    further: float = 0
+    """How much it counts that a claim has further stand-ins for a word, beside the best."""
+
+
+class Wording:
+    """A text, read against the store's vocabulary."""
+
+    def __init__(self, text: str, index: Index, lexicon: Lexicon, reading: Reading) -> None:
+        self._index, self._reading, trust = index, reading, reading.trust
         found = tokens(text[:LONGEST_TEXT])
         self.minor = {token for token in found if token[0] == MINOR}
         self.sequence = [token for token in found if token[0] != MINOR] or found
@@ -56,6 +78,12 @@ class Wording:
         stand_ins += self._by_foreign_stem(text[:_LONGEST_LOOKED_UP])
         if "slip" in trust:
             stand_ins += self._by_slip(spelled, lexicon)
+        if "initials" in trust:
+            stand_ins += _by_initials(spelled)
+        if "spelling" in trust:
+            stand_ins += _by_spelling(spelled)
+        if "topic" in trust:
+            stand_ins += [(stem(word), topic_token(word), "topic") for word in map(str.lower, spelled)]
         stand_ins = [stand_in for stand_in in stand_ins if stand_in[0] in self.weights]
         self.counts |= index.counts({token for _, token, _ in stand_ins})
         self._meanings: dict[str, Shares] = {term: {term: 1} for term in chosen if term in self.counts}
@@ -66,7 +94,10 @@ class Wording:
                 meaning[term] = max(meaning.get(term, 0), share)
         # A stand-in that is commoner than the word tells only as much as it does itself.
         self._forces = {
-            token: {term: share * min(1, self._rarity(token) / self._rarity(term)) for term, share in meaning.items()}
+            token: {
+                term: share**reading.lift * min(1, self._rarity(token) / self._rarity(term))
+                for term, share in meaning.items()
+            }
             for token, meaning in self._meanings.items()
         }
         self._tokens = frozenset(self._meanings)
@@ -87,18 +118,32 @@ class Wording:
         return held
 
     def force(self, entry: IndexedClaim) -> Shares:
-        """The same as BM25 sees it: more for a repeated word, less in a long claim."""
+        """The same as BM25 sees it: more for a repeated word, less in a long claim.
+
+        Further stand-ins bring a term closer to the force that the word itself would have.
+        """
         said = entry.tokens.split()
-        penalty = _TURN_LENGTH_PENALTY if entry.session else _LENGTH_PENALTY
+        penalty = _TURN_LENGTH_PENALTY if entry.session else self._reading.length_penalty
         damping = _SATURATION * (1 - penalty + penalty * entry.length / self._index.mean_length)
-        force: Shares = {}
-        for token in self._tokens.intersection(said):
+        best: Shares = {}
+        every: Shares = {}
+        for token in sorted(self._tokens.intersection(said)):
             times = said.count(token)
             stress = times * (1 + _SATURATION) / (times + damping)
             for term, share in self._forces[token].items():
-                if share * stress > force.get(term, 0):
-                    force[term] = share * stress
-        return force
+                best[term] = max(best.get(term, 0), share * stress)
+                every[term] = every.get(term, 0) + share * stress
+        if entry.session or not self._reading.further:
+            return best
+        literal = (1 + _SATURATION) / (1 + damping)
+        return {
+            term: force + self._reading.further * max(literal - force, 0) * min(every[term] - force, 1)
+            for term, force in best.items()
+        }
+
+    def matching(self, entry: IndexedClaim) -> frozenset[str]:
+        """The tokens by which a claim matches."""
+        return self._tokens.intersection(entry.tokens.split())
 
     def worth(self, shares: Shares) -> float:
         """The weight of some shares. The sum is exact, so that it is the same in whatever order a set gave them."""
@@ -181,6 +226,23 @@ def _by_lexicon(spelled: Sequence[str], lexicon: Lexicon) -> Iterator[_StandIn]:
             for term in terms(" ".join(spelled[start : start + length])):
                 yield from ((term, CONCEPT + tag, kind if tag == sense.group else "synonyms") for tag in sense.tags)
         start += length
+
+
+def _by_initials(spelled: Sequence[str]) -> Iterator[_StandIn]:
+    """A claim may have `CDN` for "content delivery network". Two letters would stand for too much."""
+    for size in _INITIALS:
+        for start in range(len(spelled) - size + 1):
+            phrase = [word.lower() for word in spelled[start : start + size]]
+            if all(stem(word)[0] != MINOR for word in phrase):
+                yield from ((stem(word), stem("".join(word[0] for word in phrase)), "initials") for word in phrase)
+
+
+def _by_spelling(spelled: Sequence[str]) -> Iterator[_StandIn]:
+    """British for American, and American for British."""
+    for word in map(str.lower, spelled):
+        for pattern, replacement in _SPELLINGS:
+            if (other := re.sub(pattern, replacement, word)) != word:
+                yield stem(word), stem(other), "spelling"
 
 
 def _slips(word: str) -> Iterator[str]:

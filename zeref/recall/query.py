@@ -4,16 +4,18 @@ import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
-from zeref.recall.expansion import FAINT, LONGEST_TEXT, MOST_WORDS, Shares, Wording, forms
+from zeref.recall.expansion import FAINT, LONGEST_TEXT, MOST_WORDS, Reading, Shares, Wording, forms
 from zeref.recall.period import named_period
 from zeref.store.search_index import AUTHOR, HEADING, Index, IndexedClaim, Lead, names
 from zeref.text.analysis import fold, stem, terms, tokens
 from zeref.text.lexicon import Lexicon, data_lines
 
-TRUST = {
-    **{"synonyms": 0.9, "slip": 0.85, "job": 0.8},
+_TRUST = {
+    **{"synonyms": 0.9, "spelling": 0.9, "slip": 0.85, "job": 0.8},
     **{"alternatives": 0.45, "related": 0.45, "kindred": 0.45, "opposites": 0.4, "root": 0.4},
+    **{"initials": 0.5, "topic": 0.5},
 }
+_READING = Reading(_TRUST, length_penalty=0.7, lift=0.5, further=1)
 FIRM = 0.6
 """From this share up, a claim says the word; below it, the claim only says something like it."""
 DIRECT, PARTIAL = 0.78, 0.1
@@ -24,7 +26,7 @@ _LONGEST_NAMING, _LONGEST_PHRASED = 1000, 16  # Characters in which names are lo
 class Question:
     def __init__(self, text: str, index: Index, lexicon: Lexicon) -> None:
         self.text, self._index = text[:LONGEST_TEXT], index
-        self.wording = wording = Wording(self.text, index, lexicon, TRUST)
+        self.wording = wording = Wording(self.text, index, lexicon, _READING)
         spelled = {name: stem(name) for name in names(self.text[:_LONGEST_NAMING])}
         self._writers = index.counts(AUTHOR + name for name, term in spelled.items() if term in wording.weights)
         self.authors = {term: AUTHOR + name for name, term in spelled.items() if AUTHOR + name in self._writers}

@@ -1,5 +1,6 @@
 """From a query to claims in order: gather a bounded pool, score it, follow its links, and choose."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -27,6 +28,7 @@ _MOST_SIDES = 5  # Of a disputed claim and its other sides. A pack holds them to
 _LONGEST_CHAIN = 50
 _LIKE_IN_MEANING = 0.3
 _WEAK_SHARE, _WEAK_GAP = 0.35, 7  # A claim that says none of the words is a match only this near to the best score.
+_CROWDING = 1  # What a claim loses for each better one that matches by the same words.
 _NEAR_COPY, _MOST_COMPARED = 0.8, 40
 _CITES, _MENTIONS, _NEARBY = 6.0, 5.0, 1.0
 _NARROWER = 1e-5  # For each step of narrowness. It orders the claims that apply, unless a query's words do.
@@ -55,8 +57,8 @@ class Ranker:
         self.state, self.query, self.index = state, query, state.search_index()
         self.question = Question(query.query, self.index, lexicon)
         self.scope = Scope([query.kind] if query.kind else KINDS, query.topic, end=query.as_of)
-        worded = bool(self.question.wording.weights)
-        self.likeness = embedder.likeness(state, self.question.subject()) if embedder and worded else None
+        self.worded = bool(self.question.wording.weights)
+        self.likeness = embedder.likeness(state, self.question.subject()) if embedder and self.worded else None
         self.pool: dict[int, IndexedClaim] = {}
         self.forces: dict[int, Shares] = {}
         self.meanings: dict[int, Meaning] = {}
@@ -66,14 +68,15 @@ class Ranker:
         unseen = 0 if self.query.file else self._gather()
         self._load(about)
         scorer = Scorer(self.question, self.pool, self.forces, self.meanings)
-        scores = {n: scorer.score(n) + about.get(n, 0) for n in self.pool}
+        scores = {n: scorer.score(n) * self.worded + about.get(n, 0) for n in self.pool}
         best = max((score for n, score in scores.items() if self._is_wanted(self.pool[n])), default=0)
         floor = max(best * _WEAK_SHARE, best - _WEAK_GAP)
         scores = {n: score for n, score in scores.items() if about or score > floor or self._says_a_word(n)}
         inherited = self._lead_on(scores)
         if not about:
             self._follow_evidence(scores)
-        ordered = self._ordered({n: score for n, score in scores.items() if self._is_wanted(self.pool[n])})
+        wanted = {n: score for n, score in scores.items() if self._is_wanted(self.pool[n])}
+        ordered = self._ordered(wanted if about else self._varied(wanted))
         chosen = self._spread(ordered)[: self.query.limit]
         covered = {n: self._covered(n, about) for n in chosen}
         direct = frozenset(self.pool[n].id for n in chosen if covered[n] >= DIRECT)
@@ -109,7 +112,7 @@ class Ranker:
 
     def _candidates(self, leads: Sequence[Lead], scope: Scope, limit: int) -> tuple[list[int], int]:
         """The best current claims, and some others: these lead to their heirs, or were current at the time asked."""
-        numbers, unseen = self.index.candidates(leads, scope, limit)
+        numbers, unseen = self.index.candidates(leads, scope, limit, varied=True)
         others, _ = self.index.candidates(leads, scope._replace(current=False), self._room_for_others(limit))
         return numbers + others, unseen
 
@@ -168,6 +171,19 @@ class Ranker:
         for n in best:
             for other in self._load(self.state.links.linked_by_evidence(self.pool[n].id, _MOST_LINKS)):
                 scores[other] = max(scores.get(other, 0), scores[n] * _LINK_SHARE)
+
+    def _varied(self, scores: dict[int, float]) -> dict[int, float]:
+        """Where many claims match the same part of a query, most make room for those that match another."""
+        crowds = Counter[frozenset[str]]()
+        varied = dict(scores)
+        for n in self._ordered(scores):
+            entry = self.pool[n]
+            matching = self.question.wording.matching(entry)
+            if matching and not entry.session:
+                if crowds[matching] and self.question.covered(entry) < DIRECT:
+                    varied[n] -= _CROWDING * crowds[matching]
+                crowds[matching] += 1
+        return varied
 
     def _spread(self, ordered: list[int]) -> list[int]:
         """Move to the end each claim that nearly repeats a better one, and has no more of the query than it."""

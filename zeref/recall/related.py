@@ -11,7 +11,7 @@ from zeref.model.claims import BINDING, Claim, Evidence, target_of
 from zeref.model.requests import Proposal
 from zeref.model.results import Candidate
 from zeref.project import scope
-from zeref.recall.expansion import MOST_WORDS, Wording, forms
+from zeref.recall.expansion import MOST_WORDS, Reading, Wording, forms
 from zeref.store.queries import State
 from zeref.store.search_index import IndexedClaim, Scope, topic_token
 from zeref.text.analysis import terms
@@ -30,6 +30,7 @@ _TRUST = {
     "kindred": 0.5,
     "root": 0.4,
 }
+_READING = Reading(_TRUST, length_penalty=0.4)
 _POOL, _SIDE_POOL = 48, 12
 _SAME_TOPIC, _SAME_EVIDENCE = 0.03, 0.05
 _WORDS, _COSINE, _ECHO = 0.4, 0.45, 0.15  # The parts of a score with the semantic extra.
@@ -71,7 +72,7 @@ def find_related(
     """Current binding claims that share words, concepts, a topic, evidence or meaning with it, closest first."""
     text, kind, topic, refs, applies_to, source = subject
     index = state.search_index()
-    wording = Wording(text, index, lexicon, _TRUST)
+    wording = Wording(text, index, lexicon, _READING)
     numbers = index.candidates(wording.leads(), Scope(BINDING), max(_POOL, limit))[0]
     topic = topic or lexicon.topic(text)
     topical = topic_token(topic) if topic and topic != "general" else None

@@ -69,7 +69,7 @@ class _Row(NamedTuple):
     @property
     def searched(self) -> tuple[object, ...]:
         """The parts that the search index is made from, and that an event can change."""
-        words = (self.text, self.why, self.owner, self.topic, self.evidence, self.context)
+        words = (self.text, self.why, self.owner, self.topic, self.evidence, self.context, self.applies_to)
         return (*words, self.privacy, self.kind, self.current)
 
 

@@ -1,6 +1,6 @@
 """The tables of the SQLite state. All of it is derived: change anything here, and raise VERSION."""
 
-VERSION = 12
+VERSION = 13
 APPLICATION_ID = int.from_bytes(b"Zref")
 
 SCHEMA = """

@@ -7,7 +7,7 @@ the counts are kept here, and no look-up reads more than a fixed number of match
 import json
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -34,6 +34,7 @@ _COUNT_COLUMNS = (("shared", "local"), ("other_shared", "other_local"))
 POSTINGS = 3000
 """How many matches of the rarest tokens one look-up reads."""
 _MOST_LEADS = 64
+_THINNING = 5  # How steeply the promise falls within a crowd, over the length of a pool.
 _LONGEST_PATH, _LONGEST_SAID = 240, 600
 _LONGEST_CONJUNCTION = 5
 # A key is the time, the row number, the kind and whether the claim is local. So matches come newest first on every
@@ -123,16 +124,26 @@ def _analysed(claim: "Recorded", lexicon: Lexicon) -> tuple[int, str]:
     cited = [target_of(item.ref) for item in claim.evidence or ()]
     found = tokens(" ".join([said, claim.context or "", claim.owner or "", *cited]))
     telling = [token for token in found if token[0] != MINOR]
-    marks = [
-        *(token for token in found if token[0] == MINOR),
-        *(CONCEPT + concept for concept in lexicon.concepts(said)),
-        *(AUTHOR + name for name in names(claim.by or "")),
-        *(HEADING + term for term in (terms(_heading(claim)) if claim.kind == "note" else ())),
-        *_foreign_marks(said),
-        topic_token(claim.topic),
-        EVERY,
-    ]
+    marks = [token for token in found if token[0] == MINOR]
+    marks += map(CONCEPT.__add__, lexicon.concepts(said))
+    marks += _author_marks(claim.by or "")
+    if claim.kind == "note" and (heading := _heading(claim)):
+        marks += map(HEADING.__add__, terms(heading))
+    if claim.applies_to and not claim.source:  # An imported claim cites a file in its scope anyway.
+        marks += _scope_terms(claim.applies_to)
+    marks += _foreign_marks(said)
+    marks += (topic_token(claim.topic), EVERY)
     return len(telling), " ".join([*telling, *dict.fromkeys(marks)])
+
+
+@lru_cache(maxsize=1024)
+def _author_marks(author: str) -> tuple[str, ...]:
+    return tuple(AUTHOR + name for name in names(author))
+
+
+def _scope_terms(globs: Sequence[str]) -> list[str]:
+    """So that a query can name a folder. They stand among the marks, where they do not make the claim longer."""
+    return terms(" ".join(glob for glob in globs if not glob.startswith("!")))
 
 
 def _foreign_marks(text: str) -> Iterator[str]:
@@ -177,6 +188,17 @@ def _count(db: sqlite3.Connection, records: Iterable[tuple[int, int, int, str]],
         db.executemany(unheld, [(token,) for counter in counters.values() for token in counter])
 
 
+def _thinned(promise: Mapping[int, float], limit: int) -> dict[int, float]:
+    """Claims with the same promise follow the same leads. Each counts for less than the newer one before it."""
+    crowds: dict[float, int] = {}
+    thinned = {}
+    for key in sorted(promise, reverse=True):
+        before = crowds.get(promise[key], 0)
+        crowds[promise[key]] = before + 1
+        thinned[key] = promise[key] / (1 + _THINNING * before / limit)
+    return thinned
+
+
 class Index:
     """One reading of the index. A `local` claim that the state hides is in none of its answers."""
 
@@ -202,11 +224,13 @@ class Index:
                   WHERE token BETWEEN ?1 AND ?1 || char(0x10ffff) AND held ORDER BY token LIMIT ?2"""
         return dict(self._db.execute(sql, [prefix, limit]))
 
-    def candidates(self, leads: Sequence[Lead], scope: Scope, limit: int) -> tuple[list[int], int]:
+    def candidates(
+        self, leads: Sequence[Lead], scope: Scope, limit: int, *, varied: bool = False
+    ) -> tuple[list[int], int]:
         """The row numbers of the `limit` most promising claims, and about how many more follow some lead.
 
         Every match of the best leads is read, up to POSTINGS. The tokens that are too common for that bring the
-        newest claims that hold several at once.
+        newest claims that hold several at once. With `varied`, those that follow the same leads leave room for others.
         """
         promise: dict[int, float] = {}
         if not (scope.current or self._has_others()):
@@ -230,6 +254,8 @@ class Index:
                 promise |= {key: max(promise.get(key, 0), worth) for key in keys}
                 if len(keys) < room:  # These are all that hold so many, so they include any that hold more.
                     break
+        if varied:
+            promise = _thinned(promise, limit)
         best = sorted(sorted(promise, reverse=True), key=promise.__getitem__, reverse=True)[:limit]
         matches = max([len(promise), *(lead.held for lead in common if scope == Scope())])
         return [key >> _ROW_SHIFT & _ROW_MASK for key in best], matches - len(best)
