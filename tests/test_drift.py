@@ -317,3 +317,56 @@ def test_a_diagram_of_the_documents_own_folder_holds_when_the_folder_moves(repos
     change(repository, dict.fromkeys(old) | {"core/data/CLAUDE.md": diagram, "core/data/kept.json": "[1]"})
 
     assert [finding.line for finding in findings(repository)] == [4]
+
+
+def test_a_line_that_moves_to_another_file_keeps_its_age(repository):
+    line = "Before you change the schema, read the steps that are written down in docs/setup.md.\n"
+    change(repository, {"docs/setup.md": "Steps\n", "CLAUDE.md": line})
+    change(repository, {"docs/setup.md": None})
+    change(repository, {"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": line})
+
+    assert told(repository) == ["docs/setup.md is gone"]
+
+
+def test_an_edit_does_not_hide_a_link_to_a_file_that_went_before_it(repository):
+    change(repository, {"app/old.rb": "old\n"})
+    change(repository, {"app/old.rb": None, "app/new.rb": "old\n"})
+    change(repository, {".cursor/rules/design.mdc": "See [it](mdc:app/old.rb) and [a sample](app/never.rb).\n"})
+
+    assert told(repository) == ["app/old.rb is gone; it is now app/new.rb"]
+
+
+@pytest.mark.parametrize("document", [".github/copilot-instructions.md", ".junie/guidelines.md"])
+def test_a_link_out_of_a_harnesss_folder_is_followed_and_fixed(repository, document):
+    change(repository, {"docs/setup.md": "Steps\n", document: "Read [the guide](../docs/setup.md).\n"})
+    change(repository, {"docs/setup.md": None, "docs/install.md": "Steps\n"})
+
+    assert [edit.after for edit in fix.plan(findings(repository))] == ["Read [the guide](../docs/install.md)."]
+
+
+def test_a_symbol_is_followed_to_the_commit_in_which_it_went(repository):
+    change(
+        repository, {"a.py": "def load_rows(path): ...\nA = 1\n", "b.py": "B = 1\n", "AGENTS.md": "Call `load_rows`."}
+    )
+    change(repository, {"a.py": "A = 1\n", "b.py": "B = 1\ndef load_rows(path): ...\n"})
+    went = change(repository, {"b.py": "B = 1\ndef read_rows(path): ...\n"})
+
+    assert [(one.loss.commit, one.loss.suggestion) for one in findings(repository)] == [(went, "read_rows")]
+
+
+@pytest.mark.parametrize(
+    ("line", "path", "before", "after", "reasons"),
+    [
+        ("Run `uv run reindex`.", "pyproject.toml", '[project.scripts]\nreindex = "a:b"', '[project.scripts]\nindex = "a:b"', ["the script `reindex` is gone from pyproject.toml; it is now index"]),
+        ("**Test timeouts**: default 3s", "pyproject.toml", "[tool.pytest]\ntimeout = 3\n", "[tool.pytest]\ntimeout = 5\n", ["pyproject.toml has timeout 5, not 3"]),
+        ("The upload timeout is 3.", "pyproject.toml", "[tool.pytest]\ntimeout = 3\n", "[tool.pytest]\ntimeout = 5\n", []),
+        ("Pull `ghcr.io/old/shop:latest`.", "ci.yml", "IMAGE: ghcr.io/old/shop\n", "IMAGE: ghcr.io/new/shop\n", ["`ghcr.io/old/shop`, which was in ci.yml, is gone"]),
+        ("Buttons are in `@shop/ui`.", "ui/package.json", package(name="@shop/ui"), package(name="@shop/kit"), ["`@shop/ui`, which was in ui/package.json, is gone; it is now @shop/kit"]),
+        ("Types are PascalCase, e.g. `UsageData`.", "a.ts", "type UsageData = 1\n", "\n", []),
+    ],
+)  # fmt: skip
+def test_names_that_are_spelled_in_less_usual_ways(repository, line, path, before, after, reasons):
+    change(repository, {"AGENTS.md": line, path: before})
+    change(repository, {path: after})
+
+    assert told(repository) == reasons

@@ -32,6 +32,8 @@ _LAUNCHERS = frozenset(
     ("uv run", "poetry run", "pipenv run", "pdm run", "bundle exec", "pnpm exec", "npm exec", "yarn exec", "go tool")
 )
 """These run a program that the project must have as a dependency."""
+_PYTHON_LAUNCHERS = ("uv", "poetry", "pdm")
+"""These also run the scripts that the project itself declares."""
 _FETCHERS = ("npx", "bunx", "uvx")
 _MANAGERS = ("npm", "pnpm", "yarn", "bun", "uv", "poetry", "pipenv", "pdm")
 _NOT_ABOUT_THE_PROJECT = "-g|--global|global|dlx|x|create|init|publish|view|tool|pip|pack|login"
@@ -67,6 +69,9 @@ def _command(words: list[Word], folder: str) -> Iterator[Mention]:
         tool = operands[1]
         if not any(word[0] == "--with" for word in words):
             yield Mention("dependency", tool[0], tool.start(), firm=True)
+        if program in _PYTHON_LAUNCHERS:
+            runs_in = _folder(words[: words.index(tool)], folder)
+            yield Mention("task", tool[0], tool.start(), "python", runs_in, firm=True)
         yield from _command(words[words.index(tool) :], folder)
     elif program in _FETCHERS and operands:
         yield Mention("dependency", operands[0][0], operands[0].start())

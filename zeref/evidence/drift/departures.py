@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from zeref.evidence.drift import roles
+from zeref.evidence.drift import manifests, roles
 from zeref.evidence.drift.kinds import KINDS
 from zeref.evidence.drift.kinds.paths import glob_pattern
 from zeref.evidence.drift.trees import WorkingTree
@@ -15,12 +15,14 @@ from zeref.model.names import Loss, Name
 from zeref.project import git
 
 MAX_MOVES = 4
-"""How many times a file is followed through renames."""
+"""How many times a file is followed through renames, or a symbol from file to file."""
 SLACK_SECONDS = 90 * 24 * 3600
 """A change that was made on a branch can be this much older than a statement that it makes false."""
 LOOK_BACK_SECONDS = 2 * 365 * 24 * 3600
 """How far before the latest commit changes are looked for, when it is not known how old the statements are."""
 MAX_PATHS_AT_ONCE = 200
+MAX_FILES_OF_A_MOVE = 150
+_CAN_MOVE = ("symbol", "flag", "route", "dependency")
 _SURE_SHARE = 0.7
 """The share of a folder's files, or of a file's content, that a rename must keep to be sure."""
 _RAW = ("-z", "--raw", "--no-abbrev", "--relative", "--no-ext-diff")
@@ -45,6 +47,7 @@ class Departures:
         self._changes: list[Change] = []
         self._asked: set[str] = set()
         self._times: dict[str | None, int] = {}
+        self._by_commit: dict[str, list[Change]] = {}
         self._renames: dict[str | None, dict[str, str]] = {}
         self._likeness: dict[tuple[str | None, str], float] = {}
 
@@ -53,6 +56,11 @@ class Departures:
         found = list(losses)
         self._load(loss.name.where for loss in found)
         return [self._of_path(loss) if _is_a_place(loss.name) else self._of_content(loss) for loss in found]
+
+    def ever_deleted(self, paths: Iterable[str]) -> set[str]:
+        asked = set(paths)
+        self._load(asked)
+        return {path for path in asked if self._deletions(path)}
 
     def _of_content(self, loss: Loss) -> Loss:
         name = loss.name
@@ -70,11 +78,33 @@ class Departures:
                 if kind.is_held_by(name, moved_to, after, self._tree):
                     path = moved_to
                     continue
+            if other := self._took_over(name, change):
+                path = other
+                continue
             successor = kind.successor(name, path, self._tree.objects.read(change.before), after, self._tree)
             if successor and kind.loss(name._replace(said=successor), self._tree) is None:
                 return loss._replace(suggestion=successor, is_sure=True)
             break
         return loss
+
+    def _took_over(self, name: Name, change: Change) -> str | None:
+        """Another file that has the thing after the same commit changed it. The thing then went later."""
+        if change.commit is None or name.kind not in _CAN_MOVE:
+            return None
+        is_fit = manifests.is_manifest if name.kind == "dependency" else roles.is_code
+        others = [one for one in self._written_by(change.commit) if roles.is_within(one.path, name.scope)]
+        for other in sorted(others, key=lambda one: roles.is_secondary(one.path)):
+            if is_fit(other.path) and KINDS[name.kind].is_held_by(name, other.path, self._after(other), self._tree):
+                return other.path
+        return None
+
+    def _written_by(self, commit: str) -> list[Change]:
+        """Nothing for a sweeping commit, whose files would take long to search."""
+        if commit not in self._by_commit:
+            options = ("-r", "--no-commit-id", "--no-renames", "--diff-filter=AM")
+            changes = self._parse(git.run(self._tree.root, "diff-tree", *_RAW, *options, commit, "--"))
+            self._by_commit[commit] = [change._replace(commit=commit) for change in changes]
+        return self._by_commit[commit] if len(self._by_commit[commit]) <= MAX_FILES_OF_A_MOVE else []
 
     def _last_that_held(self, name: Name, path: str) -> Change | None:
         self._load([path])

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from zeref.evidence.drift.kinds.paths import spelled
+from zeref.evidence.drift.kinds.paths import from_above, spelled
 from zeref.evidence.drift.scan import Finding
 from zeref.model.names import Name
 from zeref.project.files import rewrite
@@ -86,7 +86,9 @@ def _respelled(name: Name, place: str) -> str | None:
     trail = "/" if name.said.endswith("/") else ""
     place = place.rstrip("/")
     if old.startswith("../"):
-        return posixpath.relpath(place, name.scope or ".") + trail
+        inner = posixpath.relpath(place, name.scope or ".") + trail
+        starts_in_its_scope = posixpath.normpath(posixpath.join(name.scope, old)) == name.where
+        return inner if starts_in_its_scope else old.removesuffix(from_above(old)) + inner
     if not f"/{name.where}".endswith(f"/{old}") or " " in place:
         return None
     base = name.where.removesuffix(old)

@@ -3,19 +3,21 @@
 import re
 from collections.abc import Iterator
 
-from zeref.evidence.drift import commands, packages
+from zeref.evidence.drift import commands, packages, wording
 from zeref.evidence.drift.mention import AS_CODE, LINK, Mention
 
 MAX_CHARACTERS = 20_000
 """Only this much of one paragraph or line is read."""
 _SPAN = r"(?s)(?<!`)(`+)(?!`)(.{1,400}?)(?<!`)\1(?!`)"
-_LINK = r"\]\(<?([^\s()<>#?:]+)(?:[#?][^\s()]*)?>?(?: \"[^\"]*\")?\)|(?<![^\s(])@([\w./-]+\.md)\b"
+_LINK = r"\]\(<?(?:mdc:)?([^\s()<>#?:]+)(?:[#?][^\s()]*)?>?(?: \"[^\"]*\")?\)|(?<![^\s(])@([\w./-]+\.md)\b"
 _URL = r"\b[a-z]{2,10}://[^\s`)]*"
 _PATH = r"(?a)(?<![\w./~$*<>{}\]@\\-])(?:[\w.*@/-]|\[[\w.]+\]|(?<=/)\(\w+\)|\\(?=\w))+(?![\w<{])"
 _COMPOUND = r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]|[A-Z]{2}[a-z]{2}"
 _COMPOUND_IDENTIFIER = rf"(?a)(?<![\w/<{{-])(?=\w*?(?:{_COMPOUND}))[A-Za-z_]\w{{2,}}+(?![/>}}*-])"
 _FLAG = r"(?a)(?<![\w-])--[a-z][a-z0-9]+(?:-[a-z0-9]+)*(?![\w*-])"
 _ROUTE = r"(?a)(?:(?<![^\s`(\"'])|(?<=:\d{4}))(?:/(?:[\w-]+|:\w+|\{\w+\}|<[\w:]+>))+(?![\w/*-]|\.\w)"
+_ADDRESS = r"(?:@[\w-]+|(?:[a-z0-9-]+\.)+(?:io|com|org|net|dev))(?:/[\w.-]*\w)+"
+"""Of an image, a module or a scoped package: `ghcr.io/acme/shop`, `@acme/ui`."""
 _LITERAL = r"""\d+(?:[._,]\d+)*(?![\w-])|[Tt]rue\b|[Ff]alse\b|"[\w.-]{1,24}"|'[\w.-]{1,24}'"""
 _ASSIGNMENT = rf"""(?a)"?([A-Za-z_][\w.-]*)"?\s*[=:]\s*({_LITERAL}|[a-z][\w.-]{{0,23}}$)"""
 _STATED_VALUE = rf"""(?ax) (?: `([A-Za-z_][\w.-]*)` | \b([A-Za-z]+_\w+) )
@@ -57,7 +59,7 @@ def in_prose(text: str) -> list[Mention]:
         named = commands.read(command[0], command.start(), "")[0]
         found.extend(one._replace(firm=False) for one in named if one.kind == "task")
     found.extend(_tokens(_blanked(r"(?<![\w/*])\*\*(?=\w)|(?<=[\w):])\*\*(?![\w/*])", plain), 0))
-    return [one for one in found if one.kind != "symbol" or not re.fullmatch(_NAMING_STYLE, one.said)]
+    return _without_styles_of_naming(found, text)
 
 
 def in_shell(line: str, folder: str) -> tuple[list[Mention], str]:
@@ -81,6 +83,15 @@ def in_source(line: str) -> list[Mention]:
     return found
 
 
+def _without_styles_of_naming(found: list[Mention], text: str) -> list[Mention]:
+    """In "Types are PascalCase, e.g. `UsageData`", neither word is a symbol that the statement relies on."""
+    styles = [one for one in found if one.kind == "symbol" and re.fullmatch(_NAMING_STYLE, one.said)]
+    if not styles:
+        return found
+    examples = [one for one in found if one.kind == "symbol" and wording.is_an_example(text, one.start)]
+    return [one for one in found if one not in styles and one not in examples]
+
+
 def _in_span(code: str, start: int) -> Iterator[Mention]:
     yield from commands.read(code, start, "")[0]
     alone = re.fullmatch(r"[@#$.:]?((?:\w+(?:\.|::|#|->))*\w+|\w+(?:-\w+)+)[!?]?(?:\(.*\)|<.*>|=\S*)?", code, re.ASCII)
@@ -88,6 +99,8 @@ def _in_span(code: str, start: int) -> Iterator[Mention]:
         for part in re.finditer(r"[A-Za-z_][\w-]{2,}", alone[1]):
             is_distinct = "-" in part[0] or re.search(_COMPOUND, part[0]) is not None
             yield Mention("symbol", part[0].rstrip("-"), start + alone.start(1) + part.start(), firm=is_distinct)
+    if address := re.fullmatch(rf"({_ADDRESS})(?:[:@][\w.-]+)?", code, re.ASCII):
+        yield Mention("symbol", address[1], start, firm=True)
     if re.fullmatch(r"(?:[A-Z][a-z]+file|[A-Z]{6,})", code):
         yield Mention("path", code, start)
     if assignment := re.fullmatch(_ASSIGNMENT, code):

@@ -6,9 +6,13 @@ from functools import cache
 _INSTRUCTIONS = r"""(?ix) (?:^|/) (?:
       (?: (?-i:AGENTS?|CLAUDE|GEMINI) | ^(?:agents?|claude|gemini) ) (?:\.local|\.override)? \.md
     | copilot-instructions\.md | [^/]*\.instructions\.md
-    | [^/]*\.mdc | \.(?:cursor|cline|windsurf)rules (?:/.*)? | \.(?:cursor|claude|windsurf|roo)/rules/.*
+    | [^/]*\.mdc | \.(?:cursor|cline|windsurf)rules (?:/.*)?
+    | \.(?:cursor|claude|windsurf|roo|rulesync|continue|augment|amazonq|trae)/rules/.*
+    | \.kiro/steering/.*\.md | \.junie/guidelines\.md
 ) $"""
-_HARNESS_FOLDER = r"(?i)(?:^|/)\.(?:cursor|claude|gemini|github|windsurf|roo|clinerules)(?:/.*)?$"
+_HARNESS_FOLDER = r"""(?ix) (?:^|/)
+    \.(?:cursor|claude|gemini|github|windsurf|roo|clinerules|rulesync|continue|augment|amazonq|trae|kiro|junie)
+    (?:/.*)? $"""
 _PROSE = "md mdx mdc markdown rst adoc txt mmd mermaid puml drawio excalidraw"
 _DATA = """lock lockb sum snap map log csv tsv jsonl ndjson po pot patch diff svg png jpg jpeg gif webp ico pdf zip gz
     jar wasm woff woff2 ttf otf eot mp3 mp4 mov db sqlite bin ipynb golden"""

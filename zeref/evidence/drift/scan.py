@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from zeref.evidence.drift import documents, naming, roles
-from zeref.evidence.drift.blame import Origin, origins
+from zeref.evidence.drift.blame import Blame, Origin
 from zeref.evidence.drift.commits import CommitTree, look_back, trees_of
 from zeref.evidence.drift.departures import Departures
 from zeref.evidence.drift.documents import Placed
 from zeref.evidence.drift.kinds import KINDS
 from zeref.evidence.drift.kinds.paths import spelled
+from zeref.evidence.drift.mention import LINK
 from zeref.evidence.drift.search import Needle
 from zeref.evidence.drift.trees import WorkingTree
 from zeref.model.claims import Json
@@ -82,7 +83,7 @@ def scan(texts: dict[str, str], now: WorkingTree) -> Scan:
 
 def by_commit(texts: dict[str, str], now: WorkingTree) -> list[Batch]:
     batches = []
-    for file, of_lines in origins(now.root, texts):
+    for file, of_lines in Blame(now.root, now.objects).origins(texts).items():
         by_origin: dict[Origin, list[Placed]] = defaultdict(list)
         for placed in documents.read(texts[file]):
             by_origin[of_lines[placed.line - 1]].append(placed)
@@ -94,7 +95,23 @@ def lost_since_written(batches: list[Batch], now: WorkingTree) -> list[tuple[Bat
     committed = [batch for batch in batches if batch.origin.commit]
     named = _named_when_written(_without_what_is_still_in_the_code(committed, now), now)
     lost = naming.losses((name for _, _, name in named), now)
-    return [(batch, placed, lost[name]) for batch, placed, name in named if name in lost]
+    found = [(batch, placed, lost[name]) for batch, placed, name in named if name in lost]
+    return found + _links_to_what_went_earlier(committed, {(batch.file, placed) for batch, placed, _ in named}, now)
+
+
+def _links_to_what_went_earlier(
+    batches: list[Batch], resolved: set[tuple[str, Placed]], now: WorkingTree
+) -> list[tuple[Batch, Placed, Loss]]:
+    """An edit to a line does not mend its link, so a link is also held against the commits before the line's own."""
+    broken = []
+    for batch in batches:
+        links = [one for one in batch.mentions if one.mention.value == LINK and (batch.file, one) not in resolved]
+        if not batch.origin.is_cut_off:
+            broken += [(batch, placed, loss.name) for placed, loss in naming.disagreements(links, now, batch.scope)]
+    deleted = Departures(now).ever_deleted(name.where for _, _, name in broken)
+    names = [(batch, placed, name._replace(exact=True)) for batch, placed, name in broken if name.where in deleted]
+    lost = naming.losses((name for _, _, name in names), now)
+    return [(batch, placed, lost[name]) for batch, placed, name in names if name in lost]
 
 
 def _without_what_is_still_in_the_code(batches: list[Batch], now: WorkingTree) -> list[Batch]:

@@ -28,6 +28,10 @@ class Paths(Kind):
             if _is_there(place, mention.said, tree):
                 return Name("path", mention.said, place, scope=base, exact=not is_bare)
         tail = posixpath.normpath(posixpath.join(mention.folder, path))
+        # A file in a harness's folder has the project for its scope, but its links start from where it is.
+        if mention.value == LINK and tail.startswith("../"):
+            place = posixpath.join(scope, from_above(tail))
+            return Name("path", mention.said, place, scope=scope, exact=True) if tree.has(place) else None
         # The top of a diagram is often the project's own name, which is in no path.
         if mention.firm and mention.folder and tree.has(below_top := tail.partition("/")[2]):
             return Name("path", mention.said, below_top, exact=True)
@@ -64,12 +68,17 @@ class Paths(Kind):
         is_link = mention.value == LINK and re.fullmatch(r"\w[\w./-]*\.\w+", path)
         if not is_link or self.resolve(mention, tree, scope):
             return None
-        return Loss(Name("path", mention.said, path), f"{path} is not there")
+        return Loss(Name("path", mention.said, path, scope=scope), f"{path} is not there")
 
 
 def spelled(said: str) -> str:
     """A path as git spells it."""
     return unquote(said).replace("\\", "/").removeprefix("@").removeprefix("./").strip("/").removesuffix("/...")
+
+
+def from_above(path: str) -> str:
+    """Without the steps upwards that it begins with."""
+    return re.sub(r"^(?:\.\./)+", "", path)
 
 
 def glob_pattern(glob: str) -> re.Pattern[str]:

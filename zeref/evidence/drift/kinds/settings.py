@@ -1,7 +1,9 @@
 """The value of a setting or a constant."""
 
+import posixpath
 import re
 
+from zeref.evidence.drift import roles
 from zeref.evidence.drift.kinds.kind import Kind
 from zeref.evidence.drift.mention import Mention
 from zeref.evidence.drift.search import Needle, longest_word
@@ -14,6 +16,7 @@ _FROM_THE_SIGN = r"""[=:]>?[ \t]*["']?"""
 _ASSIGNS = _UP_TO_THE_SIGN + _FROM_THE_SIGN
 _ANY_VALUE = r"""([\w.-]+)["']?[ \t]*(?:[,;})#\r\n]|//|\Z)"""
 _SAFE_TO_SHOW = r"\d[\d._]{0,11}|[Tt]rue|[Ff]alse|[a-z][a-z.-]{0,15}\d{0,4}"
+_SECTION = rb"(?m)^(\[.*)((?:\n(?!\[).*)*)"
 _WORDS_THAT_STAND_ALONE = ("port",)
 _FILLERS = ("the", "a", "an", "on", "at", "to", "with", "uses", "use", "default", "and", "of", "in", "is")
 
@@ -23,7 +26,7 @@ class Settings(Kind):
         for needle in self.needles_to_resolve(mention, scope):
             if path := tree.find(needle):
                 return Name("setting", mention.said, path, mention.value, needle.scope)
-        return None
+        return _in_a_section(mention, tree, scope)
 
     def loss(self, name: Name, tree: FileTree) -> Loss | None:
         """If the setting has no plain value any more, nothing is known against the statement."""
@@ -54,6 +57,19 @@ class Settings(Kind):
 
     def needle_to_keep(self, name: Name) -> Needle | None:
         return _needle(name.said, name.value, name.scope)
+
+
+def _in_a_section(mention: Mention, tree: FileTree, scope: str) -> Name | None:
+    """A manifest may have the first word of "test timeout" in a section's title, and only the second in the key."""
+    subject, _, key = mention.said.lower().partition(" ")
+    if not key:
+        return None
+    for path in tree.manifest_paths:
+        if path.endswith((".toml", ".ini", ".cfg")) and posixpath.dirname(path) in roles.ancestors(scope):
+            for title, section in re.findall(_SECTION, tree.read(path)):
+                if subject.encode() in title and _needle(key, mention.value, "").occurs_in(section):
+                    return Name("setting", key, path, mention.value)
+    return None
 
 
 def _key(said: str) -> str:

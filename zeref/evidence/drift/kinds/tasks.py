@@ -12,6 +12,7 @@ from zeref.evidence.drift.mention import Mention
 from zeref.evidence.drift.trees import FileTree
 from zeref.model.names import Loss, Name
 
+_NOUNS = {"npm": "script", "composer": "script", "python": "script", "make": "target", "cargo": "alias"}
 _INCLUDING_RUNNERS = ("make", "just", "task", "mise")
 """These can take tasks from other files, so a task that has moved to another of their files is still there."""
 
@@ -40,8 +41,7 @@ class Tasks(Kind):
             return None
         if name.value == "mise" and _mise_script(name.said, tree):
             return None
-        noun = {"npm": "script", "composer": "script", "make": "target", "cargo": "alias"}.get(name.value, "task")
-        return Loss(name, f"the {noun} `{name.said}` is gone from {name.where}")
+        return Loss(name, f"the {_NOUNS.get(name.value, 'task')} `{name.said}` is gone from {name.where}")
 
     def is_held_by(self, name: Name, path: str, data: bytes, tree: FileTree) -> bool:
         if not manifests.is_manifest(path):

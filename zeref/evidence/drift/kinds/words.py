@@ -50,7 +50,7 @@ class SearchedFor(Kind):
         for line in old_lines:
             around = re.split(rb"(?<!\w)%b(?!\w)" % re.escape(said), line)
             if len(around) == 2 and re.search(rb"\w", around[0] + around[1]):
-                pattern = re.compile(re.escape(around[0]) + rb"([\w/-]+)" + re.escape(around[1]))
+                pattern = re.compile(re.escape(around[0]) + rb"(@?[\w/-]+)" + re.escape(around[1]))
                 votes.update(match[1] for match in map(pattern.fullmatch, new_lines) if match)
         fresh = [word for word in votes if not re.search(rb"(?<!\w)%b(?!\w)" % re.escape(word), before)]
         return fresh[0].decode() if len(fresh) == 1 else None

@@ -25,7 +25,7 @@ FORMATS = (
     Format(r"package\.json", "javascript.package", ("npm", "deno")),
     Format(r"deno\.jsonc?", "javascript.deno", ("deno",)),
     Format(r"pnpm-workspace\.yaml", "javascript.catalog"),
-    Format(r"pyproject\.toml", "python.pyproject", ("poe", "tox")),
+    Format(r"pyproject\.toml", "python.pyproject", ("python", "poe", "tox")),
     Format(r"[\w.-]*requirements[\w.-]*\.(?:txt|in)|requirements/[\w.-]+\.(?:txt|in)", "python.requirements"),
     Format(r"pipfile", "python.pipfile"),
     Format(r"setup\.cfg", "python.setup_cfg"),

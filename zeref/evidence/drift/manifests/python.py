@@ -41,7 +41,10 @@ def pyproject(text: str, _name: str) -> Manifest:
     versions = own_version(project) | own_version(poetry)
     for python in strings([dependencies.pop("python", None), project.get("requires-python")]):
         versions["python"] = python
-    tasks = commands_in(table(document, "tool", "poe", "tasks")) | _environments(table(document, "tool", "tox"))
+    tasks = commands_in(
+        table(project, "scripts") | table(poetry, "scripts") | table(document, "tool", "pdm", "scripts")
+    )
+    tasks |= commands_in(table(document, "tool", "poe", "tasks")) | _environments(table(document, "tool", "tox"))
     return Manifest(tasks, dependencies, versions)
 
 
