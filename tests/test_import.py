@@ -426,3 +426,13 @@ def test_a_rule_is_not_reworded_as_a_ban_when_in_doubt(project, opener, rule):
     bring(project, "CLAUDE.md")
     claim = project.memory.list()[-1]
     assert claim.text == rule and not (bans.reading(rule, claim.context) or "").startswith("Do not")
+
+
+def test_a_rule_that_many_folders_repeat_is_still_a_duplicate_in_each(project):
+    for number in range(45):
+        project.write(f"app{number}/AGENTS.md", "# Rules\n\n- Never commit generated files\n")
+    assert project.memory.import_notes(project.root).stored == 45
+
+    again = project.memory.remember("Never commit generated files", kind="constraint", applies_to=["app44/**"])
+
+    assert again.outcome == "duplicate" and again.claim.applies_to == ("app44/**",)

@@ -60,6 +60,8 @@ class Source:
         self._language = language_of(name)
         self._cache = cache or Cache(None)
         self._data = data if size <= MAX_TEXT_BYTES else None
+        self._twins: dict[str, int] = {}
+        """How many other copies some lines have, by their digest. An import may pin each of them."""
         self.blob = _hash("sha1", b"blob %d\0%b" % (size, data))
 
     @classmethod
@@ -108,7 +110,9 @@ class Source:
         else:
             marks = "".join(self.marks[span.start : span.stop][:MARKED_LINES])
             pin = Pin(self.blob, self.size, self._digest(span), len(span), marks, *self._context(span))
-            pin = pin._replace(twins=len(self._copies(pin, span.start)) - 1)
+            if pin.text not in self._twins:
+                self._twins[pin.text] = len(self._copies(pin, span.start)) - 1
+            pin = pin._replace(twins=self._twins[pin.text])
             shape = self._code and self._code.shape(self.numbers[span.start], self.numbers[span.stop - 1])
         if not shape:
             return pin
@@ -214,11 +218,18 @@ class Source:
 
     def _copies(self, pin: Pin, near: int) -> list[range]:
         wanted = _split(pin.marks)
-        starts = [at for at, mark in enumerate(self.marks) if [mark] == wanted[:1]]
+        starts = self._lines_by_mark.get(wanted[0], []) if wanted else []
         starts = [at for at in starts if self.marks[at : at + len(wanted)] == wanted]
         nearest = sorted(starts, key=lambda at: abs(at - near))[: 1 + MAX_COMPARED // max(pin.lines, MARKED_LINES)]
         spans = [range(at, at + pin.lines) for at in nearest]
         return [span for span in spans if self._digest(span) == pin.text]
+
+    @cached_property
+    def _lines_by_mark(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for at, mark in enumerate(self.marks):
+            found.setdefault(mark, []).append(at)
+        return found
 
     def _context(self, span: range) -> tuple[str, str]:
         above = self.marks[max(span.start - CONTEXT_LINES, 0) : span.start]

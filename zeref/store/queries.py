@@ -28,6 +28,7 @@ _COLUMNS = (
 _FIELDS = (*("by" if name == "author" else name for name in _COLUMNS), "_names", "disputed", "hash")
 _CAN_GO_STALE = "(evidence IS NOT NULL OR expires IS NOT NULL OR names != '[]')"
 _ALL = -1
+_MOST_COPIES = 40
 
 
 class ImportedClaim(NamedTuple):
@@ -237,6 +238,16 @@ class State:
     def same_wording(self, claim: Statement) -> list[Claim]:
         """The claims, of any status, that are this very one: current ones first, then by age."""
         found = self._claims("wording = ? ORDER BY status != 'current', position", wording_key(claim))
+        return [other for other in found if wording(other) == wording(claim)]
+
+    def likely_copies(self, claim: Statement) -> list[Claim]:
+        """The same, within a limit. Where every folder or heading repeats a line, those in its own setting count."""
+        best = f"""SELECT n FROM claims WHERE wording = ? AND {self._visible}
+                   ORDER BY applies_to ->> 0 IS NOT ?, applies_to NOT NULL, context IS NOT ?, status != 'current',
+                   position LIMIT ?"""
+        key, first_glob = wording_key(claim), next(iter(claim.applies_to or ()), None)
+        numbers = column(self._db, best, key, first_glob, claim.context, _MOST_COPIES)
+        found = self._claims(f"n IN {EACH} ORDER BY status != 'current', position", listed(numbers))
         return [other for other in found if wording(other) == wording(claim)]
 
     def replaced_by(self, claim_id: str) -> list[Claim]:

@@ -62,7 +62,7 @@ class Planner:
 
     def plan(self) -> Plan:
         opposed = {claim.id for claim in (self._superseded, *self._contradicted) if claim}
-        copies = [one for one in self._state.same_wording(self._proposal) if stands_for(one, self._proposal)]
+        copies = [one for one in self._state.likely_copies(self._proposal) if stands_for(one, self._proposal)]
         copies = [one for one in copies if one.id not in self._left_out]
         if twin := next((claim for claim in copies if claim.status in LIVE and claim.id not in opposed), None):
             return self._dispute(twin) or self._duplicate(twin)

@@ -1,6 +1,7 @@
 """What a claim names, and what the repository says against it, at the time that it is written."""
 
 import posixpath
+from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import closing
 from typing import NamedTuple
@@ -43,8 +44,13 @@ class Statement(NamedTuple):
 
 class _Document(NamedTuple):
     mentions: list[Placed]
+    """In the order of their lines."""
     lost: list[tuple[Placed, Name]]
     """What its lines named when they were committed, and has gone since."""
+
+    def on_lines(self, lines: range) -> list[Placed]:
+        start, stop = (bisect_left(self.mentions, end, key=lambda one: one.line) for end in (lines.start, lines.stop))
+        return self.mentions[start:stop]
 
 
 class Namer:
@@ -72,7 +78,7 @@ class Namer:
         """The document shows what the claim's words alone do not, such as the branch of a diagram or a `cd`."""
         if self._latest is None or self._latest[0] != statement:
             if document := self._document(statement):
-                on_its_lines = [placed for placed in document.mentions if placed.line in statement.lines]
+                on_its_lines = document.on_lines(statement.lines)
                 self._latest = statement, [one for one in on_its_lines if one.mention.said in statement.text]
             else:
                 self._latest = statement, statement.mentions()
