@@ -169,6 +169,22 @@ def test_text_that_a_shell_line_writes_is_judged(project, active, command):
     assert is_denied(shell(project, command))
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        r"Set-Content -Path src\new.py -Value 'TEXT'",
+        r'Add-Content src\run.py "TEXT" -Encoding utf8',
+        "@'\nimport os\nTEXT\n'@ | Out-File -Append src/run.py",
+        "Write-Output 'TEXT' |\n  Set-Content src/new.py",
+        r"'TEXT' >> src\run.py",
+        r"[IO.File]::WriteAllText('src\new.py', 'TEXT')",
+    ],
+)
+def test_text_that_a_powershell_line_writes_is_judged(project, active, command):
+    assert is_denied(hook(project, "PowerShell", {"command": command.replace("TEXT", "os.system(new)")}))
+    assert not is_denied(hook(project, "PowerShell", {"command": command.replace("TEXT", "spawn(new)")}))
+
+
 def test_what_adds_no_forbidden_line_goes_through(project, active):
     replies = [
         edit(project, "os.system(old)\nready = True", "if ready:\n    os.system(old)"),
