@@ -150,7 +150,8 @@ def start_hermes(stage, url, prompt):
     settings = HERMES_SETTINGS.format(url=url, model=CLAUDE_MODEL) + per_user_settings(stage, "hermes")
     stage.write(stage.home / ".hermes/config.yaml", settings)
     program = stage.installed / "hermes/bin/hermes"
-    return stage.call(program, "chat", "--accept-hooks", "--yolo", "-Q", "-q", prompt, ANTHROPIC_API_KEY=KEY)
+    env = {"ANTHROPIC_API_KEY": KEY, "HERMES_VERIFY_ON_STOP": "0"}  # Its own reminders would add turns.
+    return stage.call(program, "chat", "--accept-hooks", "--yolo", "-Q", "-q", prompt, **env)
 
 
 def codex_patch(path, old, new):

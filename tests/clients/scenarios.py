@@ -7,7 +7,7 @@ import shutil
 from clients import CLAUDE_QUIET, CLIENTS, claude_program
 from mock_model import Reply
 from stage import CHECKOUT, HOT, ZEREF
-from story import BLOCK
+from story import BLOCK, REASON, RULE, is_turned_back
 
 CLAUDE, CODEX, GEMINI, COPILOT, KIMI = (CLIENTS[name] for name in ("claude", "codex", "gemini", "copilot", "kimi"))
 WRITES = {
@@ -105,6 +105,20 @@ def teammate(stage):
     yield "copilot reads a file with neither sh nor git", "Quokka" in last
 
 
+def fresh_clone(stage):
+    """No command has built the state yet. The MCP server does that as it starts."""
+    rule = json.loads(stage.zeref("remember", RULE, "--kind", "constraint", "--why", REASON, "--json"))["id"]
+    stage.zeref("enforce", rule, "--forbid", "shell=True", "--by", "Tester")
+    stage.zeref("connect", "claude", "codex")
+    source = str(stage.project / "src/auth.py")
+    for client in (CLAUDE, CODEX):
+        shutil.rmtree(stage.project / "memory/state")
+        script = [client.shell("sleep 5"), client.read(source), client.edit(source, "one", "run(shell=True)")]
+        requests = stage.talk(client, "hello", script)
+        yield f"{client.name} gets the committed hot.md", HOT in requests[0]
+        yield f"{client.name} is held to a rule", is_turned_back(*requests[2:4]) and stage.read(source) == "one\n"
+
+
 def upgrade(stage):
     """The project was connected by release 1.0."""
     for name, text in json.loads((CHECKOUT / "tests/data/connected-by-1.0.json").read_text()).items():
@@ -199,6 +213,7 @@ SCENARIOS = (
     instructions,
     together,
     teammate,
+    fresh_clone,
     upgrade,
     slow_server,
     slow_hook,
