@@ -134,6 +134,22 @@ def test_the_commands_on_a_stale_card_work(filled):
     assert not filled.json("edit", retries, "--confirm", "--text", "Retries are capped at 5", "--by", "Tester")["stale"]
 
 
+def test_a_drifted_claim_shows_what_went_with_its_scope_and_rule(project, tab):
+    project.write("jobs/nightly.sh", "echo nightly\n")
+    project.commit()
+    claim = project.store("The nightly job is `jobs/nightly.sh`", applies_to=["jobs/**"])
+    project.run("enforce", claim, "--forbid", "<sudo>", "--by", "The reviewer")
+    project.git("mv", "jobs/nightly.sh", "jobs/daily.sh")
+    reason = "jobs/nightly.sh is gone; it is now jobs/daily.sh"
+    setting = ["Applies to jobs/**", "Rule, approved by The reviewer --forbid '<sudo>'"]
+
+    tab.open(project.memory.report().path.as_uri())
+
+    tab.expect("#stale .fact", setting)
+    tab.expect("#claims .fact:not(.decided)", [f"Stale {reason}", *setting])
+    assert reason in tab.texts("#stale .changes")[0]
+
+
 def test_a_lead_learns_who_decided_what_and_can_find_the_way_back(project, tab):
     old = project.store("Orders are stored in PostgreSQL", by="The architect", applies_to=["shop/**"])
     project.run("enforce", old, "--forbid", "<mysql>", "--by", "The reviewer")

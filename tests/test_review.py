@@ -127,6 +127,30 @@ def test_every_exception_is_listed(project, claim):
     assert listed == [("the installer", True), ("it predates spawn", False)] and places(found) == [("src/new.js", 2)]
 
 
+def test_a_rule_and_its_exceptions_pass_through_rewordings_unlifted(project, claim):
+    project.write("src/new.py", f"os.system(a)  # zeref: allow {claim} the installer\n")
+    for text in ("Start each program with spawn", "Always start a program with spawn"):
+        project.memory.edit(claim, text=text, by="Tester")
+    found = review(project)
+    assert not found.violations and len(found.exceptions) == 1 and not found.memory["rules"]
+    assert "Replaces the decision" in review_formats.as_text(found)
+
+    project.memory.edit(claim, applies_to=["src/old/**"], by="Tester")
+    assert [change["change"] for change in review(project).memory["rules"]] == ["lifted", "activated"]
+
+
+def test_stale_claims_are_told_by_what_changed_and_where(project):
+    project.write("a.py", "LIMIT = 60\nWAIT = 5\n")
+    project.memory.remember_many({"text": f"Note {n} on waits", "kind": "note", "evidence": "a.py:2"} for n in range(7))
+    base = project.commit()
+    project.write("a.py", "LIMIT = 60\nWAIT = 9\n")
+    found = review(project, base)
+    text = review_formats.as_text(found)
+    assert text.count("a.py:2 has changed") == 1 and "Made stale (7)" in text and "2 more claims" in text
+    result = json.loads(review_formats.as_sarif(found, "1", Place(project.folder)))["runs"][0]["results"][0]
+    assert result["locations"][0]["physicalLocation"]["region"] == {"startLine": 2}
+
+
 def test_it_names_only_the_claims_that_this_change_made_stale(project):
     project.write("a.py", "LIMIT = 60\nWAIT = 5\n")
     project.store("The limit is a minute", evidence="a.py:1")
@@ -281,3 +305,11 @@ def test_the_action_fails_on_a_broken_rule_and_keeps_one_comment(project, claim,
     assert run_action() == 0
     first, second = calls.read_text().splitlines()
     assert "POST repos/owner/name/issues/5/comments" in first and "PATCH repos/owner/name/issues/comments/77" in second
+
+    project.commit()
+    project.git("checkout", "-q", "main")
+    project.write("src/other.py", "os.system(on_main)\n")
+    project.commit()
+    project.git("merge", "-q", "--no-edit", "work")
+    variables |= {"GITHUB_REF": "refs/pull/5/merge", "GITHUB_SHA": project.git("rev-parse", "HEAD").strip()}
+    assert run_action() == 0

@@ -144,6 +144,7 @@ NEW_FILE = "*** Begin Patch\n*** Add File: src/new.py\n+os.system(new)\n*** End 
         ("claude", "NotebookEdit", {"notebook_path": "src/a.ipynb", "new_source": "os.system(new)"}),
         ("codex", "apply_patch", {"command": PATCH}),
         ("codex", "apply_patch", {"command": NEW_FILE}),
+        ("codex", "apply_patch", {"command": PATCH.replace("src/run.py", "tools/run.py\n*** Move to: src/new.py")}),
         ("copilot", "create", {"path": "src/new.py", "file_text": "os.system(new)"}),
         ("copilot", "edit", {"path": "src/run.py", "old_str": "popen", "new_str": "system"}),
     ],

@@ -31,6 +31,16 @@ def add_stale(project, count):
         project.write(name, "retries = 5\n")
 
 
+def add_drifted(project, count):
+    for number in range(count):
+        project.write(f"tasks/task{number}.sh", f"echo {number}\n")
+    project.git("add", "tasks")
+    project.git("commit", "-qm", "Add tasks")
+    for number in range(count):
+        project.store(f"Task t{number}x starts from `tasks/task{number}.sh`", applies_to=[f"team{number}/**"])
+    project.git("mv", "tasks", "jobs")
+
+
 def add_rules(project, count):
     for number in range(count):
         claim = project.store(f"Package p{number}x starts no shell", applies_to=[f"package{number}/**"])
@@ -47,7 +57,8 @@ def add_pairs(project, count):
 def test_thirty_mixed_items_are_cleared_gravest_first_without_typing_an_id(project):
     add_pairs(project, 7)
     add_rules(project, 7)
-    add_stale(project, 8)
+    add_stale(project, 4)
+    add_drifted(project, 4)
     add_conflicts(project, 8)
     assert len(project.json("triage")) == 30
     keys = {"Conflict": "sibn", "Stale claim": "cr", "Proposed rule": "ad", "Close pair": "12b"}
@@ -102,6 +113,14 @@ def test_a_stale_claim_shows_its_diff_and_can_be_replaced(project):
 
     (claim,) = project.memory.list()
     assert (claim.text, claim.stale, claim.grade) == ("Job j0x retries 5 times", False, "verified")
+
+
+def test_a_drifted_claim_says_once_what_went_and_names_its_rule(project):
+    add_drifted(project, 1)
+    project.run("enforce", project.memory.list()[0].id, "--forbid", "sudo", "--by", "Tester")
+    with Terminal(project, "triage") as terminal:
+        screen = terminal.until(PROMPT)
+    assert screen.count("jobs/task0.sh") == 1 and "Active rule, which ends with it: --forbid sudo" in screen
 
 
 def test_a_pair_that_contradicts_comes_back_as_a_conflict(project):

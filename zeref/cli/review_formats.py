@@ -1,10 +1,12 @@
 """A review for a terminal, for a pull request and for a code scanning service."""
 
+import re
+import shlex
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from zeref.memory.enforcing import Review
-from zeref.model.claims import Claim, Json, target_of
+from zeref.model.claims import EVIDENCE_CHANGED, STALE_STATES, Claim, Json, target_of
 from zeref.model.rules import options_of, rule_from
 from zeref.project import git
 from zeref.project.locate import Place
@@ -14,7 +16,8 @@ from zeref.views.render.lines import counted, plain
 MAX_COMMENT_BYTES = 60_000
 """GitHub takes 65,536 characters."""
 _ON_A_SCREEN, _IN_A_COMMENT = 10, 25
-_LONGEST_QUOTE = 240
+_LONGEST_QUOTE, _LONGEST_STALE_QUOTE = 240, 100
+_WITH_ONE_REASON = 5
 _VERBS = {"added": "Adds", "replaced": "Replaces", "retracted": "Retracts", "removed": "Removes, without a record,"}
 Quote = Callable[[str], str]
 """Makes users' text safe for one format."""
@@ -23,12 +26,14 @@ Quote = Callable[[str], str]
 class _Section(NamedTuple):
     title: str
     entries: Sequence[str]
+    count_of_claims: int = 0
+    """Where an entry has several."""
 
 
 def as_text(review: Review) -> str:
     lines = []
-    for title, entries in _sections(review, lambda text: plain(_clipped(text))):
-        lines += [f"{title} ({len(entries):,})", *(_indented(entry, "  ") for entry in entries[:_ON_A_SCREEN])]
+    for title, entries, count in _sections(review, lambda text: plain(_clipped(text))):
+        lines += [f"{title} ({count or len(entries):,})", *(_indented(entry, "  ") for entry in entries[:_ON_A_SCREEN])]
         if entries[_ON_A_SCREEN:]:
             lines.append(f"  … and {len(entries) - _ON_A_SCREEN:,} more, which --json lists.")
         lines.append("")
@@ -38,7 +43,7 @@ def as_text(review: Review) -> str:
 def as_markdown(review: Review) -> str:
     parts = ["## Zeref review", _verdict(review, _code), *map(_code, review.caveats)]
     sections = _sections(review, lambda text: _code(_clipped(text)))
-    for title, entries in sections:
+    for title, entries, _ in sections:
         room, shown = MAX_COMMENT_BYTES // (len(sections) + 1), []
         for entry in entries[:_IN_A_COMMENT]:
             room -= len(entry.encode(errors="replace")) + 20
@@ -62,11 +67,20 @@ def as_sarif(review: Review, version: str, place: Place) -> str:
         file = folder + finding.file
         results.append(sarif.Result(check.claim, plain(check.text), _level(finding), message, file, finding.line))
     for claim in review.stale:
-        cited = [target_of(item.ref) for item in claim.evidence if (place.root / target_of(item.ref)).is_file()]
-        file = next(iter(cited), f"{place.folder.name}/config.yaml")
-        message = plain(f"This change makes a claim stale. {_stated(claim.id, claim.text, None, str)}")
-        results.append(sarif.Result("stale", "A claim holds for the code.", "warning", message, folder + file))
+        file, line = _cited_place(claim, place)
+        reasons = "; ".join(_reasons(claim))
+        message = plain(f"This change makes a claim stale: {reasons}. {_stated(claim.id, claim.text, None, _clipped)}")
+        results.append(sarif.Result("stale", "A claim holds for the code.", "warning", message, folder + file, line))
     return sarif.render(results, version)
+
+
+def _cited_place(claim: Claim, place: Place) -> tuple[str, int]:
+    """Evidence that has changed comes first. A result needs a file, so a claim that cites none gets the memory's."""
+    for item in sorted(claim.evidence, key=lambda item: item.state not in STALE_STATES):
+        if (place.root / (file := target_of(item.ref))).is_file():
+            line = re.match(r":(\d+)", item.ref.removeprefix(file))
+            return file, int(line[1]) if line else 1
+    return f"{place.folder.name}/config.yaml", 1
 
 
 def _level(finding: Finding) -> Literal["error", "warning", "note"]:
@@ -83,7 +97,7 @@ def _sections(review: Review, quote: Quote) -> list[_Section]:
     sections = [
         _Section("Rules broken", _by_claim(active, quote)),
         _Section("Proposed rules that it would break", _by_claim(proposed, quote)),
-        _Section("Made stale", [_stale(claim, quote) for claim in review.stale]),
+        _Section("Made stale", _by_reason(review.stale, quote), len(review.stale)),
         _Section("What it does to the memory", list(_memory(review.memory, quote))),
         _Section("Exceptions to rules", exceptions),
         _Section("Decisions and dead ends for these files", [_claim(claim, quote) for claim in review.applies]),
@@ -116,8 +130,25 @@ def _claim(claim: Claim, quote: Quote) -> str:
     return _stated(claim.id, text, claim.why, quote) + (" (a dead end)" if claim.kind == "lesson" else "")
 
 
-def _stale(claim: Claim, quote: Quote) -> str:
-    return "\n".join([_claim(claim, quote), *map(quote, claim.stale_reasons[:_ON_A_SCREEN])])
+def _by_reason(stale: Sequence[Claim], quote: Quote) -> list[str]:
+    """One rename can make dozens of claims stale. Those that bind come first."""
+    groups: dict[str, list[str]] = {}
+    for claim in sorted(stale, key=lambda claim: not claim.binding):
+        for reason in _reasons(claim):
+            groups.setdefault(reason, []).append(f"{claim.id} {quote(_clipped(claim.text, _LONGEST_STALE_QUOTE))}")
+    entries = []
+    for reason, claims in groups.items():
+        more = [f"… and {counted(len(claims) - _WITH_ONE_REASON, 'more claim')}"] if claims[_WITH_ONE_REASON:] else []
+        entries.append("\n".join([quote(reason), *claims[:_WITH_ONE_REASON], *more]))
+    return entries
+
+
+def _reasons(claim: Claim) -> list[str]:
+    changed = [item for item in claim.evidence if item.state in STALE_STATES]
+    return [
+        *(reason for reason in claim.stale_reasons if reason != EVIDENCE_CHANGED),
+        *(f"{item.ref} {'is gone' if item.state == 'missing' else 'has changed'}" for item in changed),
+    ]
 
 
 def _stated(claim_id: str, text: str, why: str | None, quote: Quote) -> str:
@@ -135,8 +166,9 @@ def _memory(changes: dict[str, list[Json]], quote: Quote) -> Iterator[str]:
     for change in changes["opened"]:
         sides = [*change["stored"], change["incoming"]]
         yield "\n".join([f"Opens conflict {change['id']}", *(f"{side['id']} {quote(side['text'])}" for side in sides)])
+    successors = {change["with"]["id"] for change in changes["replaced"]}
     for name in ("removed", "retracted", "replaced", "added"):
-        for change in changes[name]:
+        for change in (one for one in changes[name] if name != "added" or one["id"] not in successors):
             successor = f"\nwith {change['with']['id']} {quote(change['with']['text'])}" if "with" in change else ""
             yield f"{_VERBS[name]} the {change['kind']} {change['id']} {quote(change['text'])}{successor}"
 
@@ -144,7 +176,7 @@ def _memory(changes: dict[str, list[Json]], quote: Quote) -> Iterator[str]:
 def _rule_change(change: Json, quote: Quote) -> str:
     verb = {"proposed": "Proposes a", "activated": "Activates the", "changed": "Changes the", "lifted": "Lifts the"}
     line = f"{verb[change['change']]} rule of {change['id']} {quote(change['text'])}"
-    rule = quote(" ".join(options_of(rule_from(change["rule"]))))
+    rule = quote(shlex.join(options_of(rule_from(change["rule"]))))
     if change["by"]:
         return f"{line}\n{rule}, by {quote(change['by'])}"
     still_counts = ". No person has ruled on that, so the old rule still counts here" if change["unruled"] else ""
@@ -167,8 +199,8 @@ def _code(text: str) -> str:
     return f"{fence} {line} {fence}" if "`" in line else f"`{line}`"
 
 
-def _clipped(text: str) -> str:
-    return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
+def _clipped(text: str, longest: int = _LONGEST_QUOTE) -> str:
+    return text if len(text) <= longest else f"{text[:longest]}…"
 
 
 def _indented(entry: str, indent: str) -> str:

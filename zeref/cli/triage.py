@@ -1,9 +1,11 @@
 """`triage`: one question for each thing that waits. Each answer is a write of its own, so leaving loses nothing."""
 
 import os
+import shlex
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -15,6 +17,7 @@ from zeref.memory.deciding import Deciding
 from zeref.memory.enforcing import Enforcing
 from zeref.model.claims import Claim, Conflict, possible_keeps
 from zeref.model.errors import InputError, PersonRequiredError, RefusedError
+from zeref.model.rules import options_of
 from zeref.model.waiting import Waiting
 from zeref.project import git
 from zeref.views.render.lines import counted, notes, plain
@@ -202,18 +205,23 @@ def _shown(item: Waiting) -> Iterator[str]:
         yield from _claim("1", item.claims[0])
         yield from _claim("2", item.claims[1])
     else:
-        yield from _claim("claim", item.claims[0])
+        yield from _claim("claim", replace(item.claims[0], stale=False))  # The lines below say why it is.
         yield from map(_change, item.changes)
 
 
 def _claim(label: str, claim: Claim) -> Iterator[str]:
-    yield _labelled(label, claim.text)
+    first, *others = [line for line in claim.text.splitlines() if line.strip()] or [""]
+    yield _labelled(label, first)
+    yield from (_labelled("", line) for line in others)
     if claim.context:
         yield _labelled("", f"Under: {claim.context}")
     if claim.why:
         yield _labelled("", f"Why: {claim.why}")
+    if claim.rule:
+        standing = "Active rule" if claim.rule.active else "Proposed rule"
+        yield _labelled("", f"{standing}, which ends with it: {shlex.join(options_of(claim.rule))}")
     author = [f"by {claim.by}"] if claim.by and claim.binding else []
-    details = [note for note in notes(claim, brief=False) if note not in ("DISPUTED", "pending")]
+    details = [note for note in notes(replace(claim, context=None), brief=False) if note not in ("DISPUTED", "pending")]
     yield _labelled("", f"({', '.join([claim.id, *author, *details])})")
 
 

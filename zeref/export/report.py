@@ -35,6 +35,7 @@ def write_report(outgoing: Outgoing, options: Options, output: Path | None) -> E
         claims[claim.id] = outgoing.cleared(claim)
         options.progress("Checking evidence", len(claims), len(stored))
     stale = [claim for claim in stored if claims[claim.id].stale and claim.status == "current"]
+    stale.sort(key=lambda claim: not claim.binding)
     scrub = outgoing.scrub
     topics = sorted({claim.topic for claim in claims.values()}, key=str.casefold)
     environment = Environment(
@@ -53,7 +54,7 @@ def write_report(outgoing: Outgoing, options: Options, output: Path | None) -> E
         stale=[_stale_card(outgoing, one, claims[one.id]) for one in stale[:MAX_CARDS]],
         stale_count=len(stale),
         filters={"kind": KINDS, "status": (*STATUSES, "stale", "disputed"), "topic": topics},
-        rows=list(_rows(outgoing, claims)),
+        rows={row["id"]: row for row in _rows(outgoing, claims)},
     )
     write_own(output, page, _OPENING)
     return ExportResult(path=output, claims=len(claims))
@@ -70,6 +71,7 @@ def _rows(outgoing: Outgoing, claims: Mapping[str, Claim]) -> Iterator[Json]:
         row = {name: getattr(claim, name) for name in _SHOWN} | {
             "day": claim.at[:10],
             "stale": claim.stale and claim.status == "current",
+            "stale_reasons": claim.status == "current" and claim.stale_reasons,
             "applies_to": list(map(outgoing.scrub, claim.applies_to)),
             "rule": claim.rule and _rule(claim.rule, outgoing.scrub),
             "history": happenings(claim.id, (placed.event for placed in histories[claim.id]), outgoing.scrub),

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import cached_property
 
 from zeref.model.claims import LIVE, ZEREF, Claim, Json
-from zeref.model.events import Amended, OfConflict, Placed, Retracted, Ruled, Superseded
+from zeref.model.events import Amended, Merged, OfConflict, Placed, Retracted, Ruled, Superseded
 from zeref.model.fold import FoldedClaim, endings, fold_claim, fold_conflict, is_open, standing_rulings
 from zeref.model.rules import Rule, rule_record
 from zeref.reports.points import Point, histories
@@ -64,7 +65,7 @@ class _Comparison:
         before = _rule_in_force(fold_claim(claim_id, self._before[claim_id]))
         after = _rule_in_force(self._now(claim_id))
         rule = after or before
-        if rule is None or before == after:
+        if rule is None or before == after or claim_id in self._carrying_a_rule:
             return None
         if after is None:
             change = "lifted"
@@ -76,6 +77,26 @@ class _Comparison:
         shown = {name: _masked(value, self._mask) for name, value in rule_record(rule).items()}
         unruled = self.with_lost_rule(claim_id) is not None
         return self._quoted(claim_id) | {"change": change, "rule": shown, "by": by, "unruled": unruled}
+
+    @cached_property
+    def _carrying_a_rule(self) -> set[str]:
+        """The old and the new claim of each rewording or merge through which a rule has passed unchanged."""
+        found = set()
+        for claim_id in self.changed_claims():
+            was, heir_id = fold_claim(claim_id, self._before[claim_id]), self._last_successor(claim_id)
+            heir, rule = self._now(heir_id), _rule_in_force(was)
+            if not (was and heir and rule) or heir_id == claim_id or self.with_lost_rule(claim_id):
+                continue
+            if _rule_in_force(heir) == rule and heir.fields.applies_to == was.fields.applies_to:
+                found |= {claim_id, heir_id}
+        return found
+
+    def _last_successor(self, claim_id: str) -> str:
+        visited = set()
+        while claim_id not in visited and (folded := self._now(claim_id)) and folded.superseded_by:
+            visited.add(claim_id)
+            claim_id = folded.superseded_by
+        return claim_id
 
     def with_lost_rule(self, claim_id: str) -> Claim | None:
         was, is_now = fold_claim(claim_id, self._before[claim_id]), self._now(claim_id)
@@ -100,7 +121,7 @@ class _Comparison:
             event, name = placed.event, None
             if isinstance(event, Amended) and event.rule:
                 name = event.rule.approved_by
-            elif isinstance(event, Ruled | Retracted | Superseded) and endings(claim_id, [placed]):
+            elif isinstance(event, Ruled | Retracted | Superseded | Merged) and endings(claim_id, [placed]):
                 name = event.by
             if placed.position in self._new and name not in (None, ZEREF):
                 return self._mask(str(name))

@@ -14,7 +14,7 @@ from zeref.reports import diff
 from zeref.reports.points import Point, point
 from zeref.rules import git_changes
 from zeref.rules.changes import FileChange
-from zeref.rules.checks import Check, check_of
+from zeref.rules.checks import check_of, checks_in
 from zeref.rules.git_changes import Base
 from zeref.rules.judge import EXCEPTION, Finding, Judge
 from zeref.rules.tree_matches import exceptions_today
@@ -56,7 +56,7 @@ def review(store: Store, staleness: Staleness, options: Options, scrub: Scrub, b
     every_change = git_changes.changes_since(place.root, base, staged=staged)
     changes = outside_the_memory(every_change, place.folder.name)
     before, now = _histories(store, options, base, every_change)
-    checks = _in_force(state, diff.rules_lost(state, scrub, before, now))
+    checks = [*checks_in(state), *map(check_of, diff.rules_lost(state, scrub, before, now))]
     judge = Judge(checks)
     findings = [finding._replace(said=scrub(finding.said)) for finding in judge.files(changes)]
     violations = [finding for finding in findings if finding.kind != EXCEPTION]
@@ -70,7 +70,7 @@ def review(store: Store, staleness: Staleness, options: Options, scrub: Scrub, b
         files=len(changes),
         violations=sorted(dict(map(_by_place, violations)).values(), key=lambda finding: not finding.check.active),
         exceptions=[*(Excepted(one, True) for one in new), *(Excepted(_scrubbed(one, scrub), False) for one in old)],
-        stale=[replace(claim, stale_reasons=tuple(map(scrub, claim.stale_reasons))) for claim in stale],
+        stale=[_with_scrubbed_reasons(claim, scrub) for claim in stale],
         applies=_applying(state, changes),
         memory=diff.diff(state, scrub, before, now),
         caveats=[*filter(None, [base.caveat]), *set_aside],
@@ -100,10 +100,6 @@ def _held_since(before: Point, now: Point) -> set[str]:
     """The claims that the change itself writes or confirms."""
     events = (now[position].event for position in now.keys() - before.keys())
     return {event.claim for event in events if isinstance(event, Recorded | Confirmed)}
-
-
-def _in_force(state: State, lifted: Sequence[Claim]) -> list[Check]:
-    return [check_of(claim) for claim in (*state.with_rules(), *lifted)]
 
 
 def _applying(state: State, changes: Sequence[FileChange]) -> list[Claim]:
@@ -142,6 +138,12 @@ def _by_place(finding: Finding) -> tuple[tuple[str, str, int, str], Finding]:
 
 def _scrubbed(finding: Finding, scrub: Scrub) -> Finding:
     return finding._replace(said=scrub(finding.said))
+
+
+def _with_scrubbed_reasons(claim: Claim, scrub: Scrub) -> Claim:
+    """They name files of the change, as does evidence that has moved."""
+    evidence = tuple(replace(item, ref=scrub(item.ref)) for item in claim.evidence)
+    return replace(claim, evidence=evidence, stale_reasons=tuple(map(scrub, claim.stale_reasons)))
 
 
 def _entry(finding: Finding) -> Json:

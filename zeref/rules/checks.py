@@ -8,12 +8,15 @@ from zeref.rules import patterns
 
 if TYPE_CHECKING:
     from zeref.model.claims import Claim
+    from zeref.store.queries import State
 
 
 class Check(NamedTuple):
     """It is stored as JSON, so every field is a plain value."""
 
     claim: str
+    former_ids: Sequence[str]
+    """An exception that was written before the claim was reworded names one of these."""
     text: str
     why: str | None
     active: bool
@@ -35,11 +38,16 @@ class Check(NamedTuple):
         return self.reaches(path) and all(scope.is_matched(one, path) for one in self.scopes)
 
 
-def check_of(claim: "Claim") -> Check:
+def checks_in(state: "State") -> list[Check]:
+    return [check_of(claim, state.former_ids(claim.id)) for claim in state.with_rules()]
+
+
+def check_of(claim: "Claim", former_ids: Sequence[str] = ()) -> Check:
     rule = claim.rule
     assert rule is not None
     return Check(
         claim=claim.id,
+        former_ids=former_ids,
         text=claim.text,
         why=claim.why,
         active=rule.active,

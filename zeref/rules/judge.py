@@ -73,7 +73,7 @@ class Judge:
             folded = line.text.casefold()
             likely = (pattern for pattern in cued if patterns.holds_a_cue(folded, check.forbid[pattern]))
             is_forbidden = any(self._matches(check, pattern, line.text) for pattern in likely)
-            if is_forbidden and not exceptions.reason_in(line.text, check.claim):
+            if is_forbidden and not exceptions.reason_in(line.text, check):
                 yield Finding(check, LINE, change.path, line.number, line.text.strip())
 
     def _new_dependencies(self, check: Check, change: FileChange) -> Iterator[Finding]:
@@ -81,7 +81,7 @@ class Judge:
             line = _line_naming(name, change.added)
             if not line or not change.versions:
                 continue
-            if not check.holds_for(change.path) or exceptions.reason_in(line.text, check.claim):
+            if not check.holds_for(change.path) or exceptions.reason_in(line.text, check):
                 continue
             before, after = (dependencies.declared_in(change.path, text) for text in change.versions())
             if after and dependencies.is_among(name, after) and not dependencies.is_among(name, before or ()):
@@ -104,9 +104,9 @@ class Judge:
 
 def _new_exceptions(check: Check, change: FileChange) -> Iterator[Finding]:
     """An edit to a line that keeps its exception adds none."""
-    had = [exceptions.reason_in(text, check.claim) for text in change.removed]
+    had = [exceptions.reason_in(text, check) for text in change.removed]
     for line in change.added:
-        reason = exceptions.reason_in(line.text, check.claim)
+        reason = exceptions.reason_in(line.text, check)
         if reason and reason in had:
             had.remove(reason)
         elif reason:

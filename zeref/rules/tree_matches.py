@@ -30,7 +30,7 @@ def exceptions_today(place: Place, checks: Sequence[Check]) -> Iterator[Finding]
     output = git.run(place.root, "-c", "grep.fullName=false", *search, "--", ".", f":!{place.folder.name}") or b""
     for name, number, line in re.findall(r"([^\0]*)\0(\d+)\0(.*)\n", output.decode(errors="replace")):
         for check in checks:
-            if reason := exceptions.reason_in(line, check.claim):
+            if reason := exceptions.reason_in(line, check):
                 yield Finding(check, EXCEPTION, name, int(number), reason)
 
 

@@ -253,6 +253,14 @@ class State:
     def replaced_by(self, claim_id: str) -> list[Claim]:
         return self._claims("superseded_by = ? ORDER BY position", claim_id)
 
+    def former_ids(self, claim_id: str) -> list[str]:
+        """The claims that this one replaced, and those that they replaced."""
+        query = """WITH RECURSIVE former(id) AS (
+            SELECT id FROM claims WHERE superseded_by = ?
+            UNION SELECT claims.id FROM claims JOIN former ON claims.superseded_by = former.id
+        ) SELECT id FROM former"""
+        return [row[0] for row in self._db.execute(query, (claim_id,))]
+
     def has_imported(self) -> bool:
         return bool(value(self._db, "SELECT 1 FROM claims WHERE source IS NOT NULL"))
 

@@ -88,6 +88,7 @@ function wholeEntry(claim, withHistory) {
     statement(claim),
     claim.why && make("p", "why", `Why: ${claim.why}`),
     meta(claim, [claim.kind, claim.severity, claim.topic, claim.grade]),
+    listed("Stale", claim.stale_reasons ?? []),
     claim.owner && line("Owner", claim.owner),
     claim.expires && line("Expires", claim.expires.slice(0, 10)),
     listed("Applies to", (claim.applies_to ?? []).map((glob) => make("code", "", glob))),

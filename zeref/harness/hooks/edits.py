@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from zeref.harness.hooks.shell_writes import Effects
 
 _LARGEST_FILE = 5_000_000
-_FILE_HEADER = r"\*\*\* (?:Add|Update|Delete) File: *(.+)|\+\+\+ (?:b/)?([^\t]+).*"
+_FILE_HEADER = r"\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.+)|\+\+\+ (?:b/)?([^\t]+).*"
 _SEARCH_AND_REPLACE = r"(?ms)^[-<]{3,} SEARCH\n(.*?)^={3,}\n(.*?)^[+>]{3,} REPLACE"
 
 

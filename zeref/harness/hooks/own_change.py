@@ -11,7 +11,7 @@ from zeref.project import git
 from zeref.reports import review
 from zeref.rules import git_changes
 from zeref.rules.changes import FileChange
-from zeref.rules.checks import check_of
+from zeref.rules.checks import checks_in
 from zeref.rules.judge import Judge, what_breaks_it
 from zeref.sync.session import Session
 from zeref.views.render.lines import claim_line, counted, plain
@@ -34,7 +34,7 @@ def told(session: Session, turn: Turn) -> str:
         return ""
     found = {path: blob for path in own if (blob := turn.as_found(path))}
     changes = own | {path: git_changes.since_version(root, path, blob) for path, blob in found.items()}
-    active = [check_of(claim) for claim in state.with_rules() if claim.rule and claim.rule.active]
+    active = [check for check in checks_in(state) if check.active]
     broken = [
         f"- {plain(session.scanner.mask(f'{one.file}:{one.line} {what_breaks_it(one)}'))}\n  Rule {stated(one.check)}"
         for one in Judge(active).files(changes.values())

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from zeref.store.queries import State
 
-_LAYOUT = 2
+_LAYOUT = 3
 """Raise it when `Summary` or `Check` changes."""
 
 
@@ -35,9 +35,9 @@ class Summary:
 
 
 def summary_of(state: State) -> Summary:
-    from zeref.rules.checks import check_of
+    from zeref.rules.checks import checks_in
 
-    return Summary([check_of(claim) for claim in state.with_rules()], state.links.reached_paths())
+    return Summary(checks_in(state), state.links.reached_paths())
 
 
 def load_summary(place: Place, stamp: str | None, ask_the_state: Callable[[], Summary | None]) -> Summary:
