@@ -5,7 +5,7 @@ import json
 import transcripts
 
 from zeref.harness.connect import catalog
-from zeref.harness.hooks.run import _Hook
+from zeref.harness.hooks.hook import Hook
 from zeref.memory.past import Learning
 from zeref.project.locate import Place
 from zeref.project.options import Options
@@ -62,7 +62,7 @@ class Past:
 
     def hook(self, event, session="s", **fields):
         payload = {"hook_event_name": event, "session_id": session, "cwd": str(self.root), **fields}
-        reply = _Hook(self.place, catalog.load("claude", self.place), payload).reply()
+        reply = Hook(self.place, catalog.load("claude", self.place), payload).reply()
         assert not (self.place.state / "hook-failure.json").exists()
         return json.loads(reply)["hookSpecificOutput"]["additionalContext"] if reply else ""
 

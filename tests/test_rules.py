@@ -9,7 +9,7 @@ from support import fake_token
 
 from zeref import InputError, PersonRequiredError, RefusedError
 from zeref.harness.connect import catalog
-from zeref.harness.hooks.run import _Hook
+from zeref.harness.hooks.hook import Hook
 from zeref.history import files as history
 from zeref.memory.enforcing import Enforcing
 from zeref.model.claims import Claim
@@ -31,7 +31,7 @@ def enforcing(project):
 def hook(project, tool, arguments, event="PreToolUse", harness="claude", session="one"):
     payload = {"hook_event_name": event, "session_id": session, "cwd": str(project.root), "tool_name": tool}
     place = Place(project.folder.resolve())
-    return _Hook(place, catalog.load(harness, place), payload | {"tool_input": arguments}).reply()
+    return Hook(place, catalog.load(harness, place), payload | {"tool_input": arguments}).reply()
 
 
 def shell(project, command):

@@ -1,13 +1,11 @@
 """What `adapters` and `doctor` say: which harnesses are here, and whether their connections work."""
 
-import json
 import os
 import shutil
-from contextlib import suppress
 
 from zeref.harness.connect import catalog, connection, wiring
 from zeref.harness.connect.commands import GIT_KEY
-from zeref.harness.hooks.run import FAILURE
+from zeref.harness.hooks import failures
 from zeref.model.claims import Json
 from zeref.model.errors import ZerefError
 from zeref.project import git
@@ -29,10 +27,7 @@ def present(place: Place) -> list[str]:
 
 def problems(place: Place) -> list[Problem]:
     """Each fault with its fix: the last hook failure, broken adapter files and broken connections."""
-    found = []
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        last = json.loads((place.state / FAILURE).read_bytes())
-        found.append((f"A {last['harness']} hook failed at {last['at']}: {last['error']}", last["fix"]))
+    found = [failure] if (failure := failures.last(place)) else []
     try:
         connected = connection.record(place)[0]
     except ZerefError as error:
