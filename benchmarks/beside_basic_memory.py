@@ -1,6 +1,9 @@
-"""Zeref beside basic-memory on the same notes: milliseconds to write one and to search, and how often it is found.
+"""Zeref beside basic-memory on the same decisions: milliseconds to write one and to search, and how often it is found.
 
 Usage: beside_basic_memory.py PATH/TO/basic-memory
+
+Zeref stores each as a decision, so it passes the contradiction guard. One that is sent back to compare is sent again as
+compatible, and the time of both calls counts. basic-memory has no such guard, and stores each as a note.
 
 Optional: install basic-memory==0.22.1 from PyPI in an environment of its own, on Python 3.12 or newer. Both run with
 full-text search alone, which 0.24 no longer allows: first as MCP servers, which is how basic-memory is meant to be
@@ -23,7 +26,13 @@ from benchmarks.context_cost import projects
 from benchmarks.workload import ZEREF, new_project, scratch
 
 QUIET = {"NO_PROMOS": "1", "AUTO_UPDATE": "false", "SEMANTIC_SEARCH_ENABLED": "false"}
-COMMAND_ROUNDS = 5
+FURTHER_DECISIONS = (
+    "Release notes are written in the imperative",
+    "Icons are drawn as SVG",
+    "The office printer is leased",
+    "Meeting rooms are named after planets",
+    "Laptops are replaced every four years",
+)
 
 
 @contextmanager
@@ -41,7 +50,7 @@ def mcp(command, folder):
                 pass
             if reply["result"].get("isError"):
                 raise RuntimeError(reply)
-            return json.dumps(reply["result"], ensure_ascii=False)
+            return reply["result"]["content"][0]["text"]
 
         ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo={"name": "bench", "version": "1"})
         send(method="notifications/initialized")
@@ -60,15 +69,15 @@ def median_ms(call, inputs):
 
 
 def measure(command, folder, write, search, write_words, search_words):
-    notes = [claim["text"] for project in projects("tuned-last") for claim in project["claims"]]
+    texts = [claim["text"] for project in projects("held-out") for claim in project["claims"]]
     asked = [
         (question["text"], [claim["text"] for claim in project["claims"] if claim["id"] in question["answers"]])
-        for project in projects("tuned-last")
+        for project in projects("held-out")
         for question in project["questions"]
         if question["answers"]
     ]
     with mcp(command, folder) as call:
-        writing, _ = median_ms(lambda note: write(call, *note), enumerate(notes))
+        writing, calls = median_ms(lambda numbered: write(call, *numbered), enumerate(texts))
         searching, replies = median_ms(lambda question: search(call, question[0]), asked)
     # Replies quote notes in their own ways, so an answer is known by its letters.
     found = [
@@ -81,15 +90,30 @@ def measure(command, folder, write, search, write_words, search_words):
 
     return {
         "MCP write, ms": writing,
+        "writes of two calls, %": 100 * calls.count(2) / len(calls),
         "MCP search, ms": searching,
         "answer in the top 3, %": 100 * statistics.fmean(found),
-        "command write, ms": median_ms(run, (write_words(f"Note number {n}") for n in range(COMMAND_ROUNDS)))[0],
-        "command search, ms": median_ms(run, (search_words(text) for text, _ in asked[:COMMAND_ROUNDS]))[0],
+        "command write, ms": median_ms(run, map(write_words, FURTHER_DECISIONS))[0],
+        "command search, ms": median_ms(run, (search_words(text) for text, _ in asked[: len(FURTHER_DECISIONS)]))[0],
     }
 
 
 def letters(text):
     return "".join(filter(str.isalpha, text))
+
+
+def write_decision(call, number, text):
+    """Returns how many calls it took. A halted decision stays halted, and so cannot be found."""
+    reply = call("remember", text=text, kind="decision")
+    if not reply.startswith('{"outcome": "compare"'):
+        return 1
+    call("remember", text=text, kind="decision", compatible=[claim["id"] for claim in json.loads(reply)["related"]])
+    return 2
+
+
+def write_note(call, number, text):
+    call("write_note", title=f"n{number}", content=text, directory="notes")
+    return 1
 
 
 def main(program):
@@ -100,15 +124,16 @@ def main(program):
         ours = measure(
             ZEREF,
             folder / "zeref",
-            lambda call, _, text: call("remember", text=text, kind="note"),
+            write_decision,
             lambda call, query: call("recall", query=query, limit=3),
-            lambda text: ["remember", text, "--kind", "note"],
+            lambda text: ["remember", text, "--kind", "decision"],
             lambda query: ["recall", query],
         )
+        os.environ["HOME"] = str(folder)  # basic-memory keeps its logs there.
         theirs = measure(
             [program],
             folder,
-            lambda call, number, text: call("write_note", title=f"n{number}", content=text, directory="notes"),
+            write_note,
             lambda call, query: call("search_notes", query=query, page_size=3, output_format="json"),
             lambda text: ["tool", "write-note", "--title", text, "--folder", "notes", "--content", text],
             lambda query: ["tool", "search-notes", query],
