@@ -22,7 +22,7 @@ import sys
 import time
 from contextlib import contextmanager
 
-from benchmarks.context_cost import projects
+from benchmarks.retrieval import DATA, projects
 from benchmarks.workload import ZEREF, new_project, scratch
 
 QUIET = {"NO_PROMOS": "1", "AUTO_UPDATE": "false", "SEMANTIC_SEARCH_ENABLED": "false"}
@@ -69,10 +69,10 @@ def median_ms(call, inputs):
 
 
 def measure(command, folder, write, search, write_words, search_words):
-    texts = [claim["text"] for project in projects("held-out") for claim in project["claims"]]
+    texts = [claim["text"] for project in projects(DATA / "held-out") for claim in project["claims"]]
     asked = [
         (question["text"], [claim["text"] for claim in project["claims"] if claim["id"] in question["answers"]])
-        for project in projects("held-out")
+        for project in projects(DATA / "held-out")
         for question in project["questions"]
         if question["answers"]
     ]
