@@ -251,9 +251,9 @@ def test_a_shallow_clone_gets_what_can_be_told_and_hears_what_cannot(repository)
     done = repository.clone("shallow", "--depth", "1").run("drift", "--json", ok=[1])
 
     texts = [finding["text"] for finding in json.loads(done.stdout)]
-    assert {"Read [the guide](docs/setup.md#top) first.", "Check with `pnpm lint`.", "We run Node 20."} - set(
+    assert {"Read [the guide](docs/setup.md#top) first.", "Check with `pnpm lint`.", "The UI is on React 18."} <= set(
         texts
-    ) == set()
+    )
     assert set(texts) <= FALSE.keys()
     assert "shallow clone" in done.stderr and "git fetch --unshallow" in done.stderr
 
@@ -370,3 +370,27 @@ def test_names_that_are_spelled_in_less_usual_ways(repository, line, path, befor
     change(repository, {path: after})
 
     assert told(repository) == reasons
+
+
+def test_a_line_that_was_committed_ahead_of_its_code_is_checked_too(repository, monkeypatch):
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z")
+    change(repository, {"AGENTS.md": "Set MAIL_URL first.\n"})
+    monkeypatch.delenv("GIT_COMMITTER_DATE")
+    change(repository, {"mail.py": "url = env['MAIL_URL']\n", "AGENTS.md": "Set MAIL_URL first.\n\nSee mail.py.\n"})
+    change(repository, {"mail.py": "\n"})
+
+    assert told(repository) == ["`MAIL_URL`, which was in mail.py, is gone"]
+
+
+def test_a_shallow_clone_leaves_alone_what_may_be_true(repository):
+    files = {
+        "AGENTS.md": "Write for Python 3.12 and Java 8.\n\nExample: [schema](prisma/schema.prisma)\n",
+        ".python-version": "3.14\n",
+        "pyproject.toml": '[project]\nrequires-python = ">=3.12"\n',
+        ".java-version": "21\n",
+        "gradle/java.gradle": "sourceCompatibility = JavaVersion.VERSION_1_8\n",
+    }
+    change(repository, files)
+    change(repository, {"other.txt": "\n"})
+
+    assert not findings(repository.clone("shallow", "--depth", "1"))

@@ -175,23 +175,22 @@ def test_each_rule_of_a_decision_is_a_claim_and_no_table_is_dropped():
 
 
 def test_each_entry_in_a_diagram_of_folders_is_a_statement():
-    text = (
-        "## Layout\n\n```\napi/  # The server\n├── db/\n│   ├── pool.ts\n│   └── ...\n│\n└── main.ts # Starts it\n```"
-    )
+    diagram = [
+        "api/  # The server", "├── db/", "│   ├── *.sql", "│   └── ...", "│",
+        "└── main.ts  # Starts it,", "             # and stops it",
+    ]  # fmt: skip
 
-    assert said(text) == [
-        ("api/ # The server", "Layout", (4, 4)),
-        ("api/db/pool.ts", "Layout", (6, 6)),
-        ("api/main.ts # Starts it", "Layout", (9, 9)),
+    assert said("\n".join(["## Layout", "```", *diagram, "```"])) == [
+        ("api/ # The server", "Layout", (3, 3)),
+        ("api/db/*.sql", "Layout", (5, 5)),
+        ("api/main.ts # Starts it, and stops it", "Layout", (8, 9)),
     ]
 
 
-@pytest.mark.parametrize(
-    "diagram",
-    ["App\n├── Header\n└── Footer", "api/\n├── main.ts  # Starts it,\n│            # and stops it\n└── db.ts"],
-)
-def test_any_other_diagram_is_kept_whole(diagram):
-    assert [item.proposal.text for item in read(f"```\n{diagram}\n```\n")] == [f"```\n{diagram}\n```"]
+def test_any_other_diagram_is_kept_whole():
+    block = "```\nApp\n├── Header\n└── Footer\n```"
+
+    assert [item.proposal.text for item in read(block)] == [block]
 
 
 def test_a_lead_in_that_names_a_path_is_a_statement():

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 _BRANCH = r"[├└]|[|`+]--"
-_ENTRY = r"([\s│├└─┬|`+\\-]*)([\w.@\[(/][^\s#]*)(.*)"
+_ENTRY = r"([\s│├└─┬|`+\\-]*)((?:[\w.@\[(/]|\*(?=\S))[^\s#]*)(.*)"
 
 
 class Entry(NamedTuple):

@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from zeref.evidence.drift import mentions, wording
-from zeref.evidence.drift.mention import Mention
+from zeref.evidence.drift.mention import LINK, Mention
 from zeref.text import diagrams
 
 if TYPE_CHECKING:
@@ -33,6 +33,12 @@ class Placed(NamedTuple):
         if is_file_name and wording.is_an_example(self.statement, self.offset):
             return True
         return wording.is_disowned(self.statement, self.offset)
+
+    @property
+    def is_a_sample_link(self) -> bool:
+        """Whether it shows how a link is written, and so need not lead anywhere."""
+        link_start = self.statement.rfind("[", 0, self.offset)
+        return self.mention.value == LINK and wording.is_an_example(self.statement, link_start)
 
 
 def read(text: str) -> list[Placed]:

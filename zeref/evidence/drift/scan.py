@@ -19,6 +19,9 @@ from zeref.evidence.drift.trees import WorkingTree
 from zeref.model.claims import Json
 from zeref.model.names import Loss, Name
 
+_MAY_COME_LATER = ("symbol", "flag", "route")
+"""Not a path, since a made-up one such as `utils.ts` is too likely to turn up later by chance."""
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -76,7 +79,10 @@ def scan(texts: dict[str, str], now: WorkingTree) -> Scan:
     past_history = [batch for batch in batches if batch.origin.is_cut_off]
     for batch in past_history:
         for placed, loss in naming.disagreements(batch.mentions, now, batch.scope):
-            found.append((batch.file, placed, loss))
+            # A project may be developed on one version and support another, and the line may mean either.
+            may_be_true = naming.resolve([placed], now, batch.scope)
+            if not may_be_true and not placed.is_a_sample_link:
+                found.append((batch.file, placed, loss))
     lines = {(batch.file, placed.line) for batch in past_history for placed in batch.mentions}
     return Scan(_findings(found, texts), len(lines))
 
@@ -93,7 +99,8 @@ def by_commit(texts: dict[str, str], now: WorkingTree) -> list[Batch]:
 
 def lost_since_written(batches: list[Batch], now: WorkingTree) -> list[tuple[Batch, Placed, Loss]]:
     committed = [batch for batch in batches if batch.origin.commit]
-    named = _named_when_written(_without_what_is_still_in_the_code(committed, now), now)
+    doubted = _without_what_is_still_in_the_code(committed, now)
+    named = _named_when_written(doubted + _at_the_last_edit(doubted), now)
     lost = naming.losses((name for _, _, name in named), now)
     found = [(batch, placed, lost[name]) for batch, placed, name in named if name in lost]
     return found + _links_to_what_went_earlier(committed, {(batch.file, placed) for batch, placed, _ in named}, now)
@@ -135,6 +142,17 @@ def _without_what_is_still_in_the_code(batches: list[Batch], now: WorkingTree) -
     return kept
 
 
+def _at_the_last_edit(batches: list[Batch]) -> list[Batch]:
+    """A line may be committed ahead of the code that it names, so it is also held against its document's last edit."""
+    last_edits = {batch.file: batch.origin for batch in sorted(batches, key=lambda batch: batch.origin.time)}
+    found = []
+    for batch in batches:
+        if batch.origin != last_edits[batch.file]:
+            mentions = [placed for placed in batch.mentions if placed.mention.kind in _MAY_COME_LATER]
+            found.append(Batch(batch.file, last_edits[batch.file], mentions))
+    return found
+
+
 def _leads_somewhere(placed: Placed, scope: str, now: WorkingTree) -> bool:
     """A path from the document's own folder is still right if the two have moved together."""
     mention = placed.mention
@@ -166,11 +184,12 @@ def _named_when_written(batches: list[Batch], now: WorkingTree) -> list[tuple[Ba
             wanted[tree] |= needles
     # A file that is the same now cannot have lost anything.
     look_back(wanted, now.blobs)
-    found = []
+    found: dict[tuple[str, Placed], tuple[Batch, Placed, Name]] = {}
     for batch in batches:
-        for placed, name in naming.resolve(batch.mentions, trees[batch.origin.commit], batch.scope):
-            found.append((batch, placed, name))
-    return found
+        unresolved = [placed for placed in batch.mentions if (batch.file, placed) not in found]
+        for placed, name in naming.resolve(unresolved, trees[batch.origin.commit], batch.scope):
+            found[batch.file, placed] = (batch, placed, name)
+    return list(found.values())
 
 
 def _findings(found: Iterable[tuple[str, Placed, Loss]], texts: dict[str, str]) -> list[Finding]:

@@ -3,30 +3,44 @@
 import posixpath
 import re
 from itertools import zip_longest
+from typing import NamedTuple
 
 from zeref.importer.readers.outline import Block, one_line
 from zeref.text import diagrams
 
 _HAS_NO_WORDS = r"[\W_]*|[\s>]*(?:`{3,}|~{3,}).*"
+_RUNS_ON = r"[\s│|]+(?:#|//)(.*)"
 
 
-def entries_in(block: Block) -> list[tuple[int, str]]:
-    """The line of each entry, and its whole path with its remark. Nothing, if the block draws or says anything else."""
+class Drawn(NamedTuple):
+    text: str
+    """The entry's whole path, and its remark."""
+    first: int
+    last: int
+
+
+def entries_in(block: Block) -> list[Drawn]:
+    """Nothing, if the block draws something else."""
     numbered = enumerate(block.source.split("\n"), block.first)
     lines = {number: line for number, line in numbered if not re.fullmatch(_HAS_NO_WORDS, line)}
-    entries = list(filter(None, diagrams.entries(list(lines.values()))))
-    if len(entries) < len(lines) or not diagrams.is_diagram(list(lines.values())) or not _are_files(entries):
+    entries = list(diagrams.entries(list(lines.values())))
+    if not _are_files(entries):
         return []
-    found = []
-    for number, entry, following in zip_longest(lines, entries, entries[1:]):
-        only_holds_others = following and following.start > entry.start and not entry.remark.strip()
-        if not only_holds_others:
-            found.append((number, one_line(posixpath.join(entry.folder, entry.name) + entry.remark)))
+    found: list[Drawn] = []
+    for (number, line), entry, following in zip_longest(lines.items(), entries, entries[1:]):
+        if entry:
+            only_holds_others = following and following.start > entry.start and not entry.remark.strip()
+            if not only_holds_others:
+                found.append(Drawn(one_line(posixpath.join(entry.folder, entry.name) + entry.remark), number, number))
+        elif found and (more := re.fullmatch(_RUNS_ON, line)):
+            found[-1] = found[-1]._replace(text=one_line(f"{found[-1].text} {more[1]}"), last=number)
+        else:
+            found.append(Drawn(one_line(line).lstrip("│├└─| "), number, number))
     return found
 
 
-def _are_files(entries: list[diagrams.Entry]) -> bool:
-    """Steps, calls and classes are drawn with the same branches."""
-    has_a_folder = any(entry.name.endswith("/") for entry in entries)
-    paths = [entry for entry in entries if re.search("[./]", entry.name)]
-    return has_a_folder and 2 * len(paths) > len(entries)
+def _are_files(entries: list[diagrams.Entry | None]) -> bool:
+    """Steps, calls and classes are drawn with the same branches, and commands can begin with a path."""
+    names = [entry.name for entry in entries if entry]
+    paths = [name for name in names if re.search("[./]", name)]
+    return any(re.search(r"\w/$", name) for name in names) and 2 * len(paths) > len(entries)

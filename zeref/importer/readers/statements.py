@@ -146,9 +146,9 @@ def _row(line: str) -> str:
 
 def _code(block: Block, lead_ins: tuple[str, ...]) -> Iterator[Statement]:
     entries = entries_in(block)
-    if entries and all(len(text.encode()) <= STATEMENT_BYTES for _, text in entries):
-        for line, text in entries:
-            yield Statement("example", text, line, line, block.path, lead_ins)
+    if entries and all(len(entry.text.encode()) <= STATEMENT_BYTES for entry in entries):
+        for entry in entries:
+            yield Statement("example", entry.text, entry.first, entry.last, block.path, lead_ins)
         return
     commands = commands_in(block)
     if not commands or any(len(command.text.encode()) > STATEMENT_BYTES for command in commands):

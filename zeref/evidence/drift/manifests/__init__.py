@@ -37,7 +37,7 @@ FORMATS = (
     Format(r"rust-toolchain(?:\.toml)?", "rust.toolchain"),
     Format(r"gemfile|[\w.-]+\.gemspec", "ruby.gems"),
     Format(r"pom\.xml", "java.pom"),
-    Format(r"build\.gradle(?:\.kts)?", "java.gradle"),
+    Format(r"[\w.-]+\.gradle(?:\.kts)?", "java.gradle"),
     Format(r"libs\.versions\.toml", "java.catalog"),
     Format(r"composer\.json", "php.composer", ("composer",)),
     Format(r"(?:gnu)?makefile|[\w.-]+\.mk", "runners.makefile", ("make",), has_versions=False),

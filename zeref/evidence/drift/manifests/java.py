@@ -9,7 +9,7 @@ from zeref.evidence.drift.manifests.manifest import Manifest, one_version, table
 _JAVA_PROPERTIES = ("maven.compiler.source", "maven.compiler.release", "java.version")
 _COORDINATES = r"""["']([\w.-]+:[\w.-]+)(?::([^"'\s:]+))?["']"""
 _PLUGIN = r"""\b(?:id|kotlin)[ (]+["']([\w.-]+)["']\)?\s+version[ (]+["']([^"']+)["']"""
-_JAVA = r"""(?:JavaLanguageVersion\.of\(|jvmToolchain\(|sourceCompatibility\s*=\s*(?:JavaVersion\.VERSION_|["'])?)
+_JAVA = r"""(?:JavaLanguageVersion\.of\(|jvmToolchain\(|sourceCompatibility\s*=\s*(?:.*JavaVersion\.VERSION_|["'])?)
     (?:1[._])?(\d+)"""
 
 
