@@ -1,6 +1,6 @@
 """Each command's time over the import floor, its growth from 1,000 claims, and its peak memory.
 
-Usage: speed.py [claims, default 100000] [--one-topic]
+Usage: speed.py [claims, default 100000] [--one-topic] [--records FOLDER]
 
 The project has code, scoped claims, claims that cite and name that code, rules, and a learned past.
 
@@ -8,14 +8,17 @@ The floor is `python -c "import click, sqlite3, json"` on the same Python. All r
 and the median of each counts. Needs a POSIX system.
 
 Then come the hooks that have nothing to say, over `python -I -S -c pass`. Last comes a batch of 2,000 claims that all
-contradict each other, over a batch of 200.
+contradict each other, over a batch of 200. With --records, it times only the import of that folder's decision
+records, over a process that parses them with markdown-it-py. store.py times a rebuild.
 """
 
 if not __package__:
     import as_script  # noqa: F401
 
+import argparse
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -38,6 +41,12 @@ LIMITS = {  # Times the floor, times its own time at 1,000 claims, and megabytes
     "handoff": (4, 1.5, 80),
 }
 IDLE_ROUNDS, IDLE_LIMIT = 31, 3
+IMPORT_LIMIT = 6
+_PARSE = """
+import pathlib, markdown_it
+for file in pathlib.Path("records").rglob("*.md"):
+    markdown_it.MarkdownIt().parse(file.read_text())
+"""
 FEW_CLASHES, MANY_CLASHES, CLASH_LIMIT = 200, 2000, 15
 # A child's peak memory starts from its parent's, so a small process in between does the measuring.
 _TIMER = """
@@ -55,7 +64,7 @@ def timed(command, folder, stdin=""):
     """Seconds and peak megabytes of one process."""
     timer = [sys.executable, "-S", "-c", _TIMER, *map(str, command)]
     done = subprocess.run(timer, cwd=folder, input=stdin, capture_output=True, text=True)
-    if done.returncode not in (0, 4):
+    if done.returncode not in (0, 3, 4):
         raise RuntimeError(f"{command} failed: {done.stderr}")
     return tuple(map(float, done.stdout.split()))
 
@@ -134,6 +143,18 @@ def idle_hooks(*, with_code):
     return {key: statistics.median(values) for key, values in ratios.items()}
 
 
+def importing(records, *options, rounds=5):
+    """Times a process that only parses the records."""
+    ratios = []
+    for _ in range(rounds):
+        with scratch() as folder:
+            new_project(root := folder / "project")
+            shutil.copytree(records, root / "records")
+            parsing, _ = timed([sys.executable, "-c", _PARSE], root)
+            ratios.append(timed([*ZEREF, "import", *options, "records"], root)[0] / parsing)
+    return statistics.median(ratios)
+
+
 def clashing(root, count):
     """Seconds to remember so many values for one setting in one batch. All but the first must be halted."""
     memory = new_project(root)
@@ -154,8 +175,18 @@ def clash_growth(rounds=3):
 
 
 def main():
-    claims = next((int(argument) for argument in sys.argv[1:] if argument.isdigit()), 100_000)
-    found = measure(claims, 1 if "--one-topic" in sys.argv else 200)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("claims", nargs="?", type=int, default=100_000)
+    parser.add_argument("--one-topic", action="store_true")
+    parser.add_argument("--records", metavar="FOLDER")
+    arguments = parser.parse_args()
+    if arguments.records:
+        for name, options in (("a dry run", ["--dry-run"]), ("an import", [])):
+            ratio = importing(arguments.records, *options)
+            print(f"{name} takes {ratio:.1f}{'!' if ratio > IMPORT_LIMIT else ''} times as long as parsing")
+        return
+    claims = arguments.claims
+    found = measure(claims, 1 if arguments.one_topic else 200)
     print(f"{claims:,} claims; the floor is {found['floor']:.0f} ms\n{'':22}x floor  growth      MB")
     for name, limits in LIMITS.items():
         cells = (

@@ -107,15 +107,16 @@ class Workload:
 
     def add_code(self, memory, modules=40):
         """Give every part of Zeref work: commits to learn from, and claims that cite, name, scope and enforce code."""
-        commit(root := memory.path.parent)
-        for number in range(modules):
-            package, function = f"src/package{number % 8}", f"{self.words[-number - 1]}_total"
-            (root / package).mkdir(parents=True, exist_ok=True)
-            (root / (name := f"{package}/module{number}.py")).write_text(f"def {function}():\n    return {number}\n")
+        root = memory.path.parent
+        functions = {f"src/package{n % 8}/module{n}.py": f"{self.words[-n - 1]}_total" for n in range(modules)}
+        for name, function in functions.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_text(f"def {function}():\n    return 1\n")
             git(root, "add", name)
             git(root, "commit", "-q", "-m", self.sentence(6), "-m", f"{self.sentence()} because {self.sentence()}.")
+        for number, (name, function) in enumerate(functions.items()):
             memory.remember(f"{self.sentence()} in `{function}`", kind="fact", evidence=[f"{name}:1-2"])
-            scoped = memory.remember(self.sentence(), kind="constraint", applies_to=[f"{package}/**"])
+            scoped = memory.remember(self.sentence(), kind="constraint", applies_to=[f"src/package{number % 8}/**"])
             if number % 4 == 0:
                 rule = Rule(forbid=(rf"\b{function}_old\(",), forbid_command=(f"^{function} ",))
                 Enforcing(Options(Place(memory.path))).enforce(scoped.id, rule, by="Tester")

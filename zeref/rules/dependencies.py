@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-_INSTALLING = {
+INSTALLING = {
     **dict.fromkeys(("npm", "pnpm", "yarn", "bun", "deno"), ("add", "install", "i", "a")),
     **dict.fromkeys(("pip", "pip3", "uv", "poetry", "pdm", "pipenv", "rye", "pixi", "conda"), ("add", "install")),
     **dict.fromkeys(("cargo", "bundle", "gem", "dotnet"), ("add", "install")),
@@ -27,7 +27,7 @@ _NAME = r"(?:npm:|jsr:)?(@?[\w./-]+(?::[A-Za-z][\w.-]*)?)"
 
 def installed_by(words: Sequence[str]) -> list[str]:
     """The packages that a command names, without their versions."""
-    verbs = _INSTALLING.get(words[0], ())
+    verbs = INSTALLING.get(words[0], ())
     start = next((index for index, word in enumerate(words) if word in verbs), len(words))
     names = []
     for before, word in zip(words[start:], words[start + 1 :], strict=False):

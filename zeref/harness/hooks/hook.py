@@ -190,11 +190,11 @@ class Hook:
 
     def _broken_rule(self) -> str | None:
         """A proposed rule is noted, and its warning given at the next event that the model hears."""
-        if not self.summary.checks:
+        effects = self.effects if self.event.role == "shell" else None
+        if not self.summary.checks or (effects and not self.summary.may_forbid(effects)):
             return None
         from zeref.harness.hooks import enforcement
 
-        effects = self.effects if self.event.role == "shell" else None
         findings = enforcement.judge(self.summary.checks, self.event, effects, self._names, self.place.folder.name)
         if reason := enforcement.denial(findings):
             return reason
