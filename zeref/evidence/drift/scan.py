@@ -12,6 +12,7 @@ from zeref.evidence.drift.commits import CommitTree, look_back, trees_of
 from zeref.evidence.drift.departures import Departures
 from zeref.evidence.drift.documents import Placed
 from zeref.evidence.drift.kinds import KINDS
+from zeref.evidence.drift.kinds.managers import has_a_rival
 from zeref.evidence.drift.kinds.paths import spelled
 from zeref.evidence.drift.mention import LINK
 from zeref.evidence.drift.search import Needle
@@ -136,7 +137,7 @@ def _without_what_is_still_in_the_code(batches: list[Batch], now: WorkingTree) -
         mentions = []
         for placed in batch.mentions:
             needle = needles.get((batch.file, placed))
-            if not (now.find(needle) if needle else _leads_somewhere(placed, batch.scope, now)):
+            if not (now.find(needle) if needle else _plainly_holds(placed, batch.scope, now)):
                 mentions.append(placed)
         kept.append(batch._replace(mentions=mentions))
     return kept
@@ -153,9 +154,11 @@ def _at_the_last_edit(batches: list[Batch]) -> list[Batch]:
     return found
 
 
-def _leads_somewhere(placed: Placed, scope: str, now: WorkingTree) -> bool:
+def _plainly_holds(placed: Placed, scope: str, now: WorkingTree) -> bool:
     """A path from the document's own folder is still right if the two have moved together."""
     mention = placed.mention
+    if mention.kind == "manager":
+        return not has_a_rival(mention.said, now)
     if mention.kind != "path":
         return False
     path = posixpath.join(mention.folder, spelled(mention.said))

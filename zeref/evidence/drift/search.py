@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-FEW_WORDS = 8
+FEW_WORDS = 14
 """Up to this many, a substring search for each word is quicker than splitting a file into words."""
 _WORD_BYTES = (string.ascii_letters + string.digits + "_").encode()
 _SPACE_OUT = bytes(byte if byte in _WORD_BYTES else ord(" ") for byte in range(256))

@@ -1,6 +1,7 @@
 """The package manager, which is known by its lock file."""
 
 import posixpath
+from functools import lru_cache
 
 from zeref.evidence.drift import roles
 from zeref.evidence.drift.kinds.kind import Kind
@@ -52,6 +53,12 @@ class Managers(Kind):
         return _other_manager(Name("manager", mention.said, ""), governing)
 
 
+def has_a_rival(manager: str, tree: FileTree) -> bool:
+    """Whether the tree has the lock file of another manager of the same language."""
+    return any(owner != manager for owner in _locks(manager, tree).values())
+
+
+@lru_cache(maxsize=16)
 def _locks(manager: str, tree: FileTree) -> dict[str, str]:
     """The lock files of the managers of the same language, each with its manager."""
     family = _PYTHON if manager in _PYTHON.values() else _JAVASCRIPT
