@@ -50,11 +50,14 @@ def mcp(command, folder):
                 pass
             if reply["result"].get("isError"):
                 raise RuntimeError(reply)
-            return reply["result"]["content"][0]["text"]
+            return reply["result"]
+
+        def call(tool, **arguments):
+            return "".join(part["text"] for part in ask("tools/call", name=tool, arguments=arguments)["content"])
 
         ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo={"name": "bench", "version": "1"})
         send(method="notifications/initialized")
-        yield lambda tool, **arguments: ask("tools/call", name=tool, arguments=arguments)
+        yield call
         server.terminate()
 
 
