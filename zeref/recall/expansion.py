@@ -37,7 +37,7 @@ FAINT = 0.3
 """The weight left to a word that mostly frames a question, however rare it is in the store."""
 _FRAMING = """use happen know need want get go make tell say mean look work try think decide remember mention describe
     add put fix implement help explain show way thing one kind type sort long often big large far soon still likely
-    exactly currently ok okay fine possible vs allow available handle deal take properly actually supposed able"""
+    exactly currently ok okay fine possible vs"""
 
 Shares = dict[str, float]
 """How much of each term of the text a claim has."""
@@ -56,6 +56,8 @@ class Reading(NamedTuple):
     """For the order alone, shares are raised to this power: a loose match is no proof, but it is a good hint."""
     further: float = 0
     """How much it counts that a claim has further stand-ins for a word, beside the best."""
+    framing: str = ""
+    """More words that mostly frame this kind of text."""
 
 
 class Wording:
@@ -70,7 +72,7 @@ class Wording:
         self.counts = index.counts(chosen)
         if len(chosen) > MOST_WORDS:
             chosen = sorted(chosen, key=lambda term: self.counts.get(term, math.inf))[:MOST_WORDS]
-        framing = token_set(_FRAMING)
+        framing = token_set(f"{_FRAMING} {reading.framing}")
         self.weights = {term: self._rarity(term) * (FAINT if term in framing else 1) for term in chosen}
         """How much each term tells: more, the fewer claims hold it."""
         spelled = words(fold(text[:_LONGEST_LOOKED_UP]))

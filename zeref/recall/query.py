@@ -15,7 +15,8 @@ _TRUST = {
     **{"alternatives": 0.45, "related": 0.45, "kindred": 0.45, "opposites": 0.4, "root": 0.4},
     **{"initials": 0.5, "topic": 0.5},
 }
-_READING = Reading(_TRUST, length_penalty=0.7, lift=0.5, further=1)
+_FRAMING = "allow available handle deal take properly actually supposed able"
+_READING = Reading(_TRUST, length_penalty=0.7, lift=0.5, further=1, framing=_FRAMING)
 FIRM = 0.6
 """From this share up, a claim says the word; below it, the claim only says something like it."""
 DIRECT, PARTIAL = 0.78, 0.1
