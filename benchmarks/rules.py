@@ -1,5 +1,6 @@
 """What enforced rules cost: a hook on an edit under 200 active rules, and a review of 1,000 changed files.
 
+The memory also has 300 claims that name or cite something in those files, and the change makes three of them stale.
 The hook is timed against the import floor of speed.py, and the review against `git diff` plus that floor.
 """
 
@@ -20,6 +21,7 @@ from zeref.project.locate import Place
 from zeref.project.options import Options
 
 RULES, FILES, PACKAGES, LINES, ROUNDS = 200, 1000, 20, 150, 11
+NAMING, MADE_STALE = 300, 3
 LIMITS = {"hook on an edit": 1.5, "hook that turns an edit back": 1.5, "review": 5}
 
 
@@ -35,20 +37,40 @@ def add_rules(memory, work):
         enforcing.enforce(claim.id, rule, by="Tester")
 
 
+def add_naming_claims(memory, root, paths):
+    """A third each name a file, name a function, and cite a line."""
+    requests = []
+    for number, path in enumerate(paths[:NAMING]):
+        name = path.relative_to(root).as_posix()
+        forms = [
+            {"text": f"Job {number} lives in `{name}`"},
+            {"text": f"Job {number} starts with `start_job{number}()`"},
+            {"text": f"Job {number} takes no argument", "evidence": f"{name}:1"},
+        ]
+        requests.append(forms[number % 3] | {"kind": "note"})
+    memory.remember_many(requests)
+
+
 def measure():
     with scratch() as folder:
         root, work = folder / "project", Workload()
-        add_rules(new_project(root), work)
+        memory = new_project(root)
+        add_rules(memory, work)
         paths = [root / f"src/package{number % PACKAGES}/file{number}.py" for number in range(FILES)]
-        for path in paths:
+        for number, path in enumerate(paths):
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text("".join(f"{work.sentence(6)}\n" for _ in range(LINES)))
+            body = "".join(f'    "{work.sentence(6)}"\n' for _ in range(LINES))
+            path.write_text(f"def start_job{number}():\n{body}")
+        commit(root)
+        add_naming_claims(memory, root, paths)
         commit(root)
         git(root, "checkout", "-qb", "work")
         for path in paths:
             lines = path.read_text().splitlines()
-            lines[40:45] = [work.sentence(6) for _ in range(20)]
+            lines[40:45] = [f'    "{work.sentence(6)}"' for _ in range(20)]
             path.write_text("\n".join([*lines, ""]))
+        for path in paths[3 : 3 + MADE_STALE]:
+            path.unlink()
         commit(root)
         time.sleep(1.1)  # Git reads a file again for as long as its time is that of the index.
         git(root, "update-index", "--really-refresh")

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from zeref.rules import dependencies, exceptions, patterns
@@ -27,6 +28,10 @@ class Judge:
 
     def __init__(self, checks: Sequence[Check], seconds_of_a_pattern: float = _SECONDS_OF_A_PATTERN) -> None:
         self._checks = checks
+        self._numbers_by_root: dict[str, list[int]] = {}
+        for number, check in enumerate(checks):
+            for root in check.roots:
+                self._numbers_by_root.setdefault(root, []).append(number)
         self._allowance = seconds_of_a_pattern
         self._spent: dict[str, float] = {}
         self.set_aside: dict[tuple[str, str], str] = {}
@@ -53,20 +58,28 @@ class Judge:
     def _in_file(self, change: FileChange) -> Iterator[Finding]:
         folded = "\n".join(line.text for line in change.added).casefold()
         may_hold_exceptions = exceptions.CUE in folded
-        for check in self._checks:
+        for check in self._reaching(change):
             if check.read_only:
                 paths = filter(None, (change.old_path, change.path))
                 if path := next(filter(check.holds_for, paths), None):
                     yield Finding(check, READ_ONLY, path, change.added[0].number if change.added else 1, "")
-            if not folded or not check.reaches(change.path):
+            if not folded:
                 continue
             cued = [pattern for pattern, cues in check.forbid.items() if patterns.holds_a_cue(folded, cues)]
             if cued and check.holds_for(change.path):
                 yield from self._forbidden_lines(check, cued, change)
             if check.forbid_dependency and dependencies.is_manifest(change.path):
                 yield from self._new_dependencies(check, change)
-            if may_hold_exceptions:
+            if may_hold_exceptions and check.reaches(change.path):
                 yield from _new_exceptions(check, change)
+
+    def _reaching(self, change: FileChange) -> list[Check]:
+        """The checks under whose roots the file lies, or lay before a rename."""
+        roots = {""}
+        for path in filter(None, (change.path, change.old_path)):
+            roots.update(accumulate(path.split("/"), "{}/{}".format))
+        numbers = {number for root in roots for number in self._numbers_by_root.get(root, ())}
+        return [self._checks[number] for number in sorted(numbers)]
 
     def _forbidden_lines(self, check: Check, cued: Sequence[str], change: FileChange) -> Iterator[Finding]:
         for line in change.added:

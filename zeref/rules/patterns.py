@@ -59,7 +59,7 @@ def cues(pattern: str) -> list[str]:
 
 
 def holds_a_cue(folded_text: str, some_cues: Sequence[str]) -> bool:
-    return any(cue in folded_text for cue in some_cues)
+    return any(map(folded_text.__contains__, some_cues))
 
 
 def _longest_literal(tokens: Sequence[str]) -> str:
