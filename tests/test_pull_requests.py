@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from support import Project, Terminal
+from support import Project, Terminal, fake_token
 
 from zeref.memory.maintenance import Maintenance
 from zeref.project.branches import default_name
@@ -184,3 +184,11 @@ def test_at_a_terminal_init_offers_the_mode(with_a_remote):
         terminal.type("y\n")
         assert terminal.wait() == 0
     assert "views: default-branch" in with_a_remote.page("config.yaml") and with_a_remote.page("hot.md")
+
+
+def test_check_takes_no_escaped_placeholder_in_a_view_for_a_credential(project):
+    project.store('To sign, run:\nexport SIGNING_CERT_PASSWORD="<certificate-password>"', kind="note")
+    project.run("check")
+
+    project.edit("MEMORY.md", "# ", f"# {fake_token()} ")
+    assert "holds a credential" in project.run("check", ok=[1]).stdout

@@ -31,7 +31,7 @@ class Maintenance(Facade):
             store = session.store
             faults = [
                 *check.in_history(store, folder),
-                *check.credentials(store, folder, session.scanner),
+                *check.credentials(store, folder, session.scanner, session.publisher),
                 *check.in_views(store.shared, session.publisher, session.config),
             ]
             access.compare_merged(session)

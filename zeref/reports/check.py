@@ -22,6 +22,7 @@ from zeref.views.files import Publisher
 from zeref.views.parse import read_marks
 from zeref.views.render import catalog, conflicts
 from zeref.views.render.conflicts import Ballot
+from zeref.views.render.lines import unspaced
 
 ALWAYS_FATAL = ("history", "credentials", "views")
 
@@ -52,19 +53,26 @@ def in_history(store: Store, folder: Path) -> Iterator[Fault]:
         yield Fault("gaps", f"Git has the views, but not all of their history. Run: git add {folder.name}")
 
 
-def credentials(store: Store, folder: Path, scanner: Scanner) -> Iterator[Fault]:
-    """In the history they were found as it was read. Every other file that git would take is searched here."""
+def credentials(store: Store, folder: Path, scanner: Scanner, publisher: Publisher) -> Iterator[Fault]:
+    """In the history they were found as it was read. Every other file that git would take is searched here.
+
+    A view escapes a claim's text and joins its lines, which can make a placeholder look like a value. So a line that
+    the history renders is not judged a second time.
+    """
     for claim_id in store.pending.exposed():
         remedy = f"Revoke it, then run `zeref purge {claim_id}`."
         yield Fault("credentials", f"The history of {claim_id} holds a credential. {remedy}")
     already_read = {f"{name}.jsonl" for name in store.files.sound_hashes()}
+    views = set(catalog.every_path(store.shared))
     for path in _shared_files(folder):
         if path.name in already_read or path.is_symlink():
             continue
-        text = decode(path.read_bytes()) or ""
+        text, name = decode(path.read_bytes()) or "", path.relative_to(folder).as_posix()
         for found in scanner.credentials(text):
             line = text.count("\n", 0, found.start) + 1
-            yield Fault("credentials", f"{path}:{line} holds a credential ({found.kind}). Revoke and remove it.")
+            rendered = publisher.render(name, {}) if name in views else None
+            if unspaced(text.split("\n")[line - 1]) not in unspaced(decode(rendered or b"") or ""):
+                yield Fault("credentials", f"{path}:{line} holds a credential ({found.kind}). Revoke and remove it.")
 
 
 def in_views(state: State, publisher: Publisher, config: Config) -> Iterator[Fault]:

@@ -56,4 +56,5 @@ def _message(conflict: Conflict) -> str:
 
 def _side(label: str, claim: Claim) -> str:
     why = f" Why: {claim.why}" if claim.why else ""
-    return plain(f'{label}: "{claim.text}"{why} ({", ".join(notes(claim, brief=False))})')
+    rule = " It has an active rule, which ends with it." if claim.rule and claim.rule.active else ""
+    return plain(f'{label}: "{claim.text}"{why} ({", ".join(notes(claim, brief=False))}){rule}')
