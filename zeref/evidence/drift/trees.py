@@ -1,5 +1,6 @@
 """The project's files as a whole, and as they are on disk."""
 
+import glob
 import os
 from abc import ABC, abstractmethod
 from collections import defaultdict
@@ -184,14 +185,17 @@ class WorkingTree(FileTree):
     @cached_property
     def _status(self) -> tuple[dict[str, str], set[str]]:
         """The blob of each file, and the files that a sparse checkout leaves off the disk."""
-        options = ("-z", "-t", "--stage", "--others", "--modified", "--deleted", "--exclude-standard")
         paths = (".", f":(exclude,literal){self._without}")
-        listing = git.run(self.root, "ls-files", *options, "--", *paths) if git.repository(self.root) else None
+        listing = None
+        if repository := git.repository(self.root):
+            # Git walks a folder that only a pathspec excludes, and `ls-files --modified` looks at each file in it.
+            left_out = (self.root / self._without).relative_to(repository.top).as_posix()
+            options = ("-z", "-t", "--stage", "--others", "--exclude-standard", f"--exclude=/{glob.escape(left_out)}")
+            listing = git.run(self.root, "ls-files", *options, "--", *paths)
         if listing is None:
             return dict.fromkeys(Tree(self.root).files or (), ""), set()
         blobs = {}
         sparse = set()
-        deleted = set()
         for entry in fields(listing):
             if entry[0] == "?":
                 blobs[entry[2:].rstrip("/")] = ""
@@ -200,10 +204,13 @@ class WorkingTree(FileTree):
             blobs[path] = details[9:-2] if entry[0] in "HS" else ""
             if entry[0] == "S":
                 sparse.add(path)
-            elif entry[0] == "R":
-                deleted.add(path)
-        for path in deleted:
-            del blobs[path]
+        options = ("-z", "--name-status", "--relative", "--no-renames", "--ignore-submodules=dirty", "--no-ext-diff")
+        changes = fields(git.run(self.root, "diff-files", *options, "--", *paths) or b"")
+        for status, path in zip(changes[::2], changes[1::2], strict=True):
+            if status == "D":
+                blobs.pop(path, None)
+            else:
+                blobs[path] = ""
         return blobs, sparse
 
 
