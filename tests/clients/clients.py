@@ -30,7 +30,10 @@ models.mock = {{ provider = "mock", model = "{model}", max_context_size = 200000
 """
 HERMES_SETTINGS = """
 model: {{provider: anthropic, default: {model}, base_url: "{url}/anthropic", context_length: 200000}}
+agent: {{verify_on_stop: false}}
+skills: {{creation_nudge_interval: 0}}
 """
+"""Without Hermes's own reminders, which would add turns to the one that Zeref asks for."""
 QUIET_SETTINGS = {
     "privacy": {"usageStatisticsEnabled": False},
     "telemetry": {"enabled": False},
@@ -150,8 +153,7 @@ def start_hermes(stage, url, prompt):
     settings = HERMES_SETTINGS.format(url=url, model=CLAUDE_MODEL) + per_user_settings(stage, "hermes")
     stage.write(stage.home / ".hermes/config.yaml", settings)
     program = stage.installed / "hermes/bin/hermes"
-    env = {"ANTHROPIC_API_KEY": KEY, "HERMES_VERIFY_ON_STOP": "0"}  # Its own reminders would add turns.
-    return stage.call(program, "chat", "--accept-hooks", "--yolo", "-Q", "-q", prompt, **env)
+    return stage.call(program, "chat", "--accept-hooks", "--yolo", "-Q", "-q", prompt, ANTHROPIC_API_KEY=KEY)
 
 
 def codex_patch(path, old, new):

@@ -5,7 +5,8 @@ import json
 from stage import COLD, HOT, ZEREF
 
 BLOCK = "Before you finish, record lasting decisions"
-SKILL = "record decisions, constraints, dead ends and progress before you finish"
+SKILL = ("dead ends and progress before you finish", "zeref/SKILL.md", "Available skills: zeref")
+"""Clients offer a skill by its description, its file or its name."""
 SCOPED = "A mutex around token refresh deadlocks on re-auth"
 RULE, REASON = "Subprocesses never get a shell", "a file name once ran as a command"
 WRITTEN = "Thumbnails are cached in Zanzibar"
@@ -42,7 +43,7 @@ def story(stage, client):
     logged = [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
     steps = {
         "instructions": first.count(BLOCK) == 1,
-        "skill": SKILL in first or "zeref/SKILL.md" in first,
+        "skill": any(words in first for words in SKILL),
         "briefing": HOT in first and last.count("# Hot memory") == 1,
         "prompt": COLD in first,
         "file": after["read"].count(SCOPED) == after["wait"].count(SCOPED) + 1
