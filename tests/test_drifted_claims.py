@@ -9,6 +9,7 @@ import pytest
 from support import CHECKOUT
 from test_drift import AFTER, BEFORE, FALSE, TRUE, change
 
+from zeref.evidence.drift import naming
 from zeref.evidence.staleness import Staleness
 from zeref.project.locate import Place
 from zeref.write import names
@@ -192,3 +193,39 @@ def test_a_damaged_cache_changes_no_answer_and_a_purge_leaves_no_name(project, d
     project.memory.purge(claim, by="Tester")
 
     assert not any(b"quokkas" in path.read_bytes() for path in project.folder.rglob("*") if path.is_file())
+
+
+def test_an_edit_that_cannot_change_an_answer_starts_no_search(project, monkeypatch):
+    change(project, GUIDE | {"a.py": "def load_rows(): ...\ndef save_rows(): ...\n"})
+    store_as_notes(project, ["Call `load_rows` first", "End with `save_rows`", "Read docs/setup.md"])
+    change(project, MOVED | {"a.py": "\n", "b.py": "def save_rows(): ...\n"})
+    time.sleep(0.03)
+    before = reasons(project)
+    project.write("c.py", "print(1)\n")
+    time.sleep(0.03)
+    monkeypatch.delattr(naming, "losses")
+
+    assert set(before) == {"Call `load_rows` first", "Read docs/setup.md"}
+    assert reasons(project) == before
+
+
+@pytest.mark.parametrize(
+    ("text", "edit"),
+    [
+        ("Call `load_rows` first", {"c.py": "from lib import load_rows\n"}),
+        ("Try it with `--dry-run`", {"c.py": "options.dryRun\n"}),
+        ("Read setup.md", {"manual/setup.md": "Steps\n"}),
+        ("Read docs/setup.md", {".gitignore": "docs/setup.md\n"}),
+        ("Check with `make lint`", {"more.mk": "lint:\n\tx\n"}),
+    ],
+)
+def test_an_edit_that_brings_a_thing_back_is_noticed_after_others_that_did_not(project, text, edit):
+    code = 'def load_rows(): ...\ncli.option("--dry-run")\n'
+    change(project, GUIDE | {"a.py": code, "Makefile": "lint:\n\tx\n"})
+    store_as_notes(project, [text])
+    change(project, {"docs/setup.md": None, "a.py": "\n", "Makefile": "\n"})
+
+    for files, stale in (({}, [text]), ({"c.py": "print(1)\n"}, [text]), (edit, [])):
+        change(project, files, commit=False)
+        time.sleep(0.03)
+        assert list(reasons(project)) == stale

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from zeref.evidence.drift.documents import Placed
 from zeref.evidence.drift.kinds import KINDS
+from zeref.evidence.drift.kinds.paths import witness_of
 from zeref.evidence.drift.search import Needle
 from zeref.evidence.drift.trees import FileTree, WorkingTree
 from zeref.model.names import Loss, Name
@@ -53,6 +54,14 @@ def is_plainly_held(name: Name, tree: FileTree) -> bool:
     if name.is_a_place:
         return tree.has_file(name.where)
     return KINDS[name.kind].is_held_by(name, name.where, tree.read(name.where), tree)
+
+
+def witness(name: Name, tree: FileTree) -> str | None:
+    """A file that shows by itself that the name holds: one in its folder, or one that has the word."""
+    if name.is_a_place:
+        return witness_of(name.where, tree)
+    needle = KINDS[name.kind].needle_to_keep(name) if name.kind in ("symbol", "flag", "route") else None
+    return tree.find(needle) if needle else None
 
 
 def _made_later(found: Sequence[Loss], tree: FileTree) -> set[Name]:
