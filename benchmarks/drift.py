@@ -93,14 +93,21 @@ def on_claims(root, memory, work):
     git(root, "update-index", "--really-refresh")
     numbers = count(3000)
 
-    def hook():
+    def hook(prompt):
         event = {"hook_event_name": "UserPromptSubmit", "session_id": str(next(numbers)), "cwd": str(root)}
-        return seconds([*ZEREF, "hook", "claude"], root, json.dumps(event | {"prompt": texts[0]}))
+        return seconds([*ZEREF, "hook", "claude"], root, json.dumps(event | {"prompt": prompt}))
+
+    def hook_after_an_edit(prompt):
+        with (root / path_of(4000)).open("a") as file:
+            file.write("# Edited.\n")
+        time.sleep(0.05)
+        return hook(prompt)
 
     taken = medians(
         {
             "floor": lambda: seconds([sys.executable, "-c", "import click, sqlite3, json"], root),
-            "prompt hook": hook,
+            "prompt hook": lambda: hook(texts[0]),
+            "prompt hook, stale, after an edit": lambda: hook_after_an_edit(texts[9]),
             "read": lambda: seconds([*ZEREF, "read"], root),
         }
     )

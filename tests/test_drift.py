@@ -265,6 +265,8 @@ def test_bad_input_gets_its_cause(repository, tmp_path):
     assert not findings(repository)
     assert "There is no file" in repository.run("drift", "missing.md", ok=[2]).stderr
     assert "not text" in repository.run("drift", "logo.png", ok=[2]).stderr
+    repository.write("CLAUDE.md", b"Rules\0\1\2")
+    assert "CLAUDE.md is not text" in repository.run("drift", ok=[2]).stderr
     assert "not a git repository" in Project(tmp_path).run("drift", ok=[2]).stderr
 
 
@@ -277,7 +279,7 @@ def test_bad_input_gets_its_cause(repository, tmp_path):
         ("requirements/dev.txt", "-r base.txt\nDjango[bcrypt]==5.1 ; os_name\n# c\n", [], {"Django": "==5.1"}),
         ("Pipfile", '[packages]\nflask = "==3.0"', [], {"flask": "==3.0"}),
         ("setup.cfg", "[options]\ninstall_requires =\n  attrs>=23\n", [], {"attrs": ">=23"}),
-        ("tox.ini", "[tox]\nenvlist = py{311,312}\n[testenv:docs]\n", ["py311", "py312", "docs"], {}),
+        ("tox.ini", "[tox]\nenvlist = py{311,312}  # both\n[testenv:docs]\n", ["py311", "py312", "docs"], {}),
         ("go.mod", "go 1.24\nrequire (\n a.io/b v1.2.0\n a.io/c v1.0.0 // indirect\n)", [], {"go": "1.24", "a.io/b": "v1.2.0"}),
         ("Cargo.toml", '[package]\nrust-version = "1.80"\n[dependencies]\ntokio = {version = "1"}', [], {"rust": ">=1.80", "tokio": "1"}),
         (".cargo/config.toml", '[alias]\nxtask = "run -p xtask --"', ["xtask"], {}),
@@ -362,6 +364,7 @@ def test_a_symbol_is_followed_to_the_commit_in_which_it_went(repository):
         ("The upload timeout is 3.", "pyproject.toml", "[tool.pytest]\ntimeout = 3\n", "[tool.pytest]\ntimeout = 5\n", []),
         ("Pull `ghcr.io/old/shop:latest`.", "ci.yml", "IMAGE: ghcr.io/old/shop\n", "IMAGE: ghcr.io/new/shop\n", ["`ghcr.io/old/shop`, which was in ci.yml, is gone"]),
         ("Buttons are in `@shop/ui`.", "ui/package.json", package(name="@shop/ui"), package(name="@shop/kit"), ["`@shop/ui`, which was in ui/package.json, is gone; it is now @shop/kit"]),
+        ("We run Node\xa020.", ".nvmrc", "20\n", "22\n", [".nvmrc has Node 22, not 20"]),
         ("Types are PascalCase, e.g. `UsageData`.", "a.ts", "type UsageData = 1\n", "\n", []),
     ],
 )  # fmt: skip

@@ -41,8 +41,8 @@ class NameCheck:
 
     def _holds_in_place(self, name: Name) -> bool:
         """This looks only at the file that held the name, and at the one in which it was last found."""
-        witness = self._cache.answers("witnesses", "").get(_key(name))
-        return self._is_in_its_file(name) or (bool(witness) and self._is_in_its_file(name._replace(where=witness)))
+        witness = self._cache.answers("witnesses", "").get(_key(name), name.where)
+        return any(self._is_in_its_file(name._replace(where=path)) for path in dict.fromkeys((name.where, witness)))
 
     def _is_in_its_file(self, name: Name) -> bool:
         if name.is_a_place:

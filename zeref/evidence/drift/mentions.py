@@ -39,7 +39,7 @@ _NAMING_STYLE = r"(?i)(?:(?:upper|lower|screaming)[_-]?)?(?:pascal|camel|snake|k
 
 def in_prose(text: str) -> list[Mention]:
     """In a sentence or a paragraph, which may have Markdown's links and spans of code in it."""
-    text = text[:MAX_CHARACTERS]
+    text = text[:MAX_CHARACTERS].replace("\xa0", " ")
     found = []
     for link in re.finditer(_LINK, text):
         target = link.lastindex or 1

@@ -19,8 +19,12 @@ def instruction_files(tree: WorkingTree) -> dict[str, str]:
     texts = {}
     for path in filter(roles.is_instructions, tree.blobs):
         target = _inside(tree.root, tree.root / path)
-        if target and not roles.is_borrowed(path) and (text := decode(tree.read(target))):
+        if not target or roles.is_borrowed(path):
+            continue
+        if text := decode(tree.read(target)):
             texts[target] = text
+        elif target.endswith(_DOCUMENTS) and tree.has_file(target):  # It is empty, or this says why it is not read.
+            texts[target] = _read(tree.root / target, target)
     return texts
 
 

@@ -72,6 +72,8 @@ def _about_prompt(session: Session, prompt: str, seen: Marks, loaded: Loaded) ->
     banning = {claim.id: (claim,) for claim in ruling_out(session.state, query.query, ranking.claims)}
     matching = {group[0].id: group for group in ranking.groups if group[0].id in covering or group[0].id in banning}
     groups = [group for claim_id, group in (banning | matching).items() if claim_id not in seen]
+    # Asked together, they share one search of the project.
+    session.staleness.losses(group[0] for group in groups if not _is_known(session, group[0], loaded))
     groups = [group for group in groups if _is_worth_telling(session, group[0], loaded)]
     claims = [claim for group in groups[:_PROMPT_CLAIMS] for claim in group]
     new = seen.claim(claim.id for claim in claims)

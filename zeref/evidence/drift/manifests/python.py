@@ -105,7 +105,7 @@ def _expanded(names: str) -> list[str]:
 def _sections(text: str) -> dict[str, dict[str, str]]:
     import configparser
 
-    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    parser = configparser.ConfigParser(interpolation=None, strict=False, inline_comment_prefixes=("#", ";"))
     try:
         parser.read_string(text)
     except configparser.Error as error:
