@@ -52,6 +52,8 @@ def test_a_linked_answer_is_not_crowded_out_by_weak_matches(project, handbook):
     )
     pack = project.memory.recall("services log", limit=3)
     assert [claim.origin for claim in pack.items] == [None, None, "handbook"] and pack.coverage == "direct"
+    origins = [claim.origin for claim in project.memory.recall("services log", max_tokens=100).items]
+    assert origins[0] is None and origins[-1] == "handbook"
 
 
 def test_its_evidence_is_checked_in_its_own_project(project, handbook):

@@ -91,7 +91,9 @@ class Facade:
             if origin is None:
                 raise
         remedy = (
-            "Add --personal." if origin == links.PERSONAL else "Change it in its own project: `zeref link` lists it."
+            "Add --personal, if the command takes it."
+            if origin == links.PERSONAL
+            else "Change it in its own project: `zeref link` lists it."
         )
         raise RefusedError(f"That claim is from `{origin}`, and cannot be changed from here.", remedy)
 

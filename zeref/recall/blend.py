@@ -12,7 +12,7 @@ Group = tuple[Claim, ...]
 
 
 def blend(own: Ranking, others: Sequence[Ranking], limit: int) -> Ranking:
-    """Claims that cover the query get the places first. Of those that get one, the project's own are shown first."""
+    """The project's best match comes first, then the claims that cover the query, and then the weak matches."""
     others = [ranking for ranking in others if ranking.coverage != "none"]
     if not others:
         return own
@@ -25,11 +25,9 @@ def blend(own: Ranking, others: Sequence[Ranking], limit: int) -> Ranking:
     def is_weak(group: Group) -> bool:
         return group[0].id not in direct and group not in own_groups[:1]
 
-    placed = sorted(groups, key=is_weak)[:limit]
-    shown = [group for group in own_groups if group in placed] + [group for group in placed if group[0].origin]
     repeats = len(own_groups) + len(in_turn) - len(groups)
     return Ranking(
-        groups=tuple(shown),
+        groups=tuple(sorted(groups, key=is_weak)[:limit]),
         coverage=max((ranking.coverage for ranking in rankings), key=COVERAGES.index),
         total=sum(ranking.total for ranking in rankings) - repeats,
         exact=all(ranking.exact for ranking in rankings),

@@ -35,7 +35,8 @@ def pack(query: Query, ranking: Ranking, budget: int, check: Callable[[Claim], C
             needed = tokens(_page(ranking, shown, _lines(list(map(check, group))))) + query.reserve_tokens
             advice = f"Coverage: {ranking.coverage}. No room for the best match: it takes --max-tokens {needed}.\n"
             return _empty(query, ranking, room, advice, f"Needs {needed} tokens.\n")
-    return _pack(query, ranking, items, _page(ranking, len(items), body))
+    items.sort(key=lambda claim: bool(claim.origin))  # Of those that found room, the project's own are shown first.
+    return _pack(query, ranking, items, _page(ranking, len(items), _lines(items)))
 
 
 def _lines(claims: Sequence[Claim]) -> str:
