@@ -78,6 +78,13 @@ def test_renames_deletions_links_and_binary_files_are_read_properly(project, cla
     assert sorted(places(review(project, base))) == [("gen/a.ts", 1), ("gen/b.ts", 1), ("src/start.py", 13)]
 
 
+def test_text_that_git_is_told_not_to_compare_is_read(project, claim):
+    project.write(".gitattributes", "*.py -diff\n")
+    project.write("src/run.py", f"\n{OLD}os.system(new)\n")
+    project.git("add", "-A")
+    assert places(review(project, "main...HEAD")) == places(review(project, staged=True)) == [("src/run.py", 13)]
+
+
 def test_a_first_commit_can_be_reviewed(tmp_path):
     project = Project(tmp_path)
     project.git("init", "-q")

@@ -329,6 +329,20 @@ def test_wording_suggests_a_rule(text, options):
     assert (rule and " ".join(options_of(rule))) == options
 
 
+@pytest.mark.parametrize(
+    ("text", "breaking", "harmless"),
+    [
+        ("Never use `any`", "const rows: any[] = []", "// for any reason"),
+        ("Never use bare `except`", "    except:", "    except OSError:"),
+    ],
+)
+def test_a_suggested_ban_on_a_keyword_spares_its_other_uses(project, text, breaking, harmless):
+    project.store(text)
+    (suggested,) = enforcing(project).rules()[1]
+    (pattern,) = suggested.claim.rule.forbid
+    assert patterns.search(pattern, breaking) and not patterns.search(pattern, harmless)
+
+
 def test_show_gives_a_claims_scope_and_rule(project):
     claim = project.store("Log with the logger", applies_to=["src/**", "lib/**"])
     project.run("enforce", claim, "--forbid", r"print\(", "--by", "Tester")

@@ -29,6 +29,7 @@ class Base(NamedTuple):
 def find_base(root: Path, name: str | None, *, staged: bool) -> Base:
     if git.repository(root) is None:
         raise InputError("This is not a git repository.", "A review reads the change from git, so run it in one.")
+    name = name and re.sub(r"\.{2,3}(HEAD)?$", "", name)  # As people write it for `git diff`.
     has_commits = _commit(root, "HEAD") is not None
     if (name is None and not has_commits) or (name and not name.strip("0")):  # Hosts give zeros for a first push.
         return Base(_text(root, "hash-object", "-t", "tree", "--stdin"), "the start")
@@ -67,8 +68,7 @@ def changes_since(root: Path, base: Base, *, staged: bool) -> list[FileChange]:
 
 def since_version(root: Path, path: str, blob: str) -> FileChange:
     """The change to a file on disk since git stored it as `blob`."""
-    before = (git.run(root, "cat-file", "blob", blob) or b"").decode("utf-8-sig", "replace")
-    return between(path, before, text_of(root / path))
+    return between(path, _stored(root, blob), text_of(root / path))
 
 
 def tree_with(root: Path, base: Base, on_disk: Sequence[str], blobs: Mapping[str, str]) -> str:
@@ -136,8 +136,13 @@ def _parsed(root: Path, base: Base, output: bytes, *, staged: bool) -> Iterator[
         path = os.fsdecode(next(fields)) if status in (b"R", b"C") else old_path
         if status == b"T":  # A file that became a link, or the reverse, is removed in one patch and added in the next.
             next(patches)
-        added, removed = really_changed(*_lines(next(patches, b"").decode(errors="replace")))
+        own_patch = next(patches, b"")
         versions = partial(_versions, root, f"{base.id}:./{old_path}", path, staged=staged)
+        if b"\nBinary files " in own_patch and text_of(root / path):  # .gitattributes can call any file binary.
+            change = between(path, *versions())
+            added, removed = change.added, change.removed
+        else:
+            added, removed = really_changed(*_lines(own_patch.decode(errors="replace")))
         yield FileChange(path, added, removed, versions, old_path if status == b"R" else None)
 
 
@@ -159,8 +164,11 @@ def _lines(patch: str) -> tuple[list[Line], list[str]]:
 
 
 def _versions(root: Path, old_blob: str, path: str, *, staged: bool) -> tuple[str, str]:
-    after = _text(root, "cat-file", "blob", f":./{path}") if staged else text_of(root / path)
-    return _text(root, "cat-file", "blob", old_blob), after
+    return _stored(root, old_blob), _stored(root, f":./{path}") if staged else text_of(root / path)
+
+
+def _stored(root: Path, blob: str) -> str:
+    return (git.run(root, "cat-file", "blob", blob) or b"").decode("utf-8-sig", "replace")
 
 
 def _default_branch(root: Path) -> str:

@@ -25,8 +25,12 @@ _NOT_EDITED = (
     rf"{_NEVER} (?:\w+ly |hand-)?(?:edit|modify|change|touch)(?: (?:the|any|files?|anything|in|under|\w+ed))* "
 )
 _PATHS = r"(?P<things>(?:`[^` ]+`|[\w.*-]*/[\w./*-]*)(?:(?:,| or| and|, or) `[^` ]+`)*)"
-_WHOLE_BAN = r"\s*(?:$|[^\w\s]|(?:directly|anywhere|ever|here|etc|as an? |package|librar|dependenc|calls|statements))"
+_WHOLE_BAN = (
+    r"\s*(?:$|(?!-\w)[^\w\s]|(?:directly|anywhere|ever|here|etc|as an? |package|librar|dependenc|calls|statements))"
+)
 _FILE_OR_FLAG = r"[.-]|.*/.*\.\w+$"
+_KEYWORDS = {"any": r"(\bas|[:<|])\s*any\b", "except": r"\bexcept\s*:"}
+"""These are everyday words too, and a ban means one use of them: the type, and the clause that names no exception."""
 _LONGEST_CLAIM = 300
 _PLACEHOLDER = r"<\w[^>]*>|\.\.\.|…"
 
@@ -45,7 +49,7 @@ def suggested_rule(claim: Claim) -> Rule | None:
         elif _is_a_package(thing, verb, claim.text):
             packages.append(thing)
         elif len(thing) > 2 and not re.search(_PLACEHOLDER, thing) and not re.match(_FILE_OR_FLAG, thing):
-            forbid.append(_as_code(thing))
+            forbid.append(_KEYWORDS.get(thing) or _as_code(thing))
     rule = Rule(forbid=tuple(forbid), forbid_command=tuple(commands), forbid_dependency=tuple(packages))
     if frozen := list(_frozen(claim.text)):
         return Rule(read_only=True, within=tuple(frozen))
