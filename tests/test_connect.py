@@ -11,6 +11,7 @@ import tomllib
 import pytest
 from support import CHECKOUT, COMMAND
 
+from zeref import __version__
 from zeref.harness.connect import catalog, commands, connection, health, wiring
 from zeref.project.locate import Place
 from zeref.text import jsonc
@@ -288,6 +289,10 @@ def test_the_plugins_agree_with_the_adapters(name, root):
     entries = {event: [wiring.hook_entry(hooks, event, **forms)] for event in hooks["events"]}
     assert json.loads((CHECKOUT / manifest["hooks"]).read_text()) == {"hooks": entries}
     assert (CHECKOUT / manifest["skills"] / "zeref" / "SKILL.md").is_file()
+
+
+def test_codexs_plugin_carries_the_packages_version():
+    assert json.loads((CHECKOUT / ".codex-plugin" / "plugin.json").read_text())["version"] == __version__
 
 
 def test_claudes_plugin_has_no_version_so_that_each_commit_is_an_update():

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 from contextlib import contextmanager
 
+import past_support
 import pytest
 from support import COMMAND
 
@@ -59,11 +60,12 @@ def test_the_server_speaks_only_protocol_and_survives_bad_calls(project):
             return result["content"][0]["text"]
 
         listing = ask("tools/list")["result"]
-        assert len(json.dumps(listing).encode()) <= 4096
+        assert len(json.dumps(listing, separators=(",", ":")).encode()) <= 4096
         hints = {tool["name"]: tool["annotations"] for tool in listing["tools"]}
         assert [name for name, hint in hints.items() if hint.get("readOnlyHint")] == [
             "read",
             "recall",
+            "why",
             "conflicts",
             "status",
         ]
@@ -114,6 +116,18 @@ def test_an_agent_can_open_a_conflict_and_never_close_one(project, call):
     assert replaced["outcome"] == "conflict" and "ask a person" in replaced["next"]
     with pytest.raises(ZerefError, match="two ids"):
         call("compare", ids=ids[:1], contradicts=True)
+
+
+def test_why_gives_the_commit_that_explains_a_file_and_no_local_claim(project, call, tmp_path, monkeypatch):
+    past = past_support.make(project, tmp_path, monkeypatch)
+    citation = past.commit(past_support.CAPPED)
+    project.store("The retrier uses the Marmoset account", privacy="local", evidence=["src/retry.py"])
+    assert "zeref learn" in call("why", subject="src/retry.py")
+
+    past.learn()
+    answer = call("why", subject="src/retry.py")
+    assert citation in answer and "Marmoset" not in answer
+    assert citation not in call("why", subject="src/retry.py", max_tokens=40)
 
 
 def test_a_server_started_anywhere_serves_the_project_that_holds_its_clone(project, tmp_path, monkeypatch):

@@ -1,4 +1,4 @@
-"""Conversations written as each harness writes them. `tests/clients/conversations.py` checks the real clients."""
+"""Conversations written as each harness writes them."""
 
 import json
 import re

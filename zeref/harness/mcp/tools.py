@@ -9,12 +9,15 @@ from pathlib import Path
 from zeref import bootstrap
 from zeref.harness.mcp.ruling import halted
 from zeref.memory import Memory
+from zeref.memory.base import open_options
+from zeref.memory.past import WHY_TOKENS, Learning
 from zeref.model.claims import KINDS, PRIVACIES, SEVERITIES, Claim, Json
 from zeref.model.errors import InputError, ZerefError
 from zeref.model.requests import COVERAGES, parse_rule
 from zeref.model.tools import COUNT, FLAG, TEXT, TEXTS, Tool, schema
 from zeref.project import git
 from zeref.project.locate import Place, locate, search_path
+from zeref.project.options import Options
 from zeref.views.render.lines import claim_line, counted, escape
 
 INSTRUCTIONS = (
@@ -31,7 +34,7 @@ _NEXT = {
 }
 _RECALL = schema(
     query=TEXT,
-    file=TEXT | {"description": "Claims about this path"},
+    file=TEXT | {"description": "A path"},
     kind=TEXT | {"enum": list(KINDS)},
     topic=TEXT,
     as_of=TEXT | {"description": "A date"},
@@ -47,18 +50,18 @@ _REMEMBER = schema(
     why=TEXT,
     topic=TEXT,
     evidence=TEXTS | {"description": "path, path:10-20, commit:SHA, claim:ID or URL. A fact needs some"},
-    applies_to=TEXTS | {"description": "Globs, if it holds only for some files"},
+    applies_to=TEXTS | {"description": "Globs, if for some files only"},
     grade=TEXT | {"enum": ["inferred"], "description": "For a guess"},
     privacy=TEXT | {"enum": list(PRIVACIES)},
     owner=TEXT,
     severity=TEXT | {"enum": list(SEVERITIES)},
     expires=TEXT | {"description": "A date"},
-    supersedes=TEXT | {"description": "Id of the claim that it replaces"},
-    contradicts=TEXTS | {"description": "Ids of claims that cannot hold together with it"},
-    compatible=TEXTS | {"description": "Ids of the related claims, if all hold together with it"},
+    supersedes=TEXT | {"description": "Id that it replaces"},
+    contradicts=TEXTS | {"description": "Ids that cannot hold with it"},
+    compatible=TEXTS | {"description": "Related ids, if all hold with it"},
     by=TEXT | {"description": "The author"},
     compare=FLAG | {"description": "Default true"},
-    personal=FLAG | {"description": "The user's own preference, for all their projects"},
+    personal=FLAG | {"description": "For all of the user's projects"},
     dry_run=FLAG,
 )
 _ENFORCE = schema(
@@ -70,6 +73,7 @@ _ENFORCE = schema(
     read_only=FLAG,
     applies_to=TEXTS,
 )
+_WHY = schema("subject", subject=TEXT, max_tokens=COUNT | {"minimum": 1})
 _COMPARE = schema(ids=TEXTS, contradicts=FLAG, compatible=FLAG, limit=COUNT | {"minimum": 1, "maximum": 100})
 
 
@@ -91,9 +95,11 @@ def memory_tools(folder: str | None, notify: Callable[[str], None]) -> list[Tool
         return Memory.open(served_place(folder).folder, notify=notify)
 
     def catch_up() -> None:
-        """Hooks never rebuild the state. A server starts with each session, so it does that for them."""
+        """Hooks leave long work undone. A server starts with each session, so it does that work for them."""
         with suppress(ZerefError):
-            opened().read()
+            memory = opened()
+            memory.read()
+            Learning(_options_of(memory)).catch_up()
 
     def tool(work: Callable[..., str], about: str, arguments: Json, *, read_only: bool = True) -> Tool:
         return Tool(work.__name__.lstrip("_"), about, arguments, lambda **given: work(opened(), **given), read_only)
@@ -104,13 +110,18 @@ def memory_tools(folder: str | None, notify: Callable[[str], None]) -> list[Tool
     enforce = "Propose a check for a claim, after a person corrects you. It only warns until a person activates it."
     return [
         tool(_read, "Read a page: hot (default), index, a topic, or page#section.", schema(page=TEXT)),
-        tool(_recall, "Find the stored claims that answer a query, or concern a file.", _RECALL),
+        tool(_recall, "Find the claims about a query or a file.", _RECALL),
+        tool(_why, "Claims, commits and chats that explain a FILE[:LINES|#Symbol] or question.", _WHY),
         tool(_remember, remember, _REMEMBER, read_only=False),
         tool(_compare, compare, _COMPARE, read_only=False),
         tool(_enforce, enforce, _ENFORCE, read_only=False),
-        tool(_conflicts, "List the conflicts that wait for a person.", schema()),
-        tool(_status, "Count claims, conflicts, stale claims and close pairs.", schema()),
+        tool(_conflicts, "List the open conflicts.", schema()),
+        tool(_status, "Count claims, and what waits.", schema()),
     ]
+
+
+def _options_of(memory: Memory) -> Options:
+    return open_options(memory.path, include_local=False, notify=lambda message: None)
 
 
 def _read(memory: Memory, page: str = "hot") -> str:
@@ -119,6 +130,10 @@ def _read(memory: Memory, page: str = "hot") -> str:
 
 def _recall(memory: Memory, **given: object) -> str:
     return memory.recall_many([given])[0].markdown
+
+
+def _why(memory: Memory, subject: str, max_tokens: int = WHY_TOKENS) -> str:
+    return Learning(_options_of(memory)).why(subject, max_tokens).markdown
 
 
 def _remember(memory: Memory, dry_run: bool = False, personal: bool = False, **given: object) -> str:
@@ -148,10 +163,9 @@ def _compare(
 
 
 def _enforce(memory: Memory, id: str, **checks: object) -> str:
-    from zeref.memory.base import open_options
     from zeref.memory.enforcing import Enforcing
 
-    enforcing = Enforcing(open_options(memory.path, include_local=False, notify=lambda message: None))
+    enforcing = Enforcing(_options_of(memory))
     claim = enforcing.enforce(id, parse_rule(checks))
     if not claim.rule or claim.rule.active:
         return f"{claim.id} has this rule."
