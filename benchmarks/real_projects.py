@@ -65,6 +65,8 @@ def main():
         clones = (options.clones or folder / "clones").resolve()
         for part in options.part or PARTS:
             for name in options.group or GROUPS:
+                if part == "past" and "tasks" not in groups[name]:
+                    continue
                 observations = list(observe(part, groups[name], clones, folder))
                 report(f"{part}, {name}", observations, options.faults and name == "tuned on")
 
