@@ -157,3 +157,41 @@ def test_a_clash_that_the_writer_sees_after_storing_still_opens_a_conflict(proje
 
     project.memory.resolve(first.id, "both", by="A")
     assert project.memory.remember(text, contradicts=old).outcome == "duplicate"
+
+
+@pytest.fixture
+def imported(project):
+    project.write("CLAUDE.md", f"# Data\n\n- {POSTGRES}\n")
+    project.memory.import_notes(project.root / "CLAUDE.md")
+    return project.memory.list()[0].id
+
+
+@pytest.mark.parametrize("way", ["resolve", "tick", "retract", "edit"])
+def test_ending_an_imported_claim_names_the_line_that_still_says_it(project, imported, way):
+    memory = project.memory
+    if way == "resolve":
+        memory.resolve(memory.remember(MYSQL).conflict.id, "incoming", by="Ada")
+    elif way == "tick":
+        memory.remember(MYSQL)
+        project.tick("incoming")
+        memory.status()
+    elif way == "retract":
+        memory.retract(imported, by="Ada")
+    else:
+        memory.edit(imported, text=MYSQL, by="Ada")
+
+    assert sum(notice.startswith("CLAUDE.md:3 still says") for notice in project.notices) == 1
+
+
+def test_no_line_is_named_that_is_right_or_gone_or_whose_write_failed(project, imported):
+    memory = project.memory
+    memory.resolve(memory.remember(MYSQL).conflict.id, "stored", by="Ada")
+    assert "still says" not in project.run("retract", imported, "0000", "--by", "Ada", ok=[2]).stderr
+    assert "still says" not in project.run("edit", imported, "--kind", "constraint", "--by", "Ada").stderr
+
+    project.write("GEMINI.md", "- Logs go to Loki\n")
+    memory.import_notes(project.root / "GEMINI.md")
+    project.write("GEMINI.md", "# Nothing\n")
+    memory.retract(memory.list()[-1].id, by="Ada")
+
+    assert not any("still says" in notice for notice in project.notices)

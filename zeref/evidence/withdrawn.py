@@ -5,11 +5,18 @@ from collections.abc import Callable
 from functools import cached_property
 
 from zeref.evidence.pins import Source
+from zeref.model import origins
 from zeref.model.claims import Claim, Evidence, pin_of, target_of
 from zeref.project.checkout import Checkout
 from zeref.project.locate import Place
 
 _NO_FILE = ("claim:", "raw:", "commit:")
+
+
+def lines_of_source(claim: Claim, source: str | None) -> list[Evidence]:
+    """Where an imported claim is written in the project. Any other claim has no such place."""
+    file = origins.parse(source).key if source else None
+    return [item for item in claim.evidence if target_of(item.ref) == file]
 
 
 class Withdrawals:

@@ -26,7 +26,7 @@ from zeref.project.options import Options
 from zeref.store.queries import State
 from zeref.store.store import Store
 from zeref.store.transaction import Transaction, transaction
-from zeref.write import claims, conflicts, edits, purge, replies, rules
+from zeref.write import claims, conflicts, edits, purge, replies, rules, sources
 from zeref.write.changes import Change, Guards, change_to, ending, may_name
 from zeref.write.proposals import Planner
 from zeref.write.recording import Origin
@@ -39,11 +39,16 @@ _SENT_DIRECTLY = Origin()
 def writing(store: Store, guards: Guards, options: Options) -> Iterator["Writer"]:
     """One write: everything that the writer is given lands in one history file, or none of it does."""
     with transaction(store) as started:
-        yield Writer(store, started, guards, options)
+        writer = Writer(store, started, guards, options)
+        yield writer
         if started.has_events(local=False):  # Close pairs that a merge brought travel with the next write.
             pairs = store.shared.pairs.unrecorded()
             events = [FoundClose(claims=[pair.first, pair.second], score=pair.score, at=now()) for pair in pairs]
             started.append(events, local=False)
+    if writer.decided:
+        state = store.state(include_local=options.include_local)
+        for notice in sources.left_behind(state, guards.staleness, writer.decided):
+            options.notify(notice)
 
 
 def record_finding(store: Store, about: Sequence[Claim], events: Sequence[Event], *, local: bool, held: bool) -> None:
@@ -69,6 +74,8 @@ class Writer:
         self._transaction = started
         self._guards = guards
         self._options = options
+        self.decided: list[str] = []
+        """The ids of the claims that have been ruled on, retracted or restated."""
 
     # New claims.
 
@@ -114,6 +121,7 @@ class Writer:
         conflict = self._state_for(prefix).find_conflict(prefix)
         person, reason = self._person(by, "Ruling on a conflict"), self._admitted_reason(reason)
         self._append(conflicts.ruling(self._store, conflict, keep, person, reason))
+        self.decided += [side.id for side in conflict.sides]
         return replies.conflict_now(self._store.everything, conflict, sees_local=self._options.include_local)
 
     def compare(self, first: str, second: str, *, contradicts: bool) -> Conflict | None:
@@ -132,6 +140,7 @@ class Writer:
             needs_a_person = claim.binding or claim.disputed
             name = self._person(by, f"Retracting a {claim.kind}") if needs_a_person else self._name(by)
             self._append([ending(claim, by=name, reason=self._admitted_reason(reason))])
+            self.decided.append(claim.id)
         return claim.id
 
     def confirm(self, prefix: str, refs: Sequence[str]) -> str:
@@ -156,6 +165,7 @@ class Writer:
             return WriteResult(outcome="refused", guard=admitted.guard, reason=admitted.reason)
         if is_restated:
             plan = edits.restating(self._store, self._guards, claim, admitted, name, sees_local=sees_local)
+            self.decided.append(claim.id)
         else:
             plan = edits.amending(self._store, claim, admitted.proposal, name)
         self._append(plan.changes)
