@@ -528,3 +528,63 @@ def test_patterns_are_drafted_with_evidence_and_never_installed(project, send):
     assert not project.git("status", "--porcelain") and not project.texts()
     (project.root / failure["draft"]).rename(project.folder / "sync" / "inbound" / "lesson.md")
     assert project.texts(kind="lesson") == ["Running docker compose up keeps failing with: port N is taken"]
+
+
+def test_a_stale_imported_line_is_to_be_mended_in_its_file(project, send):
+    project.write("scripts/build.sh", "make\n")
+    project.write("CLAUDE.md", "- Always build with `scripts/build.sh`\n")
+    project.commit()
+    project.memory.import_notes("CLAUDE.md")
+    project.commit()
+    send("SessionStart")
+    project.git("mv", "scripts/build.sh", "scripts/make.sh")
+    send("PostToolUse", **tool("Bash", command="git mv scripts/build.sh scripts/make.sh"))
+
+    told = send("Stop")
+
+    assert "CLAUDE.md:1" in told and "zeref import" in told and "supersedes" not in told
+
+
+def test_a_stale_claim_whose_replacement_waits_for_a_person_is_not_the_agents_to_mend(project, send):
+    project.write("limits.py", "RETRIES = 3\n")
+    old = project.store("Retries are capped at 3", evidence="limits.py:1")
+    project.commit()
+    send("SessionStart")
+    project.write("limits.py", "RETRIES = 5\n")
+    send("PostToolUse", **tool("Write", file_path="limits.py", content="RETRIES = 5\n"))
+    assert project.memory.remember("Retries are capped at 5", supersedes=old).outcome == "conflict"
+
+    assert "stale" not in send("Stop")
+
+
+def test_a_prompt_after_a_tick_says_once_how_to_record_the_ruling(project, send):
+    project.store("Orders are stored in PostgreSQL")
+    project.memory.remember("Orders are stored in MySQL")
+    assert send("UserPromptSubmit", prompt="wait") == ""
+    project.tick("incoming")
+
+    assert "zeref status" in send("UserPromptSubmit", prompt="done")
+    assert send("UserPromptSubmit", prompt="continue") == ""
+
+    project.run("status")
+    assert project.texts() == ["Orders are stored in MySQL"]
+    assert send("UserPromptSubmit", session="two", prompt="continue") == ""
+
+
+@pytest.mark.parametrize(("kind", "is_told"), [("decision", True), ("progress", False)])
+def test_a_prompt_after_a_merge_says_that_its_binding_claims_have_not_met(project, send, kind, is_told):
+    other = project.clone("other")
+    project.store("Orders are stored in PostgreSQL", kind=kind)
+    other.store("Orders are stored in MySQL", kind=kind)
+    project.pull(other)
+
+    assert ("zeref status" in send("UserPromptSubmit", prompt="continue")) == is_told
+    assert send("UserPromptSubmit", prompt="continue") == ""
+
+    project.run("status")
+    assert send("UserPromptSubmit", session="two", prompt="continue") == ""
+
+
+def test_a_denial_names_the_option_where_the_command_alone_is_allowed(send):
+    assert "`zeref enforce --by` needs a person" in send("PreToolUse", **tool("Bash", command="zeref enforce a --by X"))
+    assert "`zeref purge` needs a person" in send("PreToolUse", **tool("Bash", command="zeref purge a41c --by X"))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import islice
 
+from zeref.harness.hooks import waiting
 from zeref.harness.hooks.loaded import Loaded
 from zeref.harness.hooks.session_state import Marks, waiting_mark
 from zeref.model.claims import ZEREF, Claim, target_of
@@ -42,7 +43,8 @@ def committed_hot(place: Place) -> list[str]:
 
 
 def about_prompt(session: Session, prompt: str, seen: Marks, loaded: Loaded) -> list[str]:
-    return _own_then_others(session, lambda memory: _about_prompt(memory, prompt, seen, loaded))
+    claims = _own_then_others(session, lambda memory: _about_prompt(memory, prompt, seen, loaded))
+    return [*waiting.notices(session, seen), *claims]
 
 
 def about_files(session: Session, names: Sequence[str], edit: str, seen: Marks, loaded: Loaded) -> list[str]:

@@ -71,9 +71,10 @@ def _needing_a_person(arguments: list[str]) -> str | None:
             next(words, None)
     if not operands or flags & {"-h", "--help"}:
         return None
-    as_person = "--by" in flags and operands[0] in ("retract", "classify", "enforce", "edit", "compare")
+    if "--by" in flags and operands[0] in ("retract", "classify", "enforce", "edit", "compare"):
+        return f"{operands[0]} --by"
     asks_a_person = operands[0] == "triage" and "--json" not in flags
-    return operands[0] if as_person or asks_a_person or operands[0] in ("resolve", "purge", "trust") else None
+    return operands[0] if asks_a_person or operands[0] in ("resolve", "purge", "trust") else None
 
 
 def _real(path: str) -> str:

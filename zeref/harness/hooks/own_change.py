@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
+from zeref.evidence.withdrawn import lines_of_source
 from zeref.harness.hooks.enforcement import stated
 from zeref.harness.hooks.turn import Turn
 from zeref.model.claims import KINDS
@@ -18,6 +19,14 @@ from zeref.views.render.lines import claim_line, counted, plain
 
 _LISTED = 8
 _MOST_WRITTEN = 200
+_STALE = (
+    "Your change made these claims stale. If one still holds, run `zeref confirm ID`. "
+    "If not, remember what is true now, with supersedes."
+)
+_STALE_IN_A_FILE = (
+    "Your change made these imported claims stale. See that the line which each cites says what is true now, "
+    "then run `zeref import`."
+)
 _MEND = "Mend this before you finish, or tell the user why you cannot. This is the only review."
 
 
@@ -43,11 +52,14 @@ def told(session: Session, turn: Turn) -> str:
     at_the_start = git_changes.tree_with(root, base, earlier, found)
     began = stamp(datetime.fromtimestamp(turn.began, UTC))
     written = [claim.id for claim in state.newest(KINDS, _MOST_WRITTEN) if claim.at > began]
-    stale = [claim_line(claim) for claim in review.made_stale(state, session.staleness, at_the_start, written)]
-    ask = "If one still holds, run `zeref confirm ID`. If not, remember what is true now, with supersedes."
+    made_stale = review.made_stale(state, session.staleness, at_the_start, written)
+    stale = [claim for claim in made_stale if not claim.disputed]  # A disputed one waits for a person already.
+    imported = [claim for claim in stale if lines_of_source(claim, state.source_of(claim.id))]
+    remembered = [claim for claim in stale if claim not in imported]
     parts = [
         *_listed("Your change breaks the project's rules:", broken),
-        *_listed(f"Your change made these claims stale. {ask}", stale),
+        *_listed(_STALE, list(map(claim_line, remembered))),
+        *_listed(_STALE_IN_A_FILE, list(map(claim_line, imported))),
     ]
     return "\n".join([*parts, _MEND]) if parts else ""
 
