@@ -211,3 +211,14 @@ def test_the_commands_print_text_and_json(past):
     assert past.project.json("learn")["passages"] == {"commits": 1, "conversations": 0}
     assert past.project.json("why", "why", "seven", "attempts?")["passages"][0]["ref"] == capped
     assert capped in past.project.run("learn", "--suggest").stdout
+
+
+def test_why_gives_the_reasons_of_claims_whose_scope_holds_the_file(project):
+    project.write("src/retry.py", "LIMIT = 7\n")
+    project.store("Durations use the monotonic clock", why="the wall clock can jump", applies_to="src/**")
+    project.store("Lines are at most 120 characters long", applies_to="src/**")
+    project.store("Tidied src/retry.py. Next: the docs", kind="progress")
+
+    shown = project.run("why", "src/retry.py").stdout
+
+    assert "the wall clock can jump" in shown and "120" not in shown and "Tidied" not in shown

@@ -11,6 +11,7 @@ from zeref.model.errors import InputError
 from zeref.model.requests import Query
 from zeref.past import search, symbols
 from zeref.past.passages import SYMBOL, Found, Passage
+from zeref.recall.applying import Around, applying_to
 from zeref.sync.past import Past
 from zeref.sync.session import Session
 from zeref.views.render.lines import escape
@@ -89,10 +90,20 @@ def _count_lines(path: Path) -> int:
 
 
 def _claims(session: Session, subject: Subject) -> list[Claim]:
-    query = Query("", file=subject.file) if subject.file else Query(subject.typed[:_QUESTION_CHARACTERS])
-    ranking = session.searcher.rank(session.state, query)
-    groups = ranking.groups if subject.file or ranking.coverage != "none" else ()
-    return [session.staleness.check(claim) for group in groups for claim in group]
+    claims = _claims_on_file(session, subject.file) if subject.file else _claims_on_words(session, subject.typed)
+    return list(map(session.staleness.check, claims))
+
+
+def _claims_on_file(session: Session, name: str) -> list[Claim]:
+    """A rule for a whole folder explains a file only if it gives a reason, and progress explains none."""
+    applying = [one for one in applying_to(session.state, session.place, name) if one.claim.why]
+    ranking = session.searcher.rank(session.state, Query("", file=name), Around(applying))
+    return [claim for group in ranking.groups for claim in group if claim.kind != "progress"]
+
+
+def _claims_on_words(session: Session, question: str) -> list[Claim]:
+    ranking = session.searcher.rank(session.state, Query(question[:_QUESTION_CHARACTERS]))
+    return [claim for group in ranking.groups for claim in group] if ranking.coverage != "none" else []
 
 
 def _about_words(past: Past, question: str) -> list[Passage]:
