@@ -184,6 +184,7 @@ def test_at_a_terminal_init_offers_the_mode(with_a_remote):
         terminal.type("y\n")
         assert terminal.wait() == 0
     assert "views: default-branch" in with_a_remote.page("config.yaml") and with_a_remote.page("hot.md")
+    assert "Run `zeref read` first" in (with_a_remote.root / "AGENTS.md").read_text()
 
 
 def test_check_takes_no_escaped_placeholder_in_a_view_for_a_credential(project):
@@ -192,3 +193,20 @@ def test_check_takes_no_escaped_placeholder_in_a_view_for_a_credential(project):
 
     project.edit("MEMORY.md", "# ", f"# {fake_token()} ")
     assert "holds a credential" in project.run("check", ok=[1]).stdout
+
+
+@pytest.mark.parametrize("views", ["default-branch", "ignored"])
+def test_the_block_leads_to_a_command_where_the_page_may_lag_or_be_missing(project, views):
+    project.run("init", "--views", views)
+
+    block = (project.root / "AGENTS.md").read_text()
+    assert "Run `zeref read` first" in block and "Read `memory/hot.md` first" not in block
+    assert ("The pages still read" in block) == (views == "default-branch")
+
+
+def test_sync_says_which_pages_are_to_be_committed(hosted):
+    merge_two_branches(hosted, ["Logs go to Loki"], ["Images are lazy-loaded"])
+
+    assert "pages" in hosted.run("sync").stdout and changed(hosted)
+    hosted.commit()
+    assert hosted.run("sync").stdout == "Nothing was waiting.\n"

@@ -62,12 +62,12 @@ def init(app: App, privacy: str | None, views: str | None) -> None:
 
 
 def _offer_default_branch_views(app: App, place: Place) -> str:
-    from zeref.project import config
+    from zeref.project.setup import initialize
 
     question = "Pull requests can conflict in the Markdown views. Change the views only on the default branch?"
     if app.as_json or not app.consent(question):
         return "So that pull requests do not conflict in the views, run: zeref init --views default-branch"
-    config.update(place.folder, {"views": "default-branch"})
+    initialize(place.root, views="default-branch")
     return "Set views to default-branch."
 
 
@@ -248,4 +248,16 @@ def sync(app: App) -> None:
     taken = app.memory.sync()
     counts = Counter(entry["outcome"] for entry in taken)
     said = ", ".join(f"{count} {outcome}" for outcome, count in counts.items())
-    app.show(taken, f"{said}." if said else "Nothing was waiting.")
+    app.show(taken, f"{said}." if said else _pages_to_commit(app.options.place) or "Nothing was waiting.")
+
+
+def _pages_to_commit(place: Place) -> str:
+    from zeref.project import git
+    from zeref.project.setup import VIEWS
+
+    changed = (
+        git.run(place.folder, "status", "--porcelain", "--untracked-files=all", "--", *VIEWS) or b""
+    ).splitlines()
+    if not changed:
+        return ""
+    return f"{counted(len(changed), 'page')} changed since the last commit: git add {place.folder.name}"
