@@ -280,6 +280,9 @@ def test_init_lists_what_it_finds(project):
         "Found 2 decision records in docs/adr. Bring them in with: zeref import docs/adr",
     ]
 
+    project.run("import", "CLAUDE.md")
+    assert "CLAUDE.md" not in project.run("init").stdout
+
 
 def test_a_long_document_is_a_topic_and_its_link_targets_are_no_notes(project):
     parts = (f"(part-{n})=\n\n## Part {n}\n\nThe flag f{n} takes a value.\n" for n in range(5))

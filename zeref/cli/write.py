@@ -6,7 +6,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -33,6 +33,9 @@ from zeref.project.config import MODES, VIEW_MODES
 from zeref.project.locate import Place, personal_place
 from zeref.views.render.lines import counted, in_context, plain, statement
 
+if TYPE_CHECKING:
+    from zeref.project.setup import Setup
+
 EXIT_CODES = {"stored": 0, "duplicate": 0, "refused": 3, "conflict": 4, "compare": 6}
 _OFFERED = 8
 
@@ -56,9 +59,7 @@ def init(app: App, privacy: str | None, views: str | None) -> None:
     if setup.is_new and not views and privacy != "local-only" and has_remote(setup.place.root):
         lines = [*lines, _offer_default_branch_views(app, setup.place)]
     app.memory.sync()
-    app.show(
-        {"memory": app.folder, "changes": setup.changes}, map(hint, [*lines, *_found(setup.place), *_next_steps()])
-    )
+    app.show({"memory": app.folder, "changes": setup.changes}, map(hint, [*lines, *_found(app, setup), *_next_steps()]))
 
 
 def _offer_default_branch_views(app: App, place: Place) -> str:
@@ -71,16 +72,24 @@ def _offer_default_branch_views(app: App, place: Place) -> str:
     return "Set views to default-branch."
 
 
-def _found(place: Place) -> Iterator[str]:
+def _found(app: App, setup: "Setup") -> Iterator[str]:
     from zeref.memory.maintenance import notes_to_import
 
+    place = setup.place
     found = notes_to_import(place)
     for path, count, what in found[:_OFFERED]:
+        if not setup.is_new and _is_imported(app, place.root / path):
+            continue
         typed = plain(os.path.relpath(place.root / path) if not os.path.isabs(path) else path)
         them = "it" if count == 1 else "them"
         yield f"Found {counted(count, what)} in {typed}. Bring {them} in with: zeref import {shlex.quote(typed)}"
     if found[_OFFERED:]:
         yield f"Found notes in {counted(len(found) - _OFFERED, 'more place')}. See all with: zeref import . --dry-run"
+
+
+def _is_imported(app: App, path: Path) -> bool:
+    trial = app.memory.import_notes(path, dry_run=True)
+    return bool(trial.duplicate) and not trial.stored
 
 
 def _next_steps() -> Iterator[str]:
