@@ -210,3 +210,15 @@ def test_sync_says_which_pages_are_to_be_committed(hosted):
     assert "pages" in hosted.run("sync").stdout and changed(hosted)
     hosted.commit()
     assert hosted.run("sync").stdout == "Nothing was waiting.\n"
+
+
+def test_a_read_that_adds_to_the_history_says_once_to_commit_before_pulling(hosted):
+    merge_two_branches(hosted, ["Orders are stored in PostgreSQL"], ["Orders are stored in MySQL"])
+    other = hosted.clone("other")
+
+    for clone in (hosted, hosted, other):
+        clone.memory.status()
+
+    assert sum("before you pull" in notice for notice in hosted.notices) == 1
+    hosted.pull(other)
+    assert len(hosted.memory.conflicts()) == 1 and is_sound(hosted)

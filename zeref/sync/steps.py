@@ -77,7 +77,13 @@ def _carry_out_of_local_only(session: Session) -> None:
 def _compare_merged(session: Session) -> None:
     from zeref.sync import merges
 
-    merges.compare_merged(session.store, session.searcher, session.options, holds_twins=session.holds_findings)
+    store = session.store
+    had_written = store.has_written_tracked
+    merges.compare_merged(store, session.searcher, session.options, holds_twins=session.holds_findings)
+    if session.is_a_read and store.has_written_tracked and not had_written:
+        # Every clone writes the same file, and git will not pull a file over an untracked copy.
+        folder = session.place.folder.name
+        session.options.notify(f"What the merge brought is recorded in {folder}/. Commit that before you pull again.")
 
 
 def _drop_held(session: Session) -> None:
