@@ -588,3 +588,22 @@ def test_a_prompt_after_a_merge_says_that_its_binding_claims_have_not_met(projec
 def test_a_denial_names_the_option_where_the_command_alone_is_allowed(send):
     assert "`zeref enforce --by` needs a person" in send("PreToolUse", **tool("Bash", command="zeref enforce a --by X"))
     assert "`zeref purge` needs a person" in send("PreToolUse", **tool("Bash", command="zeref purge a41c --by X"))
+
+
+@pytest.mark.parametrize("command", ["git mv src/handlers src/routes", "mv src/handlers src/routes"])
+@pytest.mark.parametrize("is_the_agents", [True, False])
+def test_the_stop_hook_sees_a_renamed_folder(project, send, command, is_the_agents):
+    project.write("src/handlers/chat.py", "def chat(): ...\n")
+    project.store("Requests are served from `src/handlers/`")
+    project.commit()
+    time.sleep(0.05)  # A turn begins one tick of the clock early.
+    if is_the_agents:
+        send("SessionStart")
+    subprocess.run(command.split(), cwd=project.root, check=True)
+    time.sleep(0.05)
+    if not is_the_agents:
+        send("SessionStart")
+    project.write("notes.txt", "")
+    send("PostToolUse", **tool("Bash", command=command if is_the_agents else "ls"))
+
+    assert ("Requests are served" in send("Stop")) == is_the_agents

@@ -70,10 +70,12 @@ def _listed(heading: str, entries: list[str]) -> list[str]:
 
 
 def _is_own(root: Path, change: FileChange, turn: Turn) -> bool:
-    """A rename changes only a file's status time, and a deletion only the time of its folder."""
+    """A rename changes only the status time of the file or folder that moved, and a deletion the time of a folder."""
     path = root / change.path
     if not path.exists():
         folder = next(parent for parent in path.parents if parent.exists())
         return turn.may_have_deleted and folder.stat().st_mtime >= turn.began
-    status = path.stat()
-    return max(status.st_mtime, status.st_ctime if change.old_path else 0) >= turn.began
+    if change.old_path:
+        may_have_moved = {path, *path.parents} - set((root / change.old_path).parents)
+        return any(one.stat().st_ctime >= turn.began for one in may_have_moved)
+    return path.stat().st_mtime >= turn.began
