@@ -297,3 +297,15 @@ def test_codexs_plugin_carries_the_packages_version():
 
 def test_claudes_plugin_has_no_version_so_that_each_commit_is_an_update():
     assert "version" not in json.loads((CHECKOUT / ".claude-plugin" / "plugin.json").read_text())
+
+
+def test_connect_says_which_of_its_files_git_ignores(project):
+    assert "ignores" not in project.run("connect", "gemini").stdout
+    project.write(".gitignore", ".claude/\n.mcp.json\n")
+    project.write(".mcp.json", "{}\n")
+
+    (note,) = [line for line in project.run("connect", "claude").stdout.splitlines() if "ignores" in line]
+
+    assert ".mcp.json" not in note
+    project.git(*note.rpartition(": git ")[2].split())
+    assert ".claude/settings.json" in project.git("ls-files") and "SKILL.md" in project.git("ls-files")

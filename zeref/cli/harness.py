@@ -76,6 +76,7 @@ def _rewire(app: App, names: list[str], *, connect: bool, dry_run: bool) -> None
     if not dry_run:
         connection.apply(place, plan)
     if connect and not dry_run:
+        plan.notes.extend(connection.ignored(place, changes))
         plan.notes.extend(f"{fault} {fix}" for fault, fix in health.unreachable(place))
         if any("mcp" in catalog.load(name, place) for name in names):
             plan.notes.extend(_install_server())

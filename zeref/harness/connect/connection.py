@@ -8,6 +8,7 @@ stay when they are left empty; whatever Zeref made goes.
 import difflib
 import json
 import os
+import shlex
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -106,6 +107,16 @@ def changes(place: Place, made: Plan) -> list[Json]:
         action = "create" if old is None else "delete" if new is None else "update"
         found.append({"path": label(place, path), "action": action, "diff": list(map(scanner.mask, diff))})
     return found
+
+
+def ignored(place: Place, changed: list[Json]) -> list[str]:
+    """A note on the new files that git would leave out. An ignored file that was there before may hold a secret."""
+    names = [change["path"] for change in changed if change["action"] == "create"]
+    answer = git.run(place.root, "check-ignore", "-z", "--stdin", stdin=os.fsencode("\0".join(names)))
+    found = [name for name in os.fsdecode(answer or b"").split("\0") if name]
+    if not found:
+        return []
+    return [f"Git ignores some of these files. For teammates to get them, run: git add -f {shlex.join(found)}"]
 
 
 def label(place: Place, path: Path) -> str:
