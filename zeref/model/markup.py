@@ -4,6 +4,8 @@ import re
 
 # Every part is bounded, so a text of any length is read in time that is in line with it.
 _INLINE = r"""(?xs)
+    (?= [`\\~<*_!\[] )  # Most characters begin no markup, and fail at this one test.
+    (?:
       (?P<code> ``.{1,500}?`` | `[^`]{1,500}` )
     | \\(?P<escaped> [*_\#<>|\[\]] )
     | ~~[^~]{1,2000}~~ | <(?P<struck>del|s|strike)>[^<]{0,2000}</(?P=struck)>
@@ -14,6 +16,7 @@ _INLINE = r"""(?xs)
         \((?P<target> [^\s()]{0,500}+ )[^()\n]{0,200}\)
     | \[(?P<referring> `[^`]{1,200}` )\]\[[^\[\]\s]{0,200}\]
     | </?(?:b|i|em|strong|kbd|code|summary|details|sub|sup)> | (?P<line_break> <br\ ?/?> )
+    )
 """
 _MARKS = frozenset("*_[~<\\")
 

@@ -26,6 +26,7 @@ _USUAL_SIZE = 20  # Added to a store's size, so that in a tiny one a stored word
 _SATURATION = 0.6  # BM25's k1.
 _TURN_LENGTH_PENALTY = 0.1  # And its b. In a conversation, the short turns are the empty ones.
 _USUAL_KINDRED, _MOST_FOCUS = 12, 1.3
+_PREFIX = 3
 _INITIALS = (3, 4)
 _SPELLINGS = (
     (r"(?<=...[iy])s(?=e|ing|ation)", "z"),
@@ -76,8 +77,12 @@ class Wording:
         self.weights = {term: self._rarity(term) * (FAINT if term in framing else 1) for term in chosen}
         """How much each term tells: more, the fewer claims hold it."""
         spelled = words(fold(text[:_LONGEST_LOOKED_UP]))
-        stand_ins = [*_by_lexicon(spelled, lexicon), *self._by_phrase(spelled), *self._by_term()]
+        stand_ins = [*_by_lexicon(spelled, lexicon), *self._by_compound(spelled)]
         stand_ins += self._by_foreign_stem(text[:_LONGEST_LOOKED_UP])
+        if "kindred" in trust:
+            stand_ins += self._by_thesaurus(spelled)
+        if "root" in trust:
+            stand_ins += self._by_root()
         if "slip" in trust:
             stand_ins += self._by_slip(spelled, lexicon)
         if "initials" in trust:
@@ -154,21 +159,32 @@ class Wording:
     def _rarity(self, token: str) -> float:
         return math.log((self._index.size + _USUAL_SIZE) / (self.counts.get(token, 1) + 0.5))
 
-    def _by_term(self) -> Iterator[_StandIn]:
-        for place, term in enumerate(sorted(filter(str.isalpha, self.weights), key=lambda one: -self.weights[one])):
-            if place < _MOST_WIDENED:
-                yield from ((term, token, "kindred") for token in _kindred(term))
-            if len(term) >= _SHORTEST_ROOT:  # Such as `admin` and `administrator`, which a stemmer leaves apart.
+    def _by_thesaurus(self, spelled: Sequence[str]) -> Iterator[_StandIn]:
+        """For the most telling terms, and for two words that mean one thing: `turned off` and `disabled`."""
+        telling = sorted(filter(str.isalpha, self.weights), key=lambda one: -self.weights[one])
+        for term in telling[:_MOST_WIDENED]:
+            yield from ((term, token, "kindred") for token in _kindred(term))
+        for term, first, second in self._neighbours(spelled):
+            for base in {first, stem(first) if len(second) <= _LONGEST_PARTICLE else first}:
+                yield from ((term, token, "related") for token in _kindred(stem(base + second)))
+
+    def _by_root(self) -> Iterator[_StandIn]:
+        """Such as `admin` and `administrator`, which a stemmer leaves apart."""
+        for term in filter(str.isalpha, self.weights):
+            if len(term) >= _SHORTEST_ROOT:
                 yield from ((term, term[:size], "root") for size in range(_SHORTEST_ROOT, len(term)))
                 yield from ((term, token, "root") for token in self._index.starting(term, 4) if token.isalpha())
 
-    def _by_phrase(self, spelled: Sequence[str]) -> Iterator[_StandIn]:
-        """Two words may be one elsewhere: `retry count` and `retryCount`, `turned off` and `disabled`."""
+    def _by_compound(self, spelled: Sequence[str]) -> Iterator[_StandIn]:
+        """Two words may be one elsewhere: `retry count` and `retryCount`."""
+        for term, first, second in self._neighbours(spelled):
+            yield term, stem(first + second), "synonyms"
+
+    def _neighbours(self, spelled: Sequence[str]) -> Iterator[tuple[str, str, str]]:
+        """Each term, with each two adjacent words of which it is one."""
         for first, second in pairwise(map(str.lower, spelled)):
             for term in self.weights.keys() & {stem(first), stem(second)}:
-                yield term, stem(first + second), "synonyms"
-                for base in {first, stem(first) if len(second) <= _LONGEST_PARTICLE else first}:
-                    yield from ((term, token, "related") for token in _kindred(stem(base + second)))
+                yield term, first, second
 
     def _by_foreign_stem(self, text: str) -> Iterator[_StandIn]:
         """A query is too short to tell its language, so it is stemmed in each one that some claim is in."""
@@ -199,13 +215,23 @@ def forms() -> dict[str, list[str]]:
 @lru_cache(maxsize=4096)
 def _kindred(term: str) -> frozenset[str]:
     """What the thesaurus has for a term. Only the lines that have it are stemmed."""
-    start = " " + (term[:-1] if len(term) > 3 else term)  # A stem's last letter may not be the word's.
-    text, found, at = _thesaurus(), set[str](), 0
-    while at := text.find(start, at) + 1:
-        word = text[at : text.find(" ", at)]
-        if stem(word) == term and ":" not in text[(line := text.rfind("\n", 0, at)) : at]:
-            found.update(text[line : text.find("\n", at)].split())
+    start = term[:-1] if len(term) > 3 else term  # A stem's last letter may not be the word's.
+    text, found = _thesaurus(), set[str]()
+    for at, word in _places(start[:_PREFIX]):
+        if word.startswith(start) and stem(word) == term:
+            line_start = text.rfind("\n", 0, at)
+            if ":" not in text[line_start:at]:
+                found.update(text[line_start : text.find("\n", at)].split())
     return frozenset(map(stem, found - {":"})) - {term}
+
+
+@lru_cache(maxsize=4096)
+def _places(prefix: str) -> list[tuple[int, str]]:
+    """The thesaurus's words that begin so, each with its offset. Many terms share one search of the whole text."""
+    text, places, at = _thesaurus(), [], 0
+    while at := text.find(f" {prefix}", at) + 1:
+        places.append((at, text[at : text.find(" ", at)]))
+    return places
 
 
 def _focus(term: str) -> float:
