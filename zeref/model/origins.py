@@ -4,6 +4,7 @@ The key names the file, and the anchor the section or the decision record. The c
 claims; the first release wrote none. The digest is of what the claim says.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 RECORD, EXPORTED = "record", "claim"
@@ -28,6 +29,7 @@ class Spot(NamedTuple):
         return self.anchor.partition("-")[0] if self.anchor.startswith(RECORD) else ""
 
 
+@lru_cache(maxsize=4096)
 def parse(source: str) -> Spot:
     key, _, rest = source.rpartition("#")
     pieces = rest.split(".")

@@ -80,8 +80,7 @@ def find_related(
     likeness = embedder and embedder.likeness(state, text, binding=True)
     if likeness:
         numbers += likeness.closest(Scope(BINDING), 2 * _SIDE_POOL)
-    whole, number = sum(wording.weights.values()) or 1, re.compile(forms()["number"][1])
-    counts = bool(number.search(text))
+    whole = sum(wording.weights.values()) or 1
     entries = [entry for entry in index.entries({*numbers, *citing}).values() if entry.current]
     entries = [_without_its_setting(entry) for entry in entries if not origins.are_side_by_side(source, entry.source)]
     if applies_to:
@@ -95,7 +94,7 @@ def find_related(
         score += _SAME_TOPIC * (f" {topical} " in entry.tokens) + _SAME_EVIDENCE * (entry.n in citing)
         if meaning := meanings.get(entry.id):
             score = _WORDS * score + _COSINE * meaning.cosine + _ECHO * sum(meaning.echoes)
-        score *= 1 if bool(number.search(entry.said)) == counts else _OTHER_FORM
+        score *= 1 if _has_a_number(entry.said) == _has_a_number(text) else _OTHER_FORM
         scored.append((score * (1 if entry.kind == kind else _OTHER_KIND), entry.position, max(score, 0), entry.n))
     best = [(score, n) for _, _, score, n in sorted(scored, reverse=True)[:limit]]
     if source:
@@ -115,6 +114,11 @@ def _bars(source: str | None, stored_source: str | None, *, in_meaning: bool) ->
     if origins.are_of_one_document(source, stored_source):
         return _Bars(_CLOSE_TO_IMPORTED, math.inf)
     return _Bars(_CLOSE_TO_IMPORTED, _NEAR_BETWEEN_IMPORTED if source else _NEAR_TO_IMPORTED)
+
+
+@lru_cache(maxsize=4096)
+def _has_a_number(text: str) -> bool:
+    return bool(re.search(forms()["number"][1], text))
 
 
 @lru_cache(maxsize=4096)
