@@ -427,7 +427,7 @@ def test_a_hook_with_nothing_to_say_opens_no_state(project, lesson, call):
     run_on(project, ["-I"], "", {"hook_event_name": "PreToolUse"} | call)
     for event in ("PreToolUse", "PostToolUse"):
         modules = imported_by(project, {"hook_event_name": event} | call)
-        assert not {"sqlite3", "typing", "dataclasses", "datetime", "hashlib", "subprocess", "shutil"} & modules
+        assert not {"sqlite3", "typing", "dataclasses", "datetime", "hashlib", "subprocess", "pathlib"} & modules
 
 
 def test_the_first_look_at_a_file_that_no_claim_is_near_opens_no_state(project, send, lesson):

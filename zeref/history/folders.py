@@ -14,7 +14,7 @@ TOO_FRESH = 0
 def folder_stamps(roots: Roots) -> dict[str, int]:
     now, stamps = time.time_ns(), {}
     for root in roots.all.values():
-        for entry in entries_of(str(root.path)):
+        for entry in entries_of(root.path_text):
             if len(entry.name) == 2 and entry.is_dir():
                 stamps[f"{root.name}/{entry.name}"] = _stamp(entry.path, now)
     return stamps

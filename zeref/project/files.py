@@ -1,18 +1,26 @@
 """Writing files so that a crash leaves the old content or the new, never a part."""
 
+from __future__ import annotations
+
 import os
 import sys
 import time
 from contextlib import suppress
-from pathlib import Path
+
+from zeref.project.paths import AnyPath, as_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
 
 TEMPORARY = ".zeref-tmp"
 _WAITS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
 """Seconds between tries to replace a file that is in use."""
 
 
-def write_atomic(path: Path, data: bytes, *, durable: bool = False) -> None:
+def write_atomic(path: AnyPath, data: bytes, *, durable: bool = False) -> None:
     """Replace `path` in one step. A `durable` file also survives a power cut once this returns."""
+    path = as_path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{os.urandom(6).hex()}{TEMPORARY}")
     try:

@@ -1,31 +1,50 @@
 """What Zeref needs from git. The common questions are answered from its files, which costs no process."""
 
+from __future__ import annotations
+
 import os
 import time
 import zlib
-from collections import namedtuple
-from pathlib import Path
 
 from zeref.project.files import file_stamp
+from zeref.project.paths import AnyPath, as_path, read_bytes, upwards
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
 
 
-class Repository(namedtuple("Repository", "top private common")):
-    top: Path
-    """The root of the working tree."""
-    private: Path
-    """This worktree's own git directory."""
-    common: Path
-    """The git directory that all worktrees share."""
+class Repository:
+    def __init__(self, top: str, private: str, common: str) -> None:
+        self.top_text = top
+        self.private_text = private
+        self.common_text = common
+
+    @property
+    def top(self) -> Path:
+        """The root of the working tree."""
+        return as_path(self.top_text)
+
+    @property
+    def private(self) -> Path:
+        """This worktree's own git directory."""
+        return as_path(self.private_text)
+
+    @property
+    def common(self) -> Path:
+        """The git directory that all worktrees share."""
+        return as_path(self.common_text)
 
 
-def repository(start: Path) -> Repository | None:
-    for top in (start, *start.parents):
-        marker = top / ".git"
-        if marker.is_dir():
+def repository(start: AnyPath) -> Repository | None:
+    for top in upwards(start):
+        marker = os.path.join(top, ".git")
+        if os.path.isdir(marker):
             return Repository(top, marker, marker)
-        if marker.is_file():
-            private = (top / _line(marker).removeprefix("gitdir:").strip()).resolve()
-            return Repository(top, private, (private / _line(private / "commondir")).resolve())
+        if os.path.isfile(marker):
+            private = os.path.realpath(os.path.join(top, _line(marker).removeprefix("gitdir:").strip()))
+            common = os.path.realpath(os.path.join(private, _line(os.path.join(private, "commondir"))))
+            return Repository(top, private, common)
     return None
 
 
@@ -65,7 +84,7 @@ def settings_stamp(start: Path) -> str:
     return f"{digest} {time.time() // 3600}"
 
 
-def run(folder: Path, *arguments: str, stdin: bytes = b"", index: Path | None = None) -> bytes | None:
+def run(folder: AnyPath, *arguments: str, stdin: bytes = b"", index: Path | None = None) -> bytes | None:
     """The output of a git command; None if it fails, or git is not installed. `index` stands in for git's own."""
     import subprocess
 
@@ -78,8 +97,8 @@ def run(folder: Path, *arguments: str, stdin: bytes = b"", index: Path | None = 
     return done.stdout if done.returncode == 0 else None
 
 
-def _line(path: Path) -> str:
+def _line(path: AnyPath) -> str:
     try:
-        return path.read_text("utf-8", "replace").strip()
+        return read_bytes(path).decode(errors="replace").strip()
     except OSError:
         return ""

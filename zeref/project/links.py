@@ -6,7 +6,7 @@ from pathlib import Path
 from zeref.model.claims import FORMAT
 from zeref.model.errors import InputError
 from zeref.project.files import untracked_folder, write_atomic
-from zeref.project.locate import Place, is_memory, memory_in, personal_place
+from zeref.project.locate import Place, is_memory, memory_at, personal_place
 from zeref.project.trust import load_settings, save_settings
 
 PERSONAL = "personal"
@@ -50,14 +50,14 @@ def others(place: Place) -> dict[str, Place]:
 def planned(place: Place, path: Path, name: str | None) -> tuple[str, Place]:
     """The name and the memory of a new link to a project, or to its memory folder."""
     target = path.expanduser().resolve()
-    folder = memory_in(target) or (target if is_memory(target) else None)
-    if folder is None:
+    found = memory_at(target)
+    if found is None:
         raise InputError(f"There is no memory in {target}.", "Name a project in which `zeref init` has been run.")
-    if folder in (place.folder, personal_place().folder):
+    if found in (place, personal_place()):
         raise InputError("That memory is read here already.", "Name another project.")
     known = linked(place)
-    name_now = next((one for one, other in known.items() if other.folder == folder), None)
-    name = name or name_now or "-".join(re.findall(r"\w+", folder.parent.name))[:40]
+    name_now = next((one for one, other in known.items() if other == found), None)
+    name = name or name_now or "-".join(re.findall(r"\w+", found.root.name))[:40]
     if not re.fullmatch(_NAME, name) or name.lower() == PERSONAL:
         hint = f"Give --name up to 40 letters, digits, dots and dashes, other than `{PERSONAL}`."
         raise InputError("The link cannot have that name.", hint)
@@ -65,7 +65,7 @@ def planned(place: Place, path: Path, name: str | None) -> tuple[str, Place]:
         raise InputError(f"The name {name} is taken by {known[name].root}.", "Give another --name, or unlink that one.")
     if name_now is None and name not in known and len(known) >= MAX_LINKS:
         raise InputError(f"A project can have {MAX_LINKS} links.", "Take one away first: zeref unlink NAME")
-    return name, Place(folder)
+    return name, found
 
 
 def add(place: Place, name: str, other: Place) -> None:

@@ -20,7 +20,7 @@ _MOST_ASKED = 8
 
 def former_names(place: Place, path: str, named: Iterable[str]) -> list[str]:
     """What `path` was called before it, or a folder above it, was renamed. `named` are the paths that claims name."""
-    missing = [name for name in named if not os.path.lexists(os.path.join(place.root, name))]
+    missing = [name for name in named if not os.path.lexists(os.path.join(place.root_text, name))]
     names = []
     for old, new in _whereabouts(place, missing).items():
         if path == new or path.startswith(f"{new}/"):

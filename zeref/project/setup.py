@@ -66,7 +66,7 @@ def initialize(start: Path | None = None, privacy: str | None = None, views: str
     root = start.expanduser().resolve() if start else _project_root(Path.cwd().resolve())
     try:
         existing = memory_in(root)
-        place = Place(existing or _free_folder(root))
+        place = existing or Place(_free_folder(root))
         before = settings.load(place.folder) if existing else Config()
         config = before._replace(privacy=chosen.get("privacy", before.privacy), views=chosen.get("views", before.views))
         changes = [] if existing else [f"Created {place.folder.name}/."]
@@ -102,7 +102,7 @@ def problems(place: Place, config: Config) -> Iterator[tuple[str, str]]:
 
 
 def _project_root(start: Path) -> Path:
-    folders = search_path(start)
+    folders = [Path(folder) for folder in search_path(start)]
     top = folders[-1] if (folders[-1] / ".git").exists() else folders[0]
     return next((folder for folder in folders if memory_in(folder)), top)
 

@@ -49,10 +49,10 @@ def _local_history_left_behind(place: Place, repository: git.Repository) -> Iter
 
     It is not moved unasked, because other branches and worktrees may still have the project at its old path.
     """
-    new_home = home_in_git(repository, place.folder)
+    new_home = Path(home_in_git(repository, place.folder))
     own_files = {path.name for path in new_home.rglob("*.jsonl")}
     for old_folder in _earlier_folders(place, repository):
-        old_home = home_in_git(repository, old_folder)
+        old_home = Path(home_in_git(repository, old_folder))
         if is_memory(old_folder) or own_files.issuperset(path.name for path in old_home.rglob("*.jsonl")):
             continue
         old_name = old_folder.relative_to(repository.top).as_posix()

@@ -94,7 +94,7 @@ def _delete_derived(store: Store, options: Options) -> None:
     doomed = [
         *place.outbound.rglob("*"),
         *place.state.glob("vectors.db*"),
-        place.hook_summary,
+        Path(place.hook_summary_text),
         place.state / cache.NAME,
     ]
     doomed += [*place.folder.glob(f"*{TEMPORARY}"), *place.folder.glob(f"*/*{TEMPORARY}")]

@@ -5,19 +5,21 @@ from __future__ import annotations
 import json
 import os
 import re
-from pathlib import Path
 
 from zeref.model.errors import InputError, ZerefError
 from zeref.project.locate import Place, locate
+from zeref.project.paths import as_path, read_bytes, upwards
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from pathlib import Path
     from typing import Any
 
     from zeref.model.claims import Json
 
-_PACKAGED = Path(__file__).parent / "data"
-DATA = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[3] / "adapters"
+_PACKAGED = os.path.join(os.path.dirname(__file__), "data")
+_IN_CLONE = os.path.join(upwards(__file__)[4], "adapters")
+DATA = _PACKAGED if os.path.isdir(_PACKAGED) else _IN_CLONE
 MOMENTS = ("start", "prompt", "before", "after", "failed", "compact", "stop")
 _REPLY = (dict, str)
 _SHAPE: Json = {
@@ -66,28 +68,28 @@ def place_if_any(folder: str | os.PathLike[str] | None) -> Place | None:
 
 def sources(place: Place | None) -> dict[str, Path]:
     """A project cannot replace one of Zeref's own, which would let it write the replies of a user's own hooks."""
-    folders = [place.folder / "adapters", DATA] if place else [DATA]
+    folders = [place.folder / "adapters", as_path(DATA)] if place else [as_path(DATA)]
     return dict(sorted({path.stem.lower(): path for folder in folders for path in folder.glob("*.json")}.items()))
 
 
 def load(name: str, place: Place | None) -> Json:
     """The adapter of one harness, checked. Raises InputError if it is unknown or broken."""
-    own = DATA / f"{name}.json"
-    path = own if name.isalnum() and name.islower() and own.is_file() else sources(place).get(name)
+    own = _own_file(name)
+    path = own if _is_own(name) else sources(place).get(name)
     if path is None:
         raise InputError("There is no such harness.", f"Use one of: {', '.join(sources(place))}.")
     try:
         if path == own:
-            adapter: Json = json.loads(path.read_bytes())
+            adapter: Json = json.loads(read_bytes(path))
         else:
             from zeref.text import jsonc
 
             if not re.fullmatch(r"[a-z0-9][a-z0-9_-]*", name):
                 raise ValueError("its name may hold only letters, digits, - and _")
-            adapter = jsonc.load(path)
+            adapter = jsonc.load(as_path(path))
         _check(adapter, _SHAPE, "the file")
         if like := adapter.get("hooks", {}).get("like"):
-            if path == DATA / f"{like}.json" or like not in sources(None):
+            if path == _own_file(like) or not _is_own(like):
                 raise ValueError("`like` must name one of Zeref's own harnesses")
             theirs = load(like, None).get("hooks", {})
             dialect = {key: value for key, value in theirs.items() if key not in ("file", "yields_to")}
@@ -110,6 +112,14 @@ def fill(template: Any, **values: str) -> Any:
     if isinstance(template, str):
         return re.sub(r"\{(\w+)\}", lambda match: values.get(match[1], match[0]), template)
     return template
+
+
+def _own_file(name: str) -> str:
+    return os.path.join(DATA, f"{name}.json")
+
+
+def _is_own(name: str) -> bool:
+    return name.isalnum() and name.islower() and os.path.isfile(_own_file(name))
 
 
 def _check(value: Any, shape: Any, name: str) -> None:

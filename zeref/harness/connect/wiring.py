@@ -40,7 +40,7 @@ Part = tuple[str, Entry | Block]
 def parts(adapter: Json, place: Place) -> Iterator[Part]:
     yield from _instructions(adapter, place)
     if folder := adapter.get("skills"):
-        header, _, body = (DATA / "skills" / "zeref" / "SKILL.md").read_text("utf-8").partition("\n\n")
+        header, _, body = Path(DATA, "skills", "zeref", "SKILL.md").read_text("utf-8").partition("\n\n")
         yield f"{folder}/zeref/SKILL.md", Block(body, header + "\n")
     if "file" in adapter.get("hooks", {}):
         yield from _hooks(adapter, place)
@@ -138,5 +138,7 @@ def _plugin(adapter: Json, place: Place) -> Part:
     """One file: the function that calls the hook, and the harness's own part."""
     name = adapter["plugin"]["file"]
     commands = Commands(name, project_launcher(place))
-    shared, own = ((DATA / "plugin" / source).read_text("utf-8") for source in ("ask.js", adapter["plugin"]["source"]))
+    shared, own = (
+        Path(DATA, "plugin", source).read_text("utf-8") for source in ("ask.js", adapter["plugin"]["source"])
+    )
     return name, Block(fill(shared, hook=json.dumps(commands.hook_without_shell(adapter["name"]))) + "\n" + own)

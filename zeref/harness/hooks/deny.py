@@ -22,6 +22,7 @@ _CONFLICTS = (
     "Only a person rules on a conflict, so an agent does not change CONFLICTS.md. Show the user both sides and ask "
     "them to tick a box there. Until then the stored claim stands, and other work can go on."
 )
+_GUARDED = {"audit": _HISTORY, "local": _HISTORY, "CONFLICTS.md": _CONFLICTS}
 _PERSON = (
     "`zeref {}` needs a person, and --by is for a person to type. Tell the user what you would run and why, and let "
     "them run it in their own terminal. Other work can go on."
@@ -47,13 +48,12 @@ def of_writes(place: Place, written: Iterable[str], removed: Iterable[str] = ())
     changes = [(_real(path), False) for path in written] + [(_real(path), True) for path in removed]
     if not changes:
         return None
-    guarded = {place.folder / "audit": _HISTORY, place.folder / "local": _HISTORY}
-    guarded |= {place.folder / "CONFLICTS.md": _CONFLICTS}
+    guarded = {os.path.join(place.folder_text, name): reason for name, reason in _GUARDED.items()}
     outside = {settings_path(place): _PERSON.format("trust")}
-    if repository := git.repository(place.root):
-        outside[repository.common / "zeref"] = _HISTORY
+    if repository := git.repository(place.root_text):
+        outside[os.path.join(repository.common_text, "zeref")] = _HISTORY
     for path, reason in (guarded | outside).items():
-        real = _real(str(path))
+        real = _real(path)
         if any(one.startswith(real) or (whole and path in guarded and real.startswith(one)) for one, whole in changes):
             return reason
     return None

@@ -83,7 +83,7 @@ class Hook:
         elif not turn.began or (event.moment in ("start", "prompt") and not turn.has_acted):
             turn.begin()
         elif event.moment == "before" and event.role in ("edit", "shell"):
-            turn.keep_as_found(self.place.root, self._names(self._written())[:_MOST_FILES])
+            turn.keep_as_found(self.place.root_text, self._names(self._written())[:_MOST_FILES])
 
     def _written(self) -> list[str]:
         return self.event.paths if self.event.role == "edit" else self.effects.written + self.effects.removed
@@ -125,7 +125,7 @@ class Hook:
             lines += self._glance(lambda session: context.about_prompt(session, event.prompt, seen, loaded)) or []
         elif names:
             lines += self._glance(lambda session: context.about_files(session, names, _edit(event), seen, loaded)) or []
-        if (self.place.state / "past.db").exists():  # Asking the index for its path would import it.
+        if self._has_a_past():
             from zeref.harness.hooks.past import Teller
 
             lines += self._glance(Teller(event, names, seen, lines, opens_session=wants_hot).tell) or []
@@ -134,6 +134,10 @@ class Hook:
         if names and not self.missed_an_answer and (mark := self._settled_mark(names)):
             seen.claim([mark])
         return ""
+
+    def _has_a_past(self) -> bool:
+        """Asking the index for its path would import it."""
+        return os.path.exists(os.path.join(self.place.state_text, "past.db"))
 
     def _opens_files(self) -> bool:
         """A harness loads a folder's instructions when its own tools open a file there. A shell command does not."""
@@ -145,7 +149,7 @@ class Hook:
             return False
         if (mark := self._settled_mark(names)) and mark in self.seen:
             return False
-        if not self.began or (self.place.state / "past.db").exists() or personal_place().folder.is_dir():
+        if not self.began or self._has_a_past() or os.path.isdir(personal_place().folder_text):
             return True
         return any(self.summary.may_concern(self.place, name) for name in names)
 
@@ -153,7 +157,7 @@ class Hook:
         """Says that there is nothing more to tell about some files. It is made of all that could change that."""
         if not (self.memory_stamp and self.sources_stamp):
             return None
-        files = [(name, os.path.lexists(self.place.root / name)) for name in names]
+        files = [(name, os.path.lexists(os.path.join(self.place.root_text, name))) for name in names]
         edit = _edit(self.event) if any(waiting_mark(name) in self.seen for name in names) else ""
         call = (files, self._opens_files(), edit, self.seen.last(NEAR))
         return "settled:" + stamps.digest(self.memory_stamp, self.sources_stamp, call)
@@ -170,7 +174,7 @@ class Hook:
     def effects(self) -> Effects:
         from zeref.harness.hooks.shell_writes import Effects
 
-        return Effects(self.event.command, self.event.cwd, str(self.place.root))
+        return Effects(self.event.command, self.event.cwd, self.place.root_text)
 
     def _denial(self) -> str | None:
         from zeref.harness.hooks import deny
@@ -195,7 +199,7 @@ class Hook:
             return None
         from zeref.harness.hooks import enforcement
 
-        findings = enforcement.judge(self.summary.checks, self.event, effects, self._names, self.place.folder.name)
+        findings = enforcement.judge(self.summary.checks, self.event, effects, self._names, self.place.folder_name)
         if reason := enforcement.denial(findings):
             return reason
         self.seen.claim(f"{_OWED_WARNING}{finding.check.claim}" for finding in findings)
@@ -230,7 +234,7 @@ class Hook:
             self.turn.note_an_action(may_delete=event.role == "shell" or not all(map(os.path.exists, event.paths)))
         if "changed" not in self.work and event.error is None and event.role in ("edit", "shell"):
             names = self._names(self._written())
-            if any(not name.startswith(f"{self.place.folder.name}/") for name in names):
+            if any(not name.startswith(f"{self.place.folder_name}/") for name in names):
                 self.work.claim(["changed"])
         if event.role == "shell" and ("metadata" in self.allowed or "content" in self.allowed):
             from zeref.harness.activity.capture import capture
@@ -267,7 +271,7 @@ class Hook:
 
     def _names(self, paths: list[str]) -> list[str]:
         """The project's own names for those of some paths that lie in it."""
-        root = os.path.join(self.place.root, "")
+        root = os.path.join(self.place.root_text, "")
         spellings = (one for path in paths for one in (os.path.abspath(path), os.path.realpath(path)))
         return list(dict.fromkeys(one[len(root) :].replace(os.sep, "/") for one in spellings if one.startswith(root)))
 

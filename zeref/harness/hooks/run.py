@@ -7,11 +7,11 @@ silence and to the committed `hot.md` needs no library and no state. The modules
 
 from __future__ import annotations
 
+import codecs
 import json
 import os
 import sys
 from contextlib import suppress
-from pathlib import Path
 
 from zeref.harness.connect import catalog
 from zeref.harness.hooks import failures
@@ -56,7 +56,7 @@ def _idle_reply(harness: str, place: Place | None, payload: Json) -> str:
 
 def _parsed(data: bytes) -> Json | None:
     try:
-        payload = json.loads(data.decode("utf-8-sig", "replace"), strict=False)
+        payload = json.loads(data.removeprefix(codecs.BOM_UTF8).decode(errors="replace"), strict=False)
     except (ValueError, RecursionError):
         return None
     return payload if isinstance(payload, dict) else None
@@ -64,7 +64,7 @@ def _parsed(data: bytes) -> Json | None:
 
 def _place(folder: str | None, cwd: str) -> Place | None:
     """A user's own hooks run in every project, and most have no memory."""
-    for start in (Path(cwd), None):
+    for start in (cwd, None):
         with suppress(ZerefError):
             return locate(folder, start)
     return None

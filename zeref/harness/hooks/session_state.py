@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from zeref.project.locate import Place
+from zeref.project.paths import read_bytes
 
 MAX_SESSIONS = 200
 MAX_BYTES = 200_000
@@ -23,8 +24,8 @@ class Marks:
 
     def __init__(self, place: Place, *key: str) -> None:
         joined = "\0".join(key).encode()
-        self._folder = place.state / "sessions"
-        self._path = self._folder / f"{zlib.crc32(joined):08x}{zlib.adler32(joined):08x}"
+        self._folder = os.path.join(place.state_text, "sessions")
+        self._path = os.path.join(self._folder, f"{zlib.crc32(joined):08x}{zlib.adler32(joined):08x}")
         self.owners = self._read()
 
     def __contains__(self, mark: str) -> bool:
@@ -48,22 +49,23 @@ class Marks:
     def clear(self) -> None:
         self.owners = {}
         with suppress(OSError):
-            self._path.unlink()
+            os.unlink(self._path)
 
     def _read(self) -> dict[str, str]:
         owners: dict[str, str] = {}
         with suppress(OSError):
-            for line in self._path.read_bytes().decode(errors="replace").splitlines():
+            for line in read_bytes(self._path).decode(errors="replace").splitlines():
                 mark, _, token = line.partition(" ")
                 owners.setdefault(mark, token)
         return owners
 
     def _make_room(self) -> None:
-        if self._path.exists():
-            if self._path.stat().st_size > MAX_BYTES:
+        if os.path.exists(self._path):
+            if os.path.getsize(self._path) > MAX_BYTES:
                 self.clear()
             return
-        self._folder.mkdir(parents=True, exist_ok=True)
-        if len(paths := list(self._folder.iterdir())) >= MAX_SESSIONS:
+        os.makedirs(self._folder, exist_ok=True)
+        if len(paths := list(os.scandir(self._folder))) >= MAX_SESSIONS:
             for path in sorted(paths, key=os.path.getmtime)[: len(paths) - MAX_SESSIONS // 2]:
-                path.unlink(missing_ok=True)
+                with suppress(FileNotFoundError):
+                    os.unlink(path)

@@ -1,5 +1,6 @@
 """Telling, without opening the state, whether an answer that a hook has kept still holds."""
 
+import os
 import zlib
 
 from zeref.history.folders import TOO_FRESH, folder_stamps
@@ -14,18 +15,18 @@ def of_memory(place: Place, *, include_local: bool) -> str | None:
     folders = folder_stamps(Roots(place, local_only=False))
     if TOO_FRESH in folders.values():
         return None
-    return digest(include_local, file_stamp(f"{place.folder}/config.yaml"), sorted(folders.items()))
+    return digest(include_local, file_stamp(f"{place.folder_text}/config.yaml"), sorted(folders.items()))
 
 
 def of_other_sources(place: Place) -> str | None:
     """Changes with all else that is asked about a file: the user's own memory, the past, and git's renames."""
     personal = personal_place()
-    of_personal = of_memory(personal, include_local=False) if personal.folder.is_dir() else ""
+    of_personal = of_memory(personal, include_local=False) if os.path.isdir(personal.folder_text) else ""
     if of_personal is None:
         return None
-    files = [f"{personal.state}/zeref.db", f"{place.state}/past.db"]
-    if repository := git.repository(place.root):
-        files += [f"{repository.private}/index", f"{repository.private}/logs/HEAD"]
+    files = [f"{personal.state_text}/zeref.db", f"{place.state_text}/past.db"]
+    if repository := git.repository(place.root_text):
+        files += [f"{repository.private_text}/index", f"{repository.private_text}/logs/HEAD"]
     return digest(of_personal, *map(file_stamp, files))
 
 

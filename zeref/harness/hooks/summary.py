@@ -56,12 +56,12 @@ def summary_of(state: State) -> Summary:
 
 def load_summary(place: Place, stamp: str | None, ask_the_state: Callable[[], Summary | None]) -> Summary:
     """There are no rules while the state cannot answer, as in a fresh clone."""
-    with suppress(OSError, ValueError, KeyError, TypeError), open(place.hook_summary, "rb") as file:
+    with suppress(OSError, ValueError, KeyError, TypeError), open(place.hook_summary_text, "rb") as file:
         kept = json.loads(file.read())
         if stamp is not None and kept["stamp"] == [_LAYOUT, stamp]:
             return Summary(list(kept["checks"]), list(kept["command_cues"]), list(kept["paths"]))
     summary = ask_the_state()
     if summary is not None and stamp is not None:
         with suppress(OSError):
-            write_atomic(place.hook_summary, json.dumps({"stamp": [_LAYOUT, stamp], **vars(summary)}).encode())
+            write_atomic(place.hook_summary_text, json.dumps({"stamp": [_LAYOUT, stamp], **vars(summary)}).encode())
     return summary or Summary([], [], [""])

@@ -5,7 +5,6 @@ import time
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
 
 from zeref.harness.hooks.session_state import Marks
 from zeref.project import git
@@ -38,7 +37,7 @@ class Turn:
     def note_an_action(self, *, may_delete: bool) -> None:
         self._marks.claim([f"acted:{self.began}", *([f"deleting:{self.began}"] if may_delete else [])])
 
-    def keep_as_found(self, root: Path, names: Iterable[str]) -> None:
+    def keep_as_found(self, root: str, names: Iterable[str]) -> None:
         """Have git store the files that may hold uncommitted work, before the agent first writes to them."""
         for name in names:
             if not self.as_found(name) and self._may_hold_earlier_work(root, name):
@@ -55,10 +54,11 @@ class Turn:
     def _key(self, name: str) -> str:
         return f"found:{self.began}:{zlib.crc32(os.fsencode(name)):08x}:"
 
-    def _may_hold_earlier_work(self, root: Path, name: str) -> bool:
+    def _may_hold_earlier_work(self, root: str, name: str) -> bool:
         """Whether it was written after the last commit or checkout, and before this turn. That costs no process."""
         if repository := git.repository(root):
             with suppress(OSError, ValueError):
-                head_moved, status = (repository.private / "logs" / "HEAD").stat().st_mtime, (root / name).stat()
+                head_moved = os.path.getmtime(os.path.join(repository.private_text, "logs", "HEAD"))
+                status = os.stat(os.path.join(root, name))
                 return head_moved <= status.st_mtime < self.began and status.st_size <= _LARGEST_FILE
         return False

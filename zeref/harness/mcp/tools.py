@@ -79,7 +79,7 @@ _COMPARE = schema(ids=TEXTS, contradicts=FLAG, compatible=FLAG, limit=COUNT | {"
 
 def served_place(folder: str | None) -> Place:
     """A client may start a server anywhere. Outside every repository, the project is the one that holds this Zeref."""
-    clone = Path(bootstrap.CLONE)
+    clone = bootstrap.CLONE
     try:
         return locate(folder)
     except ZerefError:

@@ -1,0 +1,33 @@
+"""Paths as text, for the modules that a hook with nothing to say runs. Importing `pathlib` would add a sixth to it.
+
+A name that ends in `_text` is such a path. All other code uses `Path`.
+"""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+
+AnyPath = str | os.PathLike[str]
+
+
+def as_path(path: AnyPath) -> Path:
+    from pathlib import Path
+
+    return Path(path)
+
+
+def upwards(start: AnyPath) -> list[str]:
+    """A folder, and then each folder above it."""
+    folders = [os.fspath(start)]
+    while (above := os.path.dirname(folders[-1])) != folders[-1]:
+        folders.append(above)
+    return folders
+
+
+def read_bytes(path: AnyPath) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()
