@@ -40,6 +40,17 @@ def test_files_that_disagree_are_shown_to(project):
     assert "2 stored, 0 duplicate, 1 conflicting, 0 refused, 0 skipped." in told
 
 
+def test_a_long_imported_line_is_halted_by_a_short_claim_among_many(project):
+    project.store("Orders are stored in PostgreSQL")
+    others = "".join(f"- Orders of kind k{n}x are checked by the w{n}x job\n" for n in range(60))
+    line = (
+        "- Orders are stored in MySQL, so that the reporting team can query last night's replica with its own tools\n"
+    )
+    project.write("CLAUDE.md", f"## Jobs\n\n{others}\n## Storage\n\n{line}")
+
+    assert bring(project, "CLAUDE.md").conflict == 1
+
+
 def test_an_activity_in_a_list_is_not_held_against_a_rule_under_another_heading(project):
     project.write(
         "CLAUDE.md",
