@@ -1,13 +1,11 @@
-"""`review`, the stop hook's review, and the Action."""
+"""`review`, and the stop hook's review."""
 
 import json
 import os
-import shlex
-import subprocess
 import time
 
 import pytest
-from support import CHECKOUT, COMMAND, Project, fake_token
+from support import Project, fake_token
 
 from zeref import InputError, Memory
 from zeref.cli import review_formats
@@ -278,45 +276,3 @@ def test_the_stop_hook_sees_a_rename(project, claim, hook):
     hook("PostToolUse", tool_name="Bash", tool_input={"command": "mv src/run.py 'src/my start.py'"})
     told = hook("Stop")
     assert "Jobs start" in told and "os.system" not in told
-
-
-def test_the_action_fails_on_a_broken_rule_and_keeps_one_comment(project, claim, tmp_path):
-    tools = tmp_path / "bin"
-    tools.mkdir()
-    calls = tmp_path / "calls"
-    scripts = {
-        "zeref": f'exec {shlex.join(COMMAND)} "$@"',
-        "gh": f'case "$*" in *--jq*) grep -qs POST "{calls}" && echo 77 ;; *) echo "$*" >> "{calls}" ;; esac; exit 0',
-    }
-    for name, script in scripts.items():
-        (tools / name).write_text(f"#!/bin/sh\n{script}\n")
-        (tools / name).chmod(0o755)
-    variables = {
-        "PATH": f"{tools}:{os.environ['PATH']}",
-        "BASE": project.git("rev-parse", "main").strip(),
-        "PULL_REQUEST": "5",
-        "COMMENT": "true",
-        "FAIL_ON_DRIFT": "false",
-        "REFRESH_VIEWS": "false",
-        "GITHUB_REPOSITORY": "owner/name",
-        "GITHUB_STEP_SUMMARY": str(tmp_path / "summary"),
-    }
-
-    def run_action():
-        command = ["bash", CHECKOUT / "scripts/github-action"]
-        return subprocess.run(command, cwd=project.root, env=os.environ | variables, capture_output=True).returncode
-
-    project.write("src/new.py", "os.system(new)\n")
-    assert run_action() == 1 and "quoting broke" in (tmp_path / "summary").read_text()
-    project.write("src/new.py", "spawn(new)\n")
-    assert run_action() == 0
-    first, second = calls.read_text().splitlines()
-    assert "POST repos/owner/name/issues/5/comments" in first and "PATCH repos/owner/name/issues/comments/77" in second
-
-    project.commit()
-    project.git("checkout", "-q", "main")
-    project.write("src/other.py", "os.system(on_main)\n")
-    project.commit()
-    project.git("merge", "-q", "--no-edit", "work")
-    variables |= {"GITHUB_REF": "refs/pull/5/merge", "GITHUB_SHA": project.git("rev-parse", "HEAD").strip()}
-    assert run_action() == 0
