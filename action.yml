@@ -41,6 +41,7 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       env:
         BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         PULL_REQUEST: ${{ github.event.pull_request.number }}
         COMMENT: ${{ inputs.comment }}
         FAIL_ON_DRIFT: ${{ inputs.fail-on-drift }}

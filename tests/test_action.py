@@ -81,3 +81,11 @@ def test_what_the_target_has_gained_since_is_not_held_against_a_pull_request(pro
     project.commit()
     project.git("merge", "-q", "--no-edit", "work")
     assert action.run(GITHUB_REF="refs/pull/5/merge", GITHUB_SHA=project.git("rev-parse", "HEAD").strip()) == 0
+
+
+def test_the_first_push_of_a_branch_is_held_against_the_default_branch(project, action):
+    project.git("update-ref", "refs/remotes/origin/main", "main")
+    project.write("src/new.py", "spawn(new)\n")
+    project.commit()
+    assert action.run(BASE="0" * 40, PULL_REQUEST="") == 0
+    assert action.run(BASE="0" * 40, PULL_REQUEST="", GITHUB_REF_NAME="main") == 1
