@@ -89,3 +89,9 @@ def test_the_first_push_of_a_branch_is_held_against_the_default_branch(project, 
     project.commit()
     assert action.run(BASE="0" * 40, PULL_REQUEST="") == 0
     assert action.run(BASE="0" * 40, PULL_REQUEST="", GITHUB_REF_NAME="main") == 1
+
+
+def test_a_review_that_cannot_run_says_so_in_the_comment(project, action):
+    project.write("memory/config.yaml", "{[")
+    assert action.run() == 1 and "The review could not run" in action.comment()
+    assert "Drift could not be checked" in action.comment()
