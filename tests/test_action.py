@@ -5,6 +5,7 @@ import shlex
 import subprocess
 
 import pytest
+from markdown_it import MarkdownIt
 from support import CHECKOUT, COMMAND
 
 GH = """
@@ -89,6 +90,26 @@ def test_the_first_push_of_a_branch_is_held_against_the_default_branch(project, 
     project.commit()
     assert action.run(BASE="0" * 40, PULL_REQUEST="") == 0
     assert action.run(BASE="0" * 40, PULL_REQUEST="", GITHUB_REF_NAME="main") == 1
+
+
+def test_a_line_that_has_drifted_mentions_nobody(project, action):
+    project.write("AGENTS.md", "Ask @octocat before you change `src/run.py` (see #12).\n")
+    project.commit()
+    project.git("mv", "src/run.py", "src/start.py")
+    project.git("commit", "-qm", "Rename it for @hubot (#13)")
+    assert action.run() == 0 and action.run(FAIL_ON_DRIFT="true") == 1
+
+    inline = [child for token in MarkdownIt().parse(action.comment()) for child in token.children or ()]
+    outside_code = "".join(child.content for child in inline if child.type != "code_inline")
+    assert "@octocat" in action.comment() and not set("@#") & set(outside_code)
+
+
+def test_a_comment_that_is_too_long_is_cut_between_lines_and_says_so(project, action):
+    project.write("AGENTS.md", "".join(f"- Step {n} is in `src/run.py` {'é ' * 60}\n" for n in range(100)))
+    project.commit()
+    project.git("rm", "-q", "src/run.py")
+    action.run()
+    assert action.comment().endswith("`\n\n… The rest is left out.\n")
 
 
 def test_a_review_that_cannot_run_says_so_in_the_comment(project, action):

@@ -237,7 +237,7 @@ def test_the_command_needs_no_memory_and_writes_only_with_fix(repository):
     assert (found["file"], found["line"], found["commit"]) == ("AGENTS.md", 1, commit)
     assert (found["reason"], found["suggestion"]) == ("docs/setup.md is gone", "docs/install.md")
     assert run["results"][0]["locations"][0]["physicalLocation"]["region"] == {"startLine": 1}
-    assert "docs/install.md" in markdown and "<b>" not in markdown
+    assert "docs/install.md" in markdown and "`Read docs/setup.md <b>now</b> " in markdown
     assert fake_token() not in markdown + found["text"]
     assert not repository.git("status", "--porcelain")
     assert "+Read docs/install.md" in repository.run("drift", "--fix", ok=[1]).stdout

@@ -144,7 +144,7 @@ def _diff(edits: list["Edit"]) -> Iterator[str]:
 
 
 def _markdown(findings: list["Finding"], edits: list["Edit"]) -> Iterator[str]:
-    from zeref.views.render.lines import escape
+    from zeref.views.render.lines import code_span
 
     fixed = {f"{edit.file}:{edit.line}" for edit in edits}
     yield "## Drift"
@@ -154,9 +154,9 @@ def _markdown(findings: list["Finding"], edits: list["Edit"]) -> Iterator[str]:
     for place, group in groupby(findings, _place):
         on_line = list(group)
         mark = " (fixed)" if place in fixed else ""
-        yield f"- **{escape(place)}**{mark}: {escape(_shortened(on_line[0].text))}"
+        yield f"- **{code_span(place)}**{mark}: {code_span(_shortened(on_line[0].text))}"
         for finding in on_line:
-            yield f"  - {escape(finding.loss.with_commit)}"
+            yield f"  - {code_span(finding.loss.with_commit)}"
 
 
 def _sarif(findings: list["Finding"]) -> str:

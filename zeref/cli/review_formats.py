@@ -11,7 +11,7 @@ from zeref.model.rules import options_of, rule_from
 from zeref.project import git
 from zeref.project.locate import Place
 from zeref.rules.judge import EXCEPTION, Finding, what_breaks_it
-from zeref.views.render.lines import counted, plain
+from zeref.views.render.lines import code_span, counted, plain
 
 MAX_COMMENT_BYTES = 60_000
 """GitHub takes 65,536 characters."""
@@ -41,8 +41,8 @@ def as_text(review: Review) -> str:
 
 
 def as_markdown(review: Review) -> str:
-    parts = ["## Zeref review", _verdict(review, _code), *map(_code, review.caveats)]
-    sections = _sections(review, lambda text: _code(_clipped(text)))
+    parts = ["## Zeref review", _verdict(review, code_span), *map(code_span, review.caveats)]
+    sections = _sections(review, lambda text: code_span(_clipped(text)))
     for title, entries, _ in sections:
         room, shown = MAX_COMMENT_BYTES // (len(sections) + 1), []
         for entry in entries[:_IN_A_COMMENT]:
@@ -188,15 +188,6 @@ def _verdict(review: Review, quote: Quote) -> str:
     outcome = f"{counted(broken, 'rule')} broken" if broken else "no rule is broken"
     stale = f", and {counted(len(review.stale), 'claim')} made stale" if review.stale else ""
     return f"{counted(review.files, 'file')} changed since {quote(review.base)}: {outcome}{stale}."
-
-
-def _code(text: str) -> str:
-    """A host reads no mention, link, emoji or HTML inside a code span."""
-    line = plain(text)
-    fence = "`"
-    while fence in line:
-        fence += "`"
-    return f"{fence} {line} {fence}" if "`" in line else f"`{line}`"
 
 
 def _clipped(text: str, longest: int = _LONGEST_QUOTE) -> str:

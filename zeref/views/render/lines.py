@@ -31,6 +31,15 @@ def escape(text: str) -> str:
     return re.sub(f"{_SPAN}|{_MARKUP}", _escaped, plain(text))
 
 
+def code_span(text: str) -> str:
+    """Text on one line, for a comment. A host reads no mention, link, emoji or HTML inside a code span."""
+    line = plain(text)
+    fence = "`"
+    while fence in line:
+        fence += "`"
+    return f"{fence} {line} {fence}" if "`" in line else f"`{line}`"
+
+
 def claim_line(claim: Claim, *, brief: bool = False) -> str:
     return f"- `{claim.id}` {describe(claim, brief=brief)}"
 
