@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 from markdown_it import MarkdownIt
+from ruamel.yaml import YAML
 from support import CHECKOUT, COMMAND
 
 GH = """
@@ -116,3 +117,9 @@ def test_a_review_that_cannot_run_says_so_in_the_comment(project, action):
     project.write("memory/config.yaml", "{[")
     assert action.run() == 1 and "The review could not run" in action.comment()
     assert "Drift could not be checked" in action.comment()
+
+
+def test_each_hook_for_pre_commit_runs_once_in_a_commit():
+    """A hook that names no stage runs in every stage that is installed, such as that of the commit's message."""
+    for hook in YAML(typ="safe").load(CHECKOUT / ".pre-commit-hooks.yaml"):
+        assert set(hook["stages"]) - {"pre-push", "manual"} == {"pre-commit"}
