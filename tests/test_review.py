@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import time
 
 import pytest
@@ -119,6 +120,26 @@ def test_a_rule_of_the_base_counts_unless_a_person_lifted_it(project, claim):
     assert not found.violations and [(one["change"], one["by"]) for one in found.memory["rules"]] == [
         ("lifted", "Tester")
     ]
+
+
+def test_what_a_merge_brings_in_is_not_held_against_whoever_concludes_it(project, claim):
+    project.write("notes.txt", "ours\n")
+    project.commit()
+    project.git("checkout", "-q", "main")
+    project.write("notes.txt", "theirs\n")
+    project.write("src/other.py", "os.system(on_main)\n")
+    project.store("Builds run nightly")
+    project.commit()
+    project.git("checkout", "-q", "work")
+    subprocess.run(["git", "merge", "main"], cwd=project.root, capture_output=True)
+    project.write("notes.txt", "both\n")
+    project.write("src/new.py", "os.system(while_merging)\n")
+    project.store("Menus are printed weekly")
+    project.git("add", "-A")
+
+    for found in (review(project, staged=True), review(project), review(project, "main", staged=True)):
+        assert places(found) == [("src/new.py", 1)]
+        assert [one["text"] for one in found.memory["added"]] == ["Menus are printed weekly"]
 
 
 def test_every_exception_is_listed(project, claim):

@@ -21,7 +21,7 @@ _PLAIN_OUTPUT = ("--no-color", "--no-ext-diff", "--no-textconv", "--submodule=sh
 
 class Base(NamedTuple):
     id: str
-    """A commit, or the empty tree before the first commit."""
+    """A commit or a tree, such as the empty one before the first commit."""
     name: str
     caveat: str | None = None
 
@@ -33,13 +33,17 @@ def find_base(root: Path, name: str | None, *, staged: bool) -> Base:
     has_commits = _commit(root, "HEAD") is not None
     if (name is None and not has_commits) or (name and not name.strip("0")):  # Hosts give zeros for a first push.
         return Base(_text(root, "hash-object", "-t", "tree", "--stdin"), "the start")
+    merged_in = _commit(root, "MERGE_HEAD") if git.is_midway(root) else None
+    if merged_in and staged and name is None and (tree := _as_git_merged_it(root)):
+        return Base(tree, "the merge")
     is_shallow = _text(root, "rev-parse", "--is-shallow-repository") == "true"
     named = name or ("HEAD" if staged else _default_branch(root))
     tip = _commit(root, named)
     if tip is None:
         remedy = "This clone is shallow: git fetch --unshallow" if is_shallow else "Fetch it, or name another."
         raise InputError("The base is no branch or commit that git knows here.", remedy)
-    if fork := _text(root, "merge-base", tip, "HEAD"):
+    parents = ["HEAD", merged_in] if merged_in else ["HEAD"]
+    if fork := _text(root, "merge-base", tip, *parents):
         if is_shallow and name is None and not staged and fork == _commit(root, "HEAD"):
             return Base(fork, named, "This clone is shallow, so only what is not committed was reviewed.")
         return Base(fork, named)
@@ -169,6 +173,11 @@ def _versions(root: Path, old_blob: str, path: str, *, staged: bool) -> tuple[st
 
 def _stored(root: Path, blob: str) -> str:
     return (git.run(root, "cat-file", "blob", blob) or b"").decode("utf-8-sig", "replace")
+
+
+def _as_git_merged_it(root: Path) -> str:
+    """The tree that a stopped merge left, with its conflict markers. Only git's default strategy keeps one."""
+    return _text(root, "rev-parse", "--quiet", "--verify", "AUTO_MERGE")
 
 
 def _default_branch(root: Path) -> str:
