@@ -142,6 +142,15 @@ def test_what_a_merge_brings_in_is_not_held_against_whoever_concludes_it(project
         assert [one["text"] for one in found.memory["added"]] == ["Menus are printed weekly"]
 
 
+def test_a_claim_that_names_and_cites_what_changed_is_listed_once(project):
+    project.write("jobs/nightly.py", "WAIT = 5\n")
+    stale = project.store("The nightly job is `jobs/nightly.py`", evidence="jobs/nightly.py:1")
+    base = project.commit()
+    project.git("rm", "-q", "jobs/nightly.py")
+    shown = review_formats.as_text(review(project, base)).partition("Decisions and")[0]
+    assert shown.count(stale) == 1 and shown.count("is gone") == 1
+
+
 def test_every_exception_is_listed(project, claim):
     project.write("src/old.py", f"os.system(a)  # zeref: allow {claim} it predates spawn\n")
     base = project.commit()

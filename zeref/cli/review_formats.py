@@ -68,7 +68,7 @@ def as_sarif(review: Review, version: str, place: Place) -> str:
         results.append(sarif.Result(check.claim, plain(check.text), _level(finding), message, file, finding.line))
     for claim in review.stale:
         file, line = _cited_place(claim, place)
-        reasons = "; ".join(_reasons(claim))
+        reasons = _reasons(claim)
         message = plain(f"This change makes a claim stale: {reasons}. {_stated(claim.id, claim.text, None, _clipped)}")
         results.append(sarif.Result("stale", "A claim holds for the code.", "warning", message, folder + file, line))
     return sarif.render(results, version)
@@ -134,8 +134,8 @@ def _by_reason(stale: Sequence[Claim], quote: Quote) -> list[str]:
     """One rename can make dozens of claims stale. Those that bind come first."""
     groups: dict[str, list[str]] = {}
     for claim in sorted(stale, key=lambda claim: not claim.binding):
-        for reason in _reasons(claim):
-            groups.setdefault(reason, []).append(f"{claim.id} {quote(_clipped(claim.text, _LONGEST_STALE_QUOTE))}")
+        stated = f"{claim.id} {quote(_clipped(claim.text, _LONGEST_STALE_QUOTE))}"
+        groups.setdefault(_reasons(claim), []).append(stated)
     entries = []
     for reason, claims in groups.items():
         more = [f"… and {counted(len(claims) - _WITH_ONE_REASON, 'more claim')}"] if claims[_WITH_ONE_REASON:] else []
@@ -143,12 +143,14 @@ def _by_reason(stale: Sequence[Claim], quote: Quote) -> list[str]:
     return entries
 
 
-def _reasons(claim: Claim) -> list[str]:
-    changed = [item for item in claim.evidence if item.state in STALE_STATES]
-    return [
-        *(reason for reason in claim.stale_reasons if reason != EVIDENCE_CHANGED),
-        *(f"{item.ref} {'is gone' if item.state == 'missing' else 'has changed'}" for item in changed),
-    ]
+def _reasons(claim: Claim) -> str:
+    """A file that the claim both names and cites is said to be gone once."""
+    reasons = [reason for reason in claim.stale_reasons if reason != EVIDENCE_CHANGED]
+    for item in claim.evidence:
+        is_said = any(reason.startswith(f"{target_of(item.ref)} is gone") for reason in reasons)
+        if item.state in STALE_STATES and not is_said:
+            reasons.append(f"{item.ref} {'is gone' if item.state == 'missing' else 'has changed'}")
+    return "; ".join(reasons)
 
 
 def _stated(claim_id: str, text: str, why: str | None, quote: Quote) -> str:
