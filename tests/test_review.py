@@ -142,6 +142,18 @@ def test_what_a_merge_brings_in_is_not_held_against_whoever_concludes_it(project
         assert [one["text"] for one in found.memory["added"]] == ["Menus are printed weekly"]
 
 
+def test_one_long_document_does_not_crowd_out_the_other_decisions(project, claim):
+    style = "".join(f"- Always spell w{n}x in full\n" for n in range(30))
+    project.write("src/AGENTS.md", f"# The guide\n\n## Style\n\n{style}")
+    project.run("import", "src/AGENTS.md")
+    base = project.commit()
+    project.write("src/new.py", "ready = True\n")
+    found = review(project, base)
+    assert len(found.applies) == 31
+    for shown in (review_formats.as_text(found), review_formats.as_markdown(found)):
+        assert "Start programs with spawn" in shown and "21 more" in shown and "The guide" not in shown
+
+
 def test_a_claim_that_names_and_cites_what_changed_is_listed_once(project):
     project.write("jobs/nightly.py", "WAIT = 5\n")
     stale = project.store("The nightly job is `jobs/nightly.py`", evidence="jobs/nightly.py:1")

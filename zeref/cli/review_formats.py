@@ -28,11 +28,12 @@ class _Section(NamedTuple):
     entries: Sequence[str]
     count_of_claims: int = 0
     """Where an entry has several."""
+    most_in_a_comment: int = _IN_A_COMMENT
 
 
 def as_text(review: Review) -> str:
     lines = []
-    for title, entries, count in _sections(review, lambda text: plain(_clipped(text))):
+    for title, entries, count, _ in _sections(review, lambda text: plain(_clipped(text))):
         lines += [f"{title} ({count or len(entries):,})", *(_indented(entry, "  ") for entry in entries[:_ON_A_SCREEN])]
         if entries[_ON_A_SCREEN:]:
             lines.append(f"  … and {len(entries) - _ON_A_SCREEN:,} more, which --json lists.")
@@ -43,9 +44,9 @@ def as_text(review: Review) -> str:
 def as_markdown(review: Review) -> str:
     parts = ["## Zeref review", _verdict(review, code_span), *map(code_span, review.caveats)]
     sections = _sections(review, lambda text: code_span(_clipped(text)))
-    for title, entries, _ in sections:
+    for title, entries, _, most in sections:
         room, shown = MAX_COMMENT_BYTES // (len(sections) + 1), []
-        for entry in entries[:_IN_A_COMMENT]:
+        for entry in entries[:most]:
             room -= len(entry.encode(errors="replace")) + 20
             if room > 0:
                 shown.append("- " + entry.replace("\n", "\n  - "))
@@ -94,13 +95,14 @@ def _sections(review: Review, quote: Quote) -> list[_Section]:
     active = [finding for finding in review.violations if finding.check.active]
     proposed = [finding for finding in review.violations if not finding.check.active]
     exceptions = [_exception(finding, is_new, quote) for finding, is_new in review.exceptions]
+    applying = [_claim(claim, quote) for claim in review.applies]
     sections = [
         _Section("Rules broken", _by_claim(active, quote)),
         _Section("Proposed rules that it would break", _by_claim(proposed, quote)),
         _Section("Made stale", _by_reason(review.stale, quote), len(review.stale)),
         _Section("What it does to the memory", list(_memory(review.memory, quote))),
         _Section("Exceptions to rules", exceptions),
-        _Section("Decisions and dead ends for these files", [_claim(claim, quote) for claim in review.applies]),
+        _Section("Decisions and dead ends for these files", applying, most_in_a_comment=_ON_A_SCREEN),
     ]
     return [section for section in sections if section.entries]
 

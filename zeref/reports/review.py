@@ -1,11 +1,13 @@
 """`review`: one change, held against the memory."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from zeref.evidence.staleness import Staleness
 from zeref.history.locations import TRACKED
+from zeref.model import origins
 from zeref.model.claims import Claim, Json, target_of
 from zeref.model.events import Confirmed, Recorded
 from zeref.project import scope
@@ -23,6 +25,7 @@ from zeref.store.store import Store
 
 Scrub = Callable[[str], str]
 _KINDS_THAT_APPLY = ("lesson", "constraint", "decision")
+_FIRST_OF_A_DOCUMENT = 3
 
 
 class Excepted(NamedTuple):
@@ -112,7 +115,23 @@ def _applying(state: State, changes: Sequence[FileChange]) -> list[Claim]:
         is_imported = state.source_of(claim.id) is not None
         if (found := next(_closeness(claim, paths, is_imported=is_imported), None)) is not None:
             closeness[claim] = found
-    return sorted(closeness, key=lambda claim: (_KINDS_THAT_APPLY.index(claim.kind), -closeness[claim]))
+    ranked = sorted(closeness, key=lambda claim: (_KINDS_THAT_APPLY.index(claim.kind), -closeness[claim]))
+    return _with_long_documents_last(state, ranked)
+
+
+def _with_long_documents_last(state: State, ranked: Sequence[Claim]) -> list[Claim]:
+    """The first few claims of each imported document keep their rank, and its others follow all the rest."""
+    first, last = [], []
+    taken: Counter[str] = Counter()
+    for claim in ranked:
+        source = state.source_of(claim.id)
+        document = origins.parse(source).key if source else claim.id
+        taken[document] += 1
+        if taken[document] <= _FIRST_OF_A_DOCUMENT:
+            first.append(claim)
+        else:
+            last.append(claim)
+    return [*first, *last]
 
 
 def _closeness(claim: Claim, paths: dict[str, None], *, is_imported: bool) -> Iterator[int]:
