@@ -134,6 +134,14 @@ def test_a_pair_that_contradicts_comes_back_as_a_conflict(project):
     assert len(project.texts()) == 1
 
 
+def test_the_conflict_that_an_answer_raises_is_asked_next(project):
+    add_pairs(project, 2)
+    with Terminal(project, "triage") as terminal:
+        terminal.until(PROMPT)
+        terminal.press("x")
+        assert "[s] keep stored" in terminal.until(PROMPT)
+
+
 def test_a_side_that_has_ended_is_marked_and_cannot_be_kept(project):
     add_conflicts(project, 1)
     project.memory.retract(project.memory.list()[0].id, by="Tester")

@@ -61,6 +61,7 @@ class _Triage:
         self._reason: str | None = None
         self._skipped: set[tuple[str, ...]] = set()
         self._answered = 0
+        self._has_raised_a_conflict = False
 
     def run(self) -> None:
         items = self._deciding.waiting()
@@ -79,7 +80,11 @@ class _Triage:
         click.echo(f"\n{self._answered:,} answered. {rest}")
 
     def _go_through(self, items: list[Waiting]) -> None:
-        """An answer may settle a later item, and may raise a new one, which the next round takes."""
+        """An answer may settle a later item, and may raise a new one, which the next round takes.
+
+        A new conflict ends the round, so that it is asked while the person has its claims in mind.
+        """
+        self._has_raised_a_conflict = False
         for index, listed in enumerate(items):
             item = self._deciding.as_it_stands(listed)
             if item is None:
@@ -92,6 +97,8 @@ class _Triage:
                 self._answered += 1
             else:
                 self._skipped.add(item.key)
+            if self._has_raised_a_conflict:
+                return
 
     def _ask(self, item: Waiting) -> bool:
         """Whether the person answered. An answer that is refused is asked for again."""
@@ -159,6 +166,7 @@ class _Triage:
         result = self._memory.edit(claim.id, text=text, why=self._reason or claim.why, by=self._person, confirm=True)
         if result.outcome == "refused":
             raise RefusedError(f"The {result.guard} guard refuses that. {result.reason}")
+        self._has_raised_a_conflict = result.conflict is not None
         return "That contradicts another claim, so a conflict follows." if result.conflict else "Replaced."
 
     def _retract(self, claim: Claim) -> str:
@@ -180,6 +188,7 @@ class _Triage:
 
     def _compare(self, one: Claim, other: Claim, *, contradicts: bool) -> str:
         self._memory.compare(one.id, other.id, contradicts=contradicts)
+        self._has_raised_a_conflict = contradicts
         return "A conflict follows." if contradicts else "Both stay."
 
 
