@@ -142,6 +142,21 @@ def test_the_conflict_that_an_answer_raises_is_asked_next(project):
         assert "[s] keep stored" in terminal.until(PROMPT)
 
 
+def test_a_claim_whose_conflict_was_skipped_is_offered_only_answers_that_work(project):
+    add_stale(project, 1)
+    add_pairs(project, 1)
+    stale, paired = (item["claims"][0]["id"] for item in project.json("triage"))
+    for number, claim in enumerate((stale, paired)):
+        project.memory.compare(claim, project.store(f"Opposite o{number}x"), contradicts=True)
+    screens = []
+    with Terminal(project, "triage") as terminal:
+        while (screen := terminal.until(PROMPT, END)).endswith(PROMPT):
+            screens.append(screen)
+            terminal.press(" ")
+    shown = "".join(screens)
+    assert "[c] confirm" in shown and "[b] both hold" in shown and "[e]" not in shown and "[1]" not in shown
+
+
 def test_a_side_that_has_ended_is_marked_and_cannot_be_kept(project):
     add_conflicts(project, 1)
     project.memory.retract(project.memory.list()[0].id, by="Tester")

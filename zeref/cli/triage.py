@@ -32,6 +32,8 @@ class _Answer(NamedTuple):
     label: str
     act: Callable[[], str | None]
     """Returns what it did, or None if the person has backed out."""
+    needs_a_ruling_first: bool = False
+    """Whether it is refused for a claim that is in an open conflict."""
 
 
 @command
@@ -103,6 +105,9 @@ class _Triage:
     def _ask(self, item: Waiting) -> bool:
         """Whether the person answered. An answer that is refused is asked for again."""
         answers = self._answers(item)
+        if item.kind in ("stale", "pair") and any(claim.disputed for claim in item.claims):
+            answers = {key: answer for key, answer in answers.items() if not answer.needs_a_ruling_first}
+            click.echo("  A claim here is in an open conflict, so it cannot be reworded or merged before the ruling.")
         takes_a_reason = item.kind in ("conflict", "stale")
         choices = [f"[{key}] {answer.label}" for key, answer in answers.items()]
         others = [*([f"[{_REASON}] give a reason first"] if takes_a_reason else []), "[space] skip", f"[{_QUIT}] quit"]
@@ -135,7 +140,7 @@ class _Triage:
         if item.kind == "stale":
             return {
                 "c": _Answer("confirm: it still holds", partial(self._confirm, claim)),
-                "e": _Answer("replace its words", partial(self._replace, claim)),
+                "e": _Answer("replace its words", partial(self._replace, claim), needs_a_ruling_first=True),
                 "r": _Answer("retract", partial(self._retract, claim)),
             }
         if item.kind == "rule":
@@ -145,8 +150,8 @@ class _Triage:
             }
         other = item.claims[1]
         return {
-            "1": _Answer("same, keep 1", partial(self._merge, claim, other)),
-            "2": _Answer("same, keep 2", partial(self._merge, other, claim)),
+            "1": _Answer("same, keep 1", partial(self._merge, claim, other), needs_a_ruling_first=True),
+            "2": _Answer("same, keep 2", partial(self._merge, other, claim), needs_a_ruling_first=True),
             "b": _Answer("both hold", partial(self._compare, claim, other, contradicts=False)),
             "x": _Answer("they contradict", partial(self._compare, claim, other, contradicts=True)),
         }
