@@ -157,6 +157,25 @@ def test_a_claim_whose_conflict_was_skipped_is_offered_only_answers_that_work(pr
     assert "[c] confirm" in shown and "[b] both hold" in shown and "[e]" not in shown and "[1]" not in shown
 
 
+@pytest.mark.parametrize("key", ["c", "e"])
+def test_a_fact_whose_evidence_is_gone_asks_for_other_lines(project, key):
+    project.write("old.toml", "port = 80\n")
+    project.store("The server listens on port 80", kind="fact", evidence="old.toml:1")
+    (project.root / "old.toml").unlink()
+    project.write("server.py", "listen(80)\n")
+    with Terminal(project, "triage") as terminal:
+        terminal.until(PROMPT)
+        terminal.press(key)
+        if key == "e":
+            terminal.until("New words")
+            terminal.type("The server listens on port 80 alone\n")
+        assert terminal.until("PATH:LINES", PROMPT).endswith("PATH:LINES")
+        terminal.type("server.py:1\n")
+        terminal.until("Nothing is left.")
+    (claim,) = project.memory.list()
+    assert [item.ref for item in claim.evidence] == ["server.py:1"] and claim.text.endswith("alone") == (key == "e")
+
+
 def test_a_side_that_has_ended_is_marked_and_cannot_be_kept(project):
     add_conflicts(project, 1)
     project.memory.retract(project.memory.list()[0].id, by="Tester")

@@ -139,8 +139,8 @@ class _Triage:
             return {keep[0]: _Answer(f"keep {keep}", partial(rule, keep)) for keep in possible_keeps(item.conflict)}
         if item.kind == "stale":
             return {
-                "c": _Answer("confirm: it still holds", partial(self._confirm, claim)),
-                "e": _Answer("replace its words", partial(self._replace, claim), needs_a_ruling_first=True),
+                "c": _Answer("confirm: it still holds", partial(self._confirm, item)),
+                "e": _Answer("replace its words", partial(self._replace, item), needs_a_ruling_first=True),
                 "r": _Answer("retract", partial(self._retract, claim)),
             }
         if item.kind == "rule":
@@ -160,15 +160,22 @@ class _Triage:
         self._memory.resolve(conflict.id, keep, by=self._person, reason=self._reason)
         return f"Kept {keep}."
 
-    def _confirm(self, claim: Claim) -> str:
-        self._memory.confirm(claim.id)
+    def _confirm(self, item: Waiting) -> str | None:
+        evidence = _ask_for_evidence(item)
+        if evidence is None:
+            return None
+        self._memory.confirm(item.claims[0].id, evidence=evidence)
         return "Confirmed."
 
-    def _replace(self, claim: Claim) -> str | None:
+    def _replace(self, item: Waiting) -> str | None:
         text = click.prompt("New words (none to go back)", default="", show_default=False)
         if not text.strip():
             return None
-        result = self._memory.edit(claim.id, text=text, why=self._reason or claim.why, by=self._person, confirm=True)
+        evidence = _ask_for_evidence(item)
+        if evidence is None:
+            return None
+        claim = item.claims[0]
+        result = self._deciding.reword(claim.id, text, self._reason or claim.why, evidence, self._person)
         if result.outcome == "refused":
             raise RefusedError(f"The {result.guard} guard refuses that. {result.reason}")
         self._has_raised_a_conflict = result.conflict is not None
@@ -195,6 +202,15 @@ class _Triage:
         self._memory.compare(one.id, other.id, contradicts=contradicts)
         self._has_raised_a_conflict = contradicts
         return "A conflict follows." if contradicts else "Both stay."
+
+
+def _ask_for_evidence(item: Waiting) -> list[str] | None:
+    """Empty if the claim's own evidence will do, and None if the person has backed out."""
+    if not item.needs_evidence:
+        return []
+    question = "Nothing is left of this fact's evidence. Cite other lines as PATH:LINES (none to go back)"
+    ref = click.prompt(question, default="", show_default=False).strip()
+    return [ref] if ref else None
 
 
 def _read_key(known: set[str]) -> str:

@@ -54,6 +54,13 @@ class Staleness:
         gone = [f"What it names has changed: {loss.with_commit}" for loss in self.losses([claim])]
         return gone + self.inspector(local=claim.privacy == "local").changes(claim)
 
+    def needs_evidence(self, claim: Claim) -> bool:
+        """Whether this is a fact of whose evidence nothing is left, so that confirming it takes other lines."""
+        if claim.kind != "fact" or claim.grade == "inferred":
+            return False
+        inspector = self.inspector(local=claim.privacy == "local")
+        return all(inspector.repin(item).state != "fresh" for item in claim.evidence)
+
     def made_stale(
         self, claims: Sequence[Claim], base: str, *, staged: bool = False, held_since: Collection[str] = ()
     ) -> list[Claim]:

@@ -46,7 +46,4 @@ class Outgoing:
         return self.scrub("\n".join(self._staleness.changes(claim))).split("\n")
 
     def needs_evidence(self, claim: Claim) -> bool:
-        """Whether this is a fact of whose evidence nothing is left, so that confirming it takes other lines."""
-        if claim.kind != "fact" or claim.grade == "inferred":
-            return False
-        return all(self._staleness.inspector(local=False).repin(item).state != "fresh" for item in claim.evidence)
+        return self._staleness.needs_evidence(claim)

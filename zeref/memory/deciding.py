@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from zeref.memory.base import Facade
 from zeref.model.claims import Claim, Conflict
+from zeref.model.results import WriteResult
 from zeref.model.waiting import Waiting
 from zeref.reports.waiting import Queue
 from zeref.sync.session import Session
@@ -13,6 +14,11 @@ class Deciding(Facade):
     def confirm(self, claim_ids: Sequence[str], evidence: Sequence[str]) -> list[Claim]:
         """One write: if any of the claims cannot be confirmed, none is."""
         return self._change(lambda writer: [writer.confirm(claim_id, evidence) for claim_id in claim_ids])
+
+    def reword(self, claim_id: str, text: str, why: str | None, evidence: Sequence[str], by: str) -> WriteResult:
+        """One write: the claim gets new words, and its evidence, or else `evidence`, is pinned as it is now."""
+        fields = {"text": text, "why": why}
+        return self._guarded(lambda writer: writer.edit(claim_id, fields, by, confirms=True, refs=evidence))
 
     def resolve(self, conflict_ids: Sequence[str], keep: str, by: str | None, reason: str | None) -> list[Conflict]:
         """One write: if any of the conflicts cannot be ruled on, none is."""

@@ -13,6 +13,8 @@ class Waiting:
     conflict: Conflict | None = None
     changes: tuple[str, ...] = ()
     """The lines that say why a claim is stale."""
+    needs_evidence: bool = False
+    """Whether a stale claim can only be kept by citing other lines."""
 
     @property
     def key(self) -> tuple[str, ...]:

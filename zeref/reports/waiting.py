@@ -38,7 +38,8 @@ class Queue(NamedTuple):
         claims = tuple(map(self.staleness.check, current))
         if item.kind == "stale" and claims[0].stale:
             changes = self.scrub("\n".join(self.staleness.changes(claims[0]))).split("\n")
-            return Waiting("stale", claims, changes=tuple(changes))
+            needs_evidence = self.staleness.needs_evidence(current[0])
+            return Waiting("stale", claims, changes=tuple(changes), needs_evidence=needs_evidence)
         if item.kind == "rule" and _has_proposed_rule(claims[0]):
             return Waiting("rule", claims)
         if item.kind == "pair" and self.state.pairs.has(claims[0].id, claims[1].id):

@@ -154,8 +154,16 @@ class Writer:
             self._options.notify(f"Dropped {named} from {claim.id}, since it is gone. --evidence cites other lines.")
         return claim.id
 
-    def edit(self, prefix: str, fields: Mapping[str, object], by: str | None, *, confirms: bool = False) -> WriteResult:
-        """With `confirms`, the claim's evidence is also pinned as it is now, unless the edit is refused."""
+    def edit(
+        self,
+        prefix: str,
+        fields: Mapping[str, object],
+        by: str | None,
+        *,
+        confirms: bool = False,
+        refs: Sequence[str] = (),
+    ) -> WriteResult:
+        """With `confirms`, its evidence or else `refs` is also pinned as it is now, unless the edit is refused."""
         claim = self.current(self._store.everything.survivor(self.find(prefix)).id)
         proposal, sees_local = edits.wanted(claim, fields), self._options.include_local
         is_restated = edits.is_restated(claim, proposal)
@@ -171,7 +179,7 @@ class Writer:
         self._append(plan.changes)
         if confirms and plan.claim_id:
             edited = self.find(plan.claim_id)
-            found = claims.evidence_now(self._guards, edited, ())
+            found = claims.evidence_now(self._guards, edited, refs)
             self._append(claims.confirming(self._guards, edited, found, name))
         state = self._store.state(include_local=claim.privacy == "local")
         result = replies.to_proposal(state, plan, admitted.redactions, sees_local=sees_local)
