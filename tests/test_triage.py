@@ -176,6 +176,14 @@ def test_a_fact_whose_evidence_is_gone_asks_for_other_lines(project, key):
     assert [item.ref for item in claim.evidence] == ["server.py:1"] and claim.text.endswith("alone") == (key == "e")
 
 
+def test_a_proposed_rule_shows_the_scope_and_the_reason_of_its_claim(project):
+    claim = project.store("No shell is started", why="quoting broke", applies_to=["jobs/**"])
+    project.run("enforce", claim, "--forbid", "shell=True")
+    with Terminal(project, "triage") as terminal:
+        screen = terminal.until(PROMPT)
+    assert "jobs/**" in screen and "quoting broke" in screen and screen.count("shell=True") == 1
+
+
 def test_a_side_that_has_ended_is_marked_and_cannot_be_kept(project):
     add_conflicts(project, 1)
     project.memory.retract(project.memory.list()[0].id, by="Tester")

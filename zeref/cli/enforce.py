@@ -62,7 +62,7 @@ def _set(app: App, enforcing: Enforcing, claim_id: str, rule: Rule | None, by: s
         return
     found = enforcing.today(claim)
     if not app.as_json:
-        app.show(None, described(found))
+        app.show(None, _described(found))
     if not claim.rule.active and (person := app.consent("Make it active?")):
         found = found._replace(claim=enforcing.enforce(claim.id, None, by=person))
     if found.claim.rule and found.claim.rule.active:
@@ -74,7 +74,7 @@ def _set(app: App, enforcing: Enforcing, claim_id: str, rule: Rule | None, by: s
 
 def _overview(standing: Sequence[RuleToday], suggested: Sequence[RuleToday]) -> Iterator[str]:
     for one in standing[:_LISTED]:
-        yield from described(one._replace(examples=()))
+        yield from _described(one._replace(examples=()))
     if standing[_LISTED:]:
         yield f"{counted(len(standing) - _LISTED, 'newer rule')} left out; --json has them all."
     if not standing:
@@ -87,11 +87,16 @@ def _overview(standing: Sequence[RuleToday], suggested: Sequence[RuleToday]) -> 
         yield from _matches(one._replace(examples=()))
 
 
-def described(one: RuleToday) -> Iterator[str]:
+def _described(one: RuleToday) -> Iterator[str]:
+    yield f"{one.claim.id}  {plain(one.claim.text)}"
+    yield from rule_lines(one)
+
+
+def rule_lines(one: RuleToday) -> Iterator[str]:
+    """The checks, who approved them, and what they match today."""
     rule = one.claim.rule
     assert rule is not None
     standing = styled("active", "green") + f", by {plain(rule.approved_by)}" if rule.approved_by else "proposed"
-    yield f"{one.claim.id}  {plain(one.claim.text)}"
     yield f"  {_typed(one)} ({standing})"
     yield from _matches(one)
     yield from (f"  {styled('Broken', 'red')}: {plain(fault)}" for fault in one.faults)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import click
 
 from zeref.cli.app import App, command, hint, include_local, personal_option, say, styled
-from zeref.cli.enforce import described
+from zeref.cli.enforce import rule_lines
 from zeref.memory.deciding import Deciding
 from zeref.memory.enforcing import Enforcing
 from zeref.model.claims import Claim, Conflict, possible_keeps
@@ -93,8 +93,9 @@ class _Triage:
                 self._skipped.add(listed.key)
                 continue
             click.echo(styled(f"\n{_TITLES[item.kind]} ({len(items) - index:,} to go)", "cyan"))
-            lines = described(self._enforcing.today(item.claims[0])) if item.kind == "rule" else _shown(item)
-            click.echo("\n".join(lines))
+            click.echo("\n".join(_shown(item)))
+            if item.kind == "rule":
+                click.echo("\n".join(rule_lines(self._enforcing.today(item.claims[0]))))
             if self._ask(item):
                 self._answered += 1
             else:
@@ -231,6 +232,8 @@ def _shown(item: Waiting) -> Iterator[str]:
             yield from _claim("stored", side)
         yield from _claim("incoming", item.conflict.incoming)
         yield f"  {plain(item.conflict.reason)}"
+    elif item.kind == "rule":
+        yield from _claim("claim", replace(item.claims[0], rule=None))  # The rule follows, with what it matches.
     elif item.kind == "pair":
         yield from _claim("1", item.claims[0])
         yield from _claim("2", item.claims[1])
