@@ -150,6 +150,22 @@ def test_a_drifted_claim_shows_what_went_with_its_scope_and_rule(project, tab):
     assert reason in tab.texts("#stale .changes")[0]
 
 
+def test_a_search_puts_what_stands_first_and_finds_who_decided(project, tab):
+    stands = project.store("Orders are stored in PostgreSQL", owner="The operator")
+    project.run("enforce", stands, "--forbid", "mysql", "--by", "Approver")
+    project.memory.remember("Orders are stored in MySQL")
+    project.memory.retract(project.store("Menus are typed by hand"), by="Retractor", reason="too slow")
+    page = project.memory.report().path.as_uri()
+
+    tab.open(f"{page}#q=orders")
+    tab.expect("#claims .text", ["Orders are stored in PostgreSQL", "Orders are stored in MySQL"])
+    assert "Owner The operator" in tab.texts(".conflict .fact")
+    tab.open(f"{page}#q=approver")
+    tab.expect("#claims .text", ["Orders are stored in PostgreSQL"])
+    tab.open(f"{page}#q=retractor+slow")
+    tab.expect("#claims .text", ["Menus are typed by hand"])
+
+
 def test_a_lead_learns_who_decided_what_and_can_find_the_way_back(project, tab):
     old = project.store("Orders are stored in PostgreSQL", by="The architect", applies_to=["shop/**"])
     project.run("enforce", old, "--forbid", "<mysql>", "--by", "The reviewer")
