@@ -232,6 +232,26 @@ def test_a_file_moved_without_git_keeps_its_old_lines(project, claim):
     assert places(found) == [("src/my start.py", 12), ("src/unlike.py", 1)] and found.files == 2
 
 
+def test_code_that_moves_between_files_under_a_rule_is_not_new(project, claim):
+    block = "def start():\n    os.system(moved)\n"
+    project.write("src/big.py", f"{OLD}{block}os.system(alone)\n")
+    project.write("tools/free.py", f"{OLD}def free():\n    os.system(free)\n")
+    base = project.commit()
+    project.write("src/big.py", OLD)
+    project.write("tools/free.py", OLD)
+    project.write("src/part.py", block)
+    assert places(review(project, base)) == []
+
+    project.write("src/second_copy.py", block)
+    project.write("src/from_outside.py", "def free():\n    os.system(free)\n")
+    project.write("src/by_chance.py", "prepare()\nos.system(alone)\n")
+    assert places(review(project, base)) == [
+        ("src/by_chance.py", 2),
+        ("src/from_outside.py", 2),
+        ("src/second_copy.py", 2),
+    ]
+
+
 def test_a_named_file_may_be_renamed_to_a_name_with_a_space(project, claim):
     named = project.store("Jobs start in `src/run.py`")
     base = project.commit()

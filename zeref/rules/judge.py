@@ -8,6 +8,7 @@ from typing import NamedTuple
 from zeref.rules import dependencies, exceptions, patterns
 from zeref.rules.changes import FileChange, Line
 from zeref.rules.checks import Check
+from zeref.rules.moves import Moves
 
 LINE, COMMAND, DEPENDENCY, READ_ONLY, EXCEPTION = "line", "command", "dependency", "read-only", "exception"
 _SECONDS_OF_A_PATTERN = 3.0
@@ -38,8 +39,11 @@ class Judge:
         """Why, by the claim and the pattern."""
 
     def files(self, changes: Iterable[FileChange]) -> Iterator[Finding]:
-        for change in changes:
-            yield from self._in_file(change)
+        """The files of one change, between which lines may have moved."""
+        whole = list(changes)
+        moves = Moves(whole)
+        for change in whole:
+            yield from self._in_file(change, moves)
 
     def command(self, words: Sequence[str], places: Sequence[str]) -> Iterator[Finding]:
         """`places` are the folder that it runs in, and the paths that it names."""
@@ -55,7 +59,7 @@ class Judge:
                 if dependencies.is_among(name, installed):
                     yield Finding(check, DEPENDENCY, "", 0, name)
 
-    def _in_file(self, change: FileChange) -> Iterator[Finding]:
+    def _in_file(self, change: FileChange, moves: Moves) -> Iterator[Finding]:
         folded = "\n".join(line.text for line in change.added).casefold()
         may_hold_exceptions = exceptions.CUE in folded
         for check in self._reaching(change):
@@ -67,7 +71,7 @@ class Judge:
                 continue
             cued = [pattern for pattern, cues in check.forbid.items() if patterns.holds_a_cue(folded, cues)]
             if cued and check.holds_for(change.path):
-                yield from self._forbidden_lines(check, cued, change)
+                yield from self._forbidden_lines(check, cued, change, moves)
             if check.forbid_dependency and dependencies.is_manifest(change.path):
                 yield from self._new_dependencies(check, change)
             if may_hold_exceptions and check.reaches(change.path):
@@ -81,12 +85,16 @@ class Judge:
         numbers = {number for root in roots for number in self._numbers_by_root.get(root, ())}
         return [self._checks[number] for number in sorted(numbers)]
 
-    def _forbidden_lines(self, check: Check, cued: Sequence[str], change: FileChange) -> Iterator[Finding]:
-        for line in change.added:
+    def _forbidden_lines(
+        self, check: Check, cued: Sequence[str], change: FileChange, moves: Moves
+    ) -> Iterator[Finding]:
+        for index, line in enumerate(change.added):
             folded = line.text.casefold()
             likely = (pattern for pattern in cued if patterns.holds_a_cue(folded, check.forbid[pattern]))
             is_forbidden = any(self._matches(check, pattern, line.text) for pattern in likely)
-            if is_forbidden and not exceptions.reason_in(line.text, check):
+            if not is_forbidden or exceptions.reason_in(line.text, check):
+                continue
+            if not moves.accounts_for(check, change, index):
                 yield Finding(check, LINE, change.path, line.number, line.text.strip())
 
     def _new_dependencies(self, check: Check, change: FileChange) -> Iterator[Finding]:

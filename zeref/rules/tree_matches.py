@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from zeref.project import git
 from zeref.project.locate import Place
@@ -17,7 +18,9 @@ from zeref.rules.judge import EXCEPTION, Finding, Judge
 def matches_today(place: Place, checks: Sequence[Check]) -> dict[str, list[Finding]]:
     """By claim. Every file is judged as if it had just been added."""
     found: dict[str, list[Finding]] = defaultdict(list)
-    for finding in Judge(checks).files(_as_added(place, checks)):
+    judge = Judge(checks)
+    by_file = (judge.files([change]) for change in _as_added(place, checks))  # One file is in memory at a time.
+    for finding in chain.from_iterable(by_file):
         found[finding.check.claim].append(finding)
     return found
 
