@@ -222,6 +222,20 @@ def test_a_claim_that_the_change_wrote_or_confirmed_and_then_made_stale_is_liste
     assert [claim.id for claim in review(project, base).stale] == [confirmed, written]
 
 
+def test_sarif_puts_a_stale_claim_at_the_file_that_lost_what_it_names(project):
+    project.write("jobs/nightly.py", OLD)
+    project.write("jobs/mail.py", "def send_invoice():\n    pass\n")
+    project.commit()
+    project.store("The nightly job is `jobs/nightly.py`")
+    project.store("Invoices go out through `send_invoice()`")
+    base = project.commit()
+    project.git("mv", "jobs/nightly.py", "jobs/daily.py")
+    project.write("jobs/mail.py", "ready = True\n")
+    results = json.loads(project.run("review", base, "--format", "sarif").stdout)["runs"][0]["results"]
+    files = {result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for result in results}
+    assert files == {"jobs/daily.py", "jobs/mail.py"}
+
+
 def test_a_file_moved_without_git_keeps_its_old_lines(project, claim):
     project.store("Jobs start in `src/run.py`")
     base = project.commit()

@@ -2,11 +2,12 @@
 
 import re
 import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from zeref.memory.enforcing import Review
 from zeref.model.claims import EVIDENCE_CHANGED, STALE_STATES, Claim, Json, target_of
+from zeref.model.names import names_of
 from zeref.model.rules import options_of, rule_from
 from zeref.project import git
 from zeref.project.locate import Place
@@ -68,18 +69,26 @@ def as_sarif(review: Review, version: str, place: Place) -> str:
         file = folder + finding.file
         results.append(sarif.Result(check.claim, plain(check.text), _level(finding), message, file, finding.line))
     for claim in review.stale:
-        file, line = _cited_place(claim, place)
+        file, line = _place_of(claim, place, review.renames)
         reasons = _reasons(claim)
         message = plain(f"This change makes a claim stale: {reasons}. {_stated(claim.id, claim.text, None, _clipped)}")
         results.append(sarif.Result("stale", "A claim holds for the code.", "warning", message, folder + file, line))
     return sarif.render(results, version)
 
 
-def _cited_place(claim: Claim, place: Place) -> tuple[str, int]:
-    """Evidence that has changed comes first. A result needs a file, so a claim that cites none gets the memory's."""
-    for item in sorted(claim.evidence, key=lambda item: item.state not in STALE_STATES):
-        if (place.root / (file := target_of(item.ref))).is_file():
-            line = re.match(r":(\d+)", item.ref.removeprefix(file))
+def _place_of(claim: Claim, place: Place, renames: Mapping[str, str]) -> tuple[str, int]:
+    """A host shows a result in a pull request only at a file of the change.
+
+    So evidence that has changed comes first, then the file that held a name which is lost, then other evidence.
+    A result needs a file, so a claim that has none of these gets the memory's.
+    """
+    changed = [item.ref for item in claim.evidence if item.state in STALE_STATES]
+    reasons = _reasons(claim)
+    lost = [name.where for name in names_of(claim) if name.said in reasons]
+    for ref in (*changed, *lost, *(item.ref for item in claim.evidence)):
+        target = target_of(ref)
+        if (place.root / (file := renames.get(target, target))).is_file():
+            line = re.match(r":(\d+)", ref.removeprefix(target))
             return file, int(line[1]) if line else 1
     return f"{place.folder.name}/config.yaml", 1
 

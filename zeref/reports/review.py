@@ -1,7 +1,7 @@
 """`review`: one change, held against the memory."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -44,6 +44,8 @@ class Review(NamedTuple):
     applies: Sequence[Claim]
     memory: dict[str, list[Json]]
     caveats: Sequence[str]
+    renames: Mapping[str, str]
+    """The new name of each renamed file, by its old one. It is not in the JSON."""
 
     @property
     def breaks_a_rule(self) -> bool:
@@ -51,7 +53,8 @@ class Review(NamedTuple):
 
     def to_json(self) -> Json:
         exceptions = [_entry(finding) | {"new": is_new} for finding, is_new in self.exceptions]
-        return self._asdict() | {"violations": list(map(_entry, self.violations)), "exceptions": exceptions}
+        fields = {name: value for name, value in self._asdict().items() if name != "renames"}
+        return fields | {"violations": list(map(_entry, self.violations)), "exceptions": exceptions}
 
 
 def review(store: Store, staleness: Staleness, options: Options, scrub: Scrub, base: Base, *, staged: bool) -> Review:
@@ -77,6 +80,7 @@ def review(store: Store, staleness: Staleness, options: Options, scrub: Scrub, b
         applies=_applying(state, changes),
         memory=diff.diff(state, scrub, before, now),
         caveats=[*filter(None, [base.caveat]), *set_aside],
+        renames={change.old_path: change.path for change in changes if change.old_path},
     )
 
 
