@@ -344,6 +344,25 @@ def test_the_stop_hook_leaves_out_what_a_person_did_even_in_the_same_file(projec
     assert "five seconds" in told and not any(words in told for words in ("minute", "retries", "Jobs", "by_the_user"))
 
 
+@pytest.mark.parametrize("how", ["--no-edit", "--no-commit"])
+def test_the_stop_hook_leaves_out_what_the_agent_merged_in(project, claim, hook, how):
+    project.store("Jobs start in `src/run.py`")
+    project.commit()
+    project.git("checkout", "-qb", "theirs")
+    project.write("src/other.py", "os.system(by_a_teammate)\n")
+    project.git("rm", "-q", "src/run.py")
+    project.commit()
+    project.git("checkout", "-q", "work")
+    time.sleep(1)  # A commit's time is in whole seconds.
+    hook("SessionStart")
+    time.sleep(1)
+    project.git("merge", "-q", "--no-ff", how, "theirs")
+    project.write("src/new.py", "os.system(by_the_agent)\n")
+    hook("PostToolUse", tool_name="Bash", tool_input={"command": "git merge theirs && make"})
+    told = hook("Stop")
+    assert "by_the_agent" in told and "by_a_teammate" not in told and "Jobs start" not in told
+
+
 def test_the_stop_hook_sees_a_rename(project, claim, hook):
     project.store("Jobs start in `src/run.py`")
     project.commit()

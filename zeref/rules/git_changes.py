@@ -51,8 +51,13 @@ def find_base(root: Path, name: str | None, *, staged: bool) -> Base:
     return Base(tip, named, f"{cause}, so what has changed on {named} counts too.")
 
 
-def last_commit_before(root: Path, time: float) -> Base:
-    commit = _text(root, "rev-list", "-1", "--first-parent", f"--before=@{int(time)} +0000", "HEAD")
+def base_of_work_since(root: Path, time: float) -> Base:
+    """The last commit before `time`, or a merge made since then, whose lines are other people's work."""
+    if git.is_midway(root) and _commit(root, "MERGE_HEAD") and (tree := _as_git_merged_it(root)):
+        return Base(tree, "the merge")
+    moment, newest = f"@{int(time)} +0000", ("rev-list", "-1", "--first-parent")
+    merge = _text(root, *newest, "--merges", f"--since={moment}", "HEAD")
+    commit = merge or _text(root, *newest, f"--before={moment}", "HEAD")
     return Base(commit, commit[:12]) if commit else find_base(root, "0", staged=False)
 
 

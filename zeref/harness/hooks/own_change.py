@@ -35,7 +35,7 @@ def told(session: Session, turn: Turn) -> str:
     root, state = session.place.root, session.state
     if git.repository(root) is None:
         return ""
-    base = git_changes.last_commit_before(root, turn.began)
+    base = git_changes.base_of_work_since(root, turn.began)
     every_change = git_changes.changes_since(root, base, staged=False)
     outside = review.outside_the_memory(every_change, session.place.folder.name)
     own = {change.path: change for change in outside if _is_own(root, change, turn)}
