@@ -427,7 +427,8 @@ def test_a_hook_with_nothing_to_say_opens_no_state(project, lesson, call):
     run_on(project, ["-I"], "", {"hook_event_name": "PreToolUse"} | call)
     for event in ("PreToolUse", "PostToolUse"):
         modules = imported_by(project, {"hook_event_name": event} | call)
-        assert not {"sqlite3", "typing", "dataclasses", "datetime", "hashlib", "subprocess", "pathlib"} & modules
+        assert not {"sqlite3", "typing", "dataclasses", "datetime", "hashlib", "subprocess", "shutil"} & modules
+        assert "pathlib" not in modules
 
 
 def test_the_first_look_at_a_file_that_no_claim_is_near_opens_no_state(project, send, lesson):
@@ -571,6 +572,25 @@ def test_a_prompt_after_a_tick_says_once_how_to_record_the_ruling(project, send)
     assert send("UserPromptSubmit", session="two", prompt="continue") == ""
 
 
+@pytest.mark.parametrize(
+    ("boxes", "is_a_ruling"),
+    [
+        (["[x ] keep incoming"], True),
+        (["[X] Keep incoming"], True),
+        (["[-] keep incoming"], False),
+        (["[x] keep incoming", "[x] keep stored"], False),
+    ],
+)
+def test_a_prompt_tells_of_just_those_ticks_that_a_command_records(project, send, boxes, is_a_ruling):
+    project.store("Orders are stored in PostgreSQL")
+    project.memory.remember("Orders are stored in MySQL")
+    for box in boxes:
+        project.edit("CONFLICTS.md", f"[ ] keep {box.split()[-1]}", box)
+
+    assert ("zeref status" in send("UserPromptSubmit", prompt="done")) == is_a_ruling
+    assert (not project.memory.conflicts()) == is_a_ruling
+
+
 @pytest.mark.parametrize(("kind", "is_told"), [("decision", True), ("progress", False)])
 def test_a_prompt_after_a_merge_says_that_its_binding_claims_have_not_met(project, send, kind, is_told):
     other = project.clone("other")
@@ -605,5 +625,30 @@ def test_the_stop_hook_sees_a_renamed_folder(project, send, command, is_the_agen
         send("SessionStart")
     project.write("notes.txt", "")
     send("PostToolUse", **tool("Bash", command=command if is_the_agents else "ls"))
+
+    assert ("Requests are served" in send("Stop")) == is_the_agents
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "written"),
+    [("src/handlers", "src/routes", "src/routes/new.py"), ("src/handlers/chat.py", "lib/chat.py", "lib/new.py")],
+)
+@pytest.mark.parametrize("is_the_agents", [True, False])
+def test_a_new_file_beside_a_moved_one_does_not_decide_whose_move_it_is(
+    project, send, old, new, written, is_the_agents
+):
+    project.write("src/handlers/chat.py", "def chat(): ...\n")
+    project.write("lib/old.py", "LIMIT = 1\n")
+    project.store("Requests are served from `src/handlers/chat.py`")
+    project.commit()
+    time.sleep(0.05)  # A turn begins one tick of the clock early.
+    if is_the_agents:
+        send("SessionStart")
+    project.git("mv", old, new)
+    time.sleep(0.05)
+    if not is_the_agents:
+        send("SessionStart")
+    project.write(written, "SIZE = 2\n")
+    send("PostToolUse", **tool("Write", file_path=written, content="SIZE = 2\n"))
 
     assert ("Requests are served" in send("Stop")) == is_the_agents

@@ -79,6 +79,14 @@ def read_marks(path: str, text: str, state: State) -> Marks:
     return marks
 
 
+def has_a_ruling(page: bytes, state: State) -> bool:
+    """Whether an entry of CONFLICTS.md has exactly one tick. A page whose boxes are all blank is not parsed."""
+    text = decode(page) or ""
+    if not any(mark.strip() for mark, *_ in _BOX.findall(text)):
+        return False
+    return any(len(ballot.keeps) == 1 for ballot in read_marks(conflicts.PATH, text, state).ballots.values())
+
+
 def _written(source: str, state: State) -> str:
     """A block without its generated lines. An editor may have wrapped one line, and a merge may have joined two."""
     if _is_generated(source, state):

@@ -70,12 +70,21 @@ def _listed(heading: str, entries: list[str]) -> list[str]:
 
 
 def _is_own(root: Path, change: FileChange, turn: Turn) -> bool:
-    """A rename changes only the status time of the file or folder that moved, and a deletion the time of a folder."""
     path = root / change.path
     if not path.exists():
-        folder = next(parent for parent in path.parents if parent.exists())
-        return turn.may_have_deleted and folder.stat().st_mtime >= turn.began
-    if change.old_path:
-        may_have_moved = {path, *path.parents} - set((root / change.old_path).parents)
-        return any(one.stat().st_ctime >= turn.began for one in may_have_moved)
-    return path.stat().st_mtime >= turn.began
+        return turn.may_have_deleted and _may_have_gone(path, turn)
+    if path.stat().st_mtime >= turn.began:
+        return True
+    return bool(change.old_path and _was_moved(root / change.old_path, path, turn))
+
+
+def _was_moved(old: Path, new: Path, turn: Turn) -> bool:
+    """A rename changes the status time of the file or folder that moved. So does a new file in that folder."""
+    may_have_moved = {new, *new.parents} - set(old.parents)
+    return _may_have_gone(old, turn) and any(one.stat().st_ctime >= turn.began for one in may_have_moved)
+
+
+def _may_have_gone(path: Path, turn: Turn) -> bool:
+    """Whether the nearest folder that is left above a path has gained or lost an entry during the turn."""
+    folder = next(parent for parent in path.parents if parent.exists())
+    return folder.stat().st_mtime >= turn.began

@@ -1,13 +1,11 @@
 """What a hook cannot take in, since it runs no step. The agent is told once, so that it runs a command which does."""
 
-import re
 import zlib
 
 from zeref.harness.hooks.session_state import Marks
 from zeref.project import git
 from zeref.sync.session import Session
 
-_TICK = rb"\[[^\s\]]+\] keep "
 _PAGE_BYTES = 1_000_000
 _LOOKED_AT = 200
 _TICKED = "A box is ticked in CONFLICTS.md, but the ruling is not recorded yet. Run `zeref status`, which records it."
@@ -31,7 +29,9 @@ def _tick_mark(session: Session) -> str:
         return ""
     with path.open("rb") as file:
         page = file.read(_PAGE_BYTES)
-    return f"ticked:{zlib.crc32(page):08x}" if re.search(_TICK, page) else ""
+    from zeref.views.parse import has_a_ruling
+
+    return f"ticked:{zlib.crc32(page):08x}" if has_a_ruling(page, session.store.shared) else ""
 
 
 def _merge_mark(session: Session) -> str:
