@@ -222,3 +222,15 @@ def test_why_gives_the_reasons_of_claims_whose_scope_holds_the_file(project):
     shown = project.run("why", "src/retry.py").stdout
 
     assert "the wall clock can jump" in shown and "120" not in shown and "Tidied" not in shown
+
+
+def test_rules_for_a_whole_folder_do_not_crowd_out_the_claims_about_the_file(project):
+    project.write("src/retry.py", "LIMIT = 7\n")
+    citing = project.store("The gateway gives up after seven attempts", evidence="src/retry.py")
+    naming = project.store("Backoff lives in retry.py")
+    for n in range(12):
+        project.store(f"Rule w{n}x holds for k{n}y", why=f"reason z{n}q", applies_to="src/**")
+
+    shown = [claim["id"] for claim in project.json("why", "src/retry.py")["claims"]]
+
+    assert shown[0] == citing and naming in shown and len(shown) == 7

@@ -11,7 +11,7 @@ from zeref.model.errors import InputError
 from zeref.model.requests import Query
 from zeref.past import search, symbols
 from zeref.past.passages import SYMBOL, Found, Passage
-from zeref.recall.applying import Around, applying_to
+from zeref.recall.applying import CITED, Around, applying_to
 from zeref.sync.past import Past
 from zeref.sync.session import Session
 from zeref.views.render.lines import escape
@@ -25,6 +25,7 @@ _TOKENS_A_PASSAGE, _LEAST_TRIED = 160, 12
 """Finding what followed a passage takes a search, so only about as many are tried as the budget has room for."""
 _LEAST_SHARE = 0.4
 _QUESTION_CHARACTERS = 2000
+_FILE_CLAIMS, _SCOPED_CLAIMS = 10, 5
 _NOT_LEARNT = "Commits and conversations were not searched: run `zeref learn` first."
 
 
@@ -96,8 +97,11 @@ def _claims(session: Session, subject: Subject) -> list[Claim]:
 
 def _claims_on_file(session: Session, name: str) -> list[Claim]:
     """A rule for a whole folder explains a file only if it gives a reason, and progress explains none."""
-    applying = [one for one in applying_to(session.state, session.place, name) if one.claim.why]
-    ranking = session.searcher.rank(session.state, Query("", file=name), Around(applying))
+    applying = [one for one in applying_to(session.state, session.place, name) if one.claim.kind != "progress"]
+    citing = [one for one in applying if one.narrowness == CITED]
+    scoped = [one for one in applying if one.narrowness != CITED and one.claim.why][:_SCOPED_CLAIMS]
+    query = Query("", limit=_FILE_CLAIMS + len(scoped), file=name)
+    ranking = session.searcher.rank(session.state, query, Around([*citing, *scoped]))
     return [claim for group in ranking.groups for claim in group if claim.kind != "progress"]
 
 
