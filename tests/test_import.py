@@ -295,6 +295,25 @@ def test_init_lists_what_it_finds(project):
     assert "CLAUDE.md" not in project.run("init").stdout
 
 
+def test_init_offers_what_is_left_however_much_has_been_imported(project):
+    names = [f"part{n}/AGENTS.md" for n in range(10)]
+    for n, name in enumerate(names):
+        project.write(name, f"- Always run the w{n}x job before k{n}y\n")
+    project.run("import", *names[:-1])
+
+    (offer,) = [line for line in project.run("init").stdout.splitlines() if line.startswith("Found")]
+    assert offer.endswith(f"zeref import {names[-1]}")
+
+
+def test_init_passes_over_records_that_git_tracks_but_are_deleted(project):
+    project.write("docs/adr/0001-orders.md", "# Store orders in PostgreSQL\n")
+    project.commit()
+    (project.root / "docs/adr/0001-orders.md").unlink()
+    (project.root / "docs/adr").rmdir()
+
+    assert "docs/adr" not in project.run("init").stdout
+
+
 def test_a_long_document_is_a_topic_and_its_link_targets_are_no_notes(project):
     parts = (f"(part-{n})=\n\n## Part {n}\n\nThe flag f{n} takes a value.\n" for n in range(5))
     project.write("docs/options.md", "\n".join(parts))

@@ -77,9 +77,9 @@ def _found(app: App, setup: "Setup") -> Iterator[str]:
 
     place = setup.place
     found = notes_to_import(place)
+    if not setup.is_new:
+        found = [(path, count, what) for path, count, what in found if _is_left_to_import(app, place.root / path)]
     for path, count, what in found[:_OFFERED]:
-        if not setup.is_new and _is_imported(app, place.root / path):
-            continue
         typed = plain(os.path.relpath(place.root / path) if not os.path.isabs(path) else path)
         them = "it" if count == 1 else "them"
         yield f"Found {counted(count, what)} in {typed}. Bring {them} in with: zeref import {shlex.quote(typed)}"
@@ -87,9 +87,12 @@ def _found(app: App, setup: "Setup") -> Iterator[str]:
         yield f"Found notes in {counted(len(found) - _OFFERED, 'more place')}. See all with: zeref import . --dry-run"
 
 
-def _is_imported(app: App, path: Path) -> bool:
-    trial = app.memory.import_notes(path, dry_run=True)
-    return bool(trial.duplicate) and not trial.stored
+def _is_left_to_import(app: App, path: Path) -> bool:
+    try:
+        trial = app.memory.import_notes(path, dry_run=True)
+    except InputError:  # Such as a folder that git tracks, but that has been deleted.
+        return False
+    return bool(trial.stored) or not trial.duplicate
 
 
 def _next_steps() -> Iterator[str]:
@@ -264,9 +267,7 @@ def _pages_to_commit(place: Place) -> str:
     from zeref.project import git
     from zeref.project.setup import VIEWS
 
-    changed = (
-        git.run(place.folder, "status", "--porcelain", "--untracked-files=all", "--", *VIEWS) or b""
-    ).splitlines()
+    changed = git.run(place.folder, "status", "--porcelain", "--untracked-files=all", "--", *VIEWS)
     if not changed:
         return ""
-    return f"{counted(len(changed), 'page')} changed since the last commit: git add {place.folder.name}"
+    return f"{counted(len(changed.splitlines()), 'page')} changed since the last commit. Commit {place.folder.name}/."

@@ -116,7 +116,9 @@ def ignored(place: Place, changed: list[Json]) -> list[str]:
     found = [name for name in os.fsdecode(answer or b"").split("\0") if name]
     if not found:
         return []
-    return [f"Git ignores some of these files. For teammates to get them, run: git add -f {shlex.join(found)}"]
+    return [
+        f"Git ignores some of these files. To share them, run in the project's root: git add -f {shlex.join(found)}"
+    ]
 
 
 def label(place: Place, path: Path) -> str:
