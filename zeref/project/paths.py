@@ -1,6 +1,6 @@
 """Paths as text, for the modules that a hook with nothing to say runs. Importing `pathlib` would add a sixth to it.
 
-A name that ends in `_text` is such a path. All other code uses `Path`.
+An attribute whose name ends in `_text` is such a path. All other code uses `Path`.
 """
 
 from __future__ import annotations

@@ -2,7 +2,7 @@
 
 A harness waits for this on every tool call, so each step imports only what it needs. The way to a denial, to
 silence and to the committed `hot.md` needs no library and no state. The modules on that way do not even import
-`typing`, which would add a sixth to the wait.
+`typing` or `pathlib`, each of which would add a sixth to the wait.
 """
 
 from __future__ import annotations
