@@ -61,6 +61,16 @@ def test_text_written_after_the_block_keeps_its_own_line(tmp_path):
     assert path.read_text() == "dist\nbuild\n"
 
 
+def test_a_memory_that_cannot_be_read_does_not_pass_for_none(project):
+    settings = project.folder / "config.yaml"
+    settings.unlink()
+    settings.symlink_to(settings)  # Unlike permissions, a loop of links also stops the superuser.
+
+    told = project.run("status", ok=[1]).stderr
+
+    assert "config.yaml" in told and "No memory found" not in told and "Traceback" not in told
+
+
 def test_init_inside_the_clone_sets_up_the_host_and_is_safe_to_repeat(host, monkeypatch):
     monkeypatch.chdir(host / ".zeref/scripts")
 

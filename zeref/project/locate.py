@@ -6,7 +6,7 @@ import os
 from functools import cached_property
 
 from zeref.model.errors import ZerefError
-from zeref.project.paths import AnyPath, as_path, read_bytes, upwards
+from zeref.project.paths import AnyPath, as_path, is_file, read_bytes, upwards
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -98,7 +98,7 @@ def memory_in(project: AnyPath) -> Place | None:
 def is_memory(folder: AnyPath) -> bool:
     """Other tools have a `config.yaml` too. Zeref's has its attributes beside it, or names its format."""
     config = os.path.join(folder, "config.yaml")
-    if not os.path.isfile(config):
+    if not is_file(config):
         return False
     if os.path.isdir(os.path.join(folder, "audit")):
         return True

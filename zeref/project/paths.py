@@ -6,6 +6,7 @@ An attribute whose name ends in `_text` is such a path. All other code uses `Pat
 from __future__ import annotations
 
 import os
+import stat
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,6 +27,14 @@ def upwards(start: AnyPath) -> list[str]:
     while (above := os.path.dirname(folders[-1])) != folders[-1]:
         folders.append(above)
     return folders
+
+
+def is_file(path: AnyPath) -> bool:
+    """Unlike `os.path.isfile`, it raises if the folder may not be read, so that the file does not pass for absent."""
+    try:
+        return stat.S_ISREG(os.stat(path).st_mode)
+    except (FileNotFoundError, NotADirectoryError):
+        return False
 
 
 def read_bytes(path: AnyPath) -> bytes:
