@@ -14,6 +14,7 @@ from zeref.model.errors import InputError
 from zeref.project.files import write_atomic
 
 MAX_FILE_BYTES = 256 * 2**20
+_FOR_READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _HASH = re.compile("[0-9a-f]{32}")
 _NONCE = re.compile("[0-9a-f]{12}")
 
@@ -66,13 +67,25 @@ def save(root: Path, data: bytes) -> str:
 
 
 def read_bytes(path: str) -> bytes:
+    """A file object would make twice as many system calls, and a rebuild reads every file."""
     try:
-        with open(path, "rb", buffering=0) as file:
-            if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
-                raise DamagedError(f"is larger than {MAX_FILE_BYTES:,} bytes, which no write is. Restore it from git")
-            return file.readall()
+        descriptor = os.open(path, _FOR_READING)
+        try:
+            return _read_whole(descriptor)
+        finally:
+            os.close(descriptor)
     except OSError as error:
         raise DamagedError(f"cannot be read ({error.strerror}). Check its permissions") from None
+
+
+def _read_whole(descriptor: int) -> bytes:
+    size = os.fstat(descriptor).st_size
+    if size > MAX_FILE_BYTES:
+        raise DamagedError(f"is larger than {MAX_FILE_BYTES:,} bytes, which no write is. Restore it from git")
+    data = os.read(descriptor, size)
+    while len(data) < size and (more := os.read(descriptor, size - len(data))):
+        data += more
+    return data
 
 
 def read_header(name: str, data: bytes) -> tuple[Header, bytes]:
@@ -107,8 +120,9 @@ def read_records(lines: bytes) -> list[tuple[Json, str]]:
 
 def _parse(line: bytes) -> Any:
     try:
-        item = json.loads(line.decode())
-        if b"\\ud" in line or b"\\uD" in line:
+        text = line.decode()
+        item = json.loads(text)
+        if "\\ud" in text or "\\uD" in text:
             dump(item).encode()  # Fails on half a character.
     except (ValueError, RecursionError):
         return None
