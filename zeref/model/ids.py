@@ -63,7 +63,14 @@ def _folded(text: str, context: str | None) -> str:
     said = text if "~" in text or "<" in text else prose(text, paths=True)
     said = bans.reading(said, context) or bans.lead(said, context) + said
     folded = " ".join(unicodedata.normalize("NFC", said).casefold().split()).rstrip(".。")
+    if not _may_have_cased_literal(text):
+        return folded
     return folded + "".join(f"\0{one}" for one in literals(text) if one != one.casefold())
+
+
+def _may_have_cased_literal(text: str) -> bool:
+    """A quick test. A literal is a code span, has an underscore, or has a capital after a small letter or a hyphen."""
+    return "`" in text or "_" in text or re.search("[A-Z](?<=[a-z-].)", text) is not None
 
 
 def literals(text: str) -> list[str]:

@@ -68,6 +68,21 @@ def discard(folder: Path) -> None:
 
 
 @contextmanager
+def without_indexes(db: sqlite3.Connection, table: str) -> Iterator[None]:
+    """Make a table's indexes afterwards, which is quicker than keeping them up to date. Unique ones stay.
+
+    Use it inside a transaction, whose rollback brings them back after an error.
+    """
+    sql = "SELECT name, sql FROM sqlite_schema WHERE type = 'index' AND tbl_name = ? AND sql LIKE 'CREATE INDEX %'"
+    definitions = dict(db.execute(sql, [table]))
+    for name in definitions:
+        db.execute(f"DROP INDEX {name}")
+    yield
+    for definition in definitions.values():
+        db.execute(definition)
+
+
+@contextmanager
 def atomically(db: sqlite3.Connection) -> Iterator[None]:
     db.execute("PRAGMA synchronous = NORMAL")  # A power cut may lose the last commits, which the history has.
     db.execute("BEGIN IMMEDIATE")

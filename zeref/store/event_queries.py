@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from zeref.history.locations import UNSHARED, FileName
@@ -35,16 +35,20 @@ class Events:
         """The same events, each with its place."""
         return self.histories([claim_id])[claim_id]
 
-    def histories(self, ids: Collection[str], at_hand: Mapping[int, Event] | None = None) -> dict[str, list[Placed]]:
-        """An event that two files hold counts once. `at_hand` spares parsing some events, by their numbers."""
-        at_hand = at_hand or {}
-        sql = f"""SELECT claim, position, local, file, n, body FROM mentions JOIN events ON n = event
+    def histories(self, ids: Collection[str], unstored: Sequence[Placed] = ()) -> dict[str, list[Placed]]:
+        """An event that two files hold counts once. `unstored` events count as if they had been stored last."""
+        sql = f"""SELECT claim, position, local, file, body FROM mentions JOIN events ON n = event
                   WHERE claim IN {EACH} AND {self._visible}"""
+        mentions = [
+            (claim_id, Placed(position, bool(local), file, parse_event(body)))
+            for claim_id, position, local, file, body in self._db.execute(sql, [listed(ids)])
+        ]
+        mentions += [(claim_id, placed) for placed in unstored for claim_id in placed.event.named_claims()]
         found: dict[str, dict[str, Placed]] = {claim_id: {} for claim_id in ids}
-        for claim_id, position, local, file, n, body in self._db.execute(sql, [listed(ids)]):
-            event = at_hand.get(n) or parse_event(body)
-            if position not in found[claim_id] or isinstance(event, Purged):
-                found[claim_id][position] = Placed(position, bool(local), file, event)
+        for claim_id, placed in mentions:
+            own = found.get(claim_id)
+            if own is not None and (placed.position not in own or isinstance(placed.event, Purged)):
+                own[placed.position] = placed
         return {claim_id: [own[position] for position in sorted(own)] for claim_id, own in found.items()}
 
     def latest(self, limit: int) -> list[Logged]:

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from typing import NamedTuple
 
 from zeref.history import files, graph
@@ -53,6 +54,7 @@ class Loader:
         self._db = db
         self._roots = roots
         self._projection = Projection(db, lexicon_settings)
+        self._events = Events(db, include_local=True)
         self._pending = Pending(db)
 
     def catch_up(self, changes: Changes, mask: Mask, progress: Callable[[int, int], None]) -> None:
@@ -60,17 +62,19 @@ class Loader:
         self._drop(changes.left)
         first_new_event = next_number(self._db, "events")
         arrivals, done = sorted(self._read(changes.arrived)), 0
-        for chunk in _chunks(arrivals):
-            self._load(chunk, mask)
-            done += len(chunk)
-            progress(done, len(arrivals))
+        is_first_load = first_new_event == 1 and bool(arrivals)
+        with self._projection.filling() if is_first_load else nullcontext():
+            for chunk in _chunks(arrivals):
+                self._load(chunk, mask)
+                done += len(chunk)
+                progress(done, len(arrivals))
         self.finish()
         self._db.executemany("INSERT OR REPLACE INTO folders VALUES (?, ?)", changes.stamps.items())
         self._db.execute("DELETE FROM folders WHERE stamp IS NULL")
         if not changes.file_count:
             return
         self._pending.add(Task.SWEEP_VIEWS)
-        if Events(self._db, include_local=True).naming_purged_since(first_new_event):
+        if self._events.naming_purged_since(first_new_event):
             self._pending.add(Task.ERASE_PURGED, Task.FORGET_WORDS)  # A merge has brought back what was erased.
         self._pending.add_uncompared(self._unmerged_claims(), local=False)
 
@@ -90,16 +94,17 @@ class Loader:
         self._db.executemany("INSERT OR REPLACE INTO folders VALUES (?, ?)", folders)
 
     def add_events(self, new: Sequence[EventLine]) -> None:
-        rows, mentions, at_hand = [], [], {}
+        unstored = [placed for placed, _ in new]
+        changed = dict.fromkeys(claim_id for placed in unstored for claim_id in changed_by(placed.event))
+        histories = self._events.histories(changed, unstored)
+        rows, mentions = [], []
         for n, ((position, local, file, event), line) in enumerate(new, next_number(self._db, "events")):
             rows.append((n, file, position, local, event.type, line))
             mentions += [(claim_id, n) for claim_id in event.named_claims()]
-            at_hand[n] = event
         self._db.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", rows)
         self._db.executemany("INSERT OR IGNORE INTO mentions VALUES (?, ?)", mentions)
-        changed = (claim_id for event in at_hand.values() for claim_id in changed_by(event))
-        self._projection.refold(dict.fromkeys(changed), at_hand)
-        if any(isinstance(event, Purged) for event in at_hand.values()):
+        self._projection.refold(histories)
+        if any(isinstance(placed.event, Purged) for placed in unstored):
             self._pending.add(Task.ERASE_PURGED, Task.FORGET_WORDS)
 
     def finish(self) -> None:
@@ -116,7 +121,7 @@ class Loader:
             edges = [(parent, n) for n, parents in gone for parent in (parents or "").split()]
             self._db.executemany("DELETE FROM parents WHERE parent = ? AND file = ?", edges)
             self._mark_heads({parent for parent, _ in edges})
-            self._projection.refold({claim_id for claim_id, _ in mentions})
+            self._projection.refold(self._events.histories({claim_id for claim_id, _ in mentions}))
 
     def _mark_heads(self, identities: set[str]) -> None:
         sql = "UPDATE files SET head = NOT EXISTS (SELECT 1 FROM parents WHERE parent = ?1) WHERE identity = ?1"

@@ -3,22 +3,24 @@
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from zeref.history.records import dump
 from zeref.model import briefing
 from zeref.model.claims import BINDING, evidence_records, target_of
-from zeref.model.events import Event, Purged, Recorded
+from zeref.model.events import Purged, Recorded
 from zeref.model.fold import FoldedClaim, History, fold_claim
 from zeref.model.ids import slug, wording_key
 from zeref.model.rules import rule_record
 from zeref.project import scope
-from zeref.store import search_index
 from zeref.store.conflict_projection import ConflictProjection
+from zeref.store.database import without_indexes
 from zeref.store.pending import KIND_PAGE, TOPIC_LIST, TOPIC_PAGE, Outdated, Pending
 from zeref.store.queries import State
-from zeref.store.sql import EACH, listed, next_number, value
+from zeref.store.search_index import Indexer
+from zeref.store.sql import EACH, insert_sparse, listed, next_number, value
 from zeref.text import lexicon
 
 
@@ -90,12 +92,18 @@ class Projection:
         self._state = State(db, include_local=True)
         self._pending = Pending(db)
         self._conflicts = ConflictProjection(db, self._state.events)
+        self._indexer = Indexer(db)
         self._changed_topics: set[str] = set()
 
-    def refold(self, ids: Collection[str], at_hand: Mapping[int, Event] | None = None) -> None:
-        """Bring every table up to date for some claims. `at_hand` spares parsing some events, by their numbers."""
-        histories = self._state.events.histories(ids, at_hand)
-        cursor = self._db.execute(f"SELECT {_COLUMNS} FROM claims WHERE id IN {EACH}", [listed(ids)])
+    @contextmanager
+    def filling(self) -> Iterator[None]:
+        """For a state with no claims. Until this ends, a claim can be found only by its id or its number."""
+        with without_indexes(self._db, "claims"), self._indexer.filling():
+            yield
+
+    def refold(self, histories: Mapping[str, History]) -> None:
+        """Bring every table up to date for some claims, given the whole history of each by its id."""
+        cursor = self._db.execute(f"SELECT {_COLUMNS} FROM claims WHERE id IN {EACH}", [listed(histories)])
         old_rows = {row.id: row for row in map(_Row._make, cursor)}
         self._apply(self._changes(histories, old_rows))
         for claim_id, history in histories.items():
@@ -140,8 +148,7 @@ class Projection:
         gone = [change.before for change in changes if change.before]
         new = [change.after for change in changes if change.after]
         self._db.executemany("DELETE FROM claims WHERE n = ?", [(row.n,) for row in gone])
-        marks = ", ".join("?" * len(_Row._fields))
-        self._db.executemany(f"INSERT INTO claims ({_COLUMNS}) VALUES ({marks})", new)
+        insert_sparse(self._db, "claims", _Row._fields, new)
         self._reindex([change for change in changes if _changes_the_index(change)])
         self._db.executemany("DELETE FROM scopes WHERE root = ? AND claim = ?", _scope_rows(gone))
         self._db.executemany("INSERT INTO scopes VALUES (?, ?)", _scope_rows(new))
@@ -158,11 +165,11 @@ class Projection:
             for row in leaving:
                 targets = [(target_of(ref), row.n) for (ref,) in self._db.execute(cited, [row.evidence])]
                 self._db.executemany("DELETE FROM cites WHERE target = ? AND claim = ?", targets)
-            search_index.remove(self._db, [row.n for row in leaving])
+            self._indexer.remove([row.n for row in leaving])
         if entering := [(row.n, fields, row.current) for _, row, fields in changes if row and fields]:
             targets = [(target_of(item.ref), n) for n, fields, _ in entering for item in fields.evidence or ()]
             self._db.executemany("INSERT OR IGNORE INTO cites VALUES (?, ?)", targets)
-            search_index.add(self._db, entering, lexicon.load(self._lexicon_settings))
+            self._indexer.add(entering, lexicon.load(self._lexicon_settings))
 
     def _recount(self, gone: Sequence[_Row], new: Sequence[_Row]) -> None:
         tally, page_sizes, topic_sizes = (Counter[tuple[object, ...]]() for _ in range(3))

@@ -4,10 +4,12 @@ FTS5 only lists the claims that hold a token. Its own ranking and statistics rea
 the counts are kept here, and no look-up reads more than a fixed number of matches.
 """
 
+import itertools
 import json
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -92,21 +94,41 @@ class Scope(NamedTuple):
     """Among the current claims, or else among the pending and ended ones, so that neither crowds out the other."""
 
 
-def add(db: sqlite3.Connection, rows: Sequence[tuple[int, "Recorded", bool]], lexicon: Lexicon) -> None:
-    """Index claims, each with its row number and whether it is current. One that has changed is removed first."""
-    records = sorted((_key(n, claim, current), n, *_analysed(claim, lexicon)) for n, claim, current in rows)
-    db.executemany("INSERT INTO search_claims (key, n, length, tokens) VALUES (?, ?, ?, ?)", records)
-    db.executemany("INSERT INTO search (rowid, tokens) VALUES (?, ?)", [(row[0], row[3]) for row in records])
-    _count(db, records, 1)
+class Indexer:
+    """Changes the index."""
 
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._is_filling = False
 
-def remove(db: sqlite3.Connection, numbers: Sequence[int]) -> None:
-    """Take out what was indexed under these row numbers, whatever the claims and the lexicon say now."""
-    chosen, parameters = f"FROM search_claims WHERE n IN {EACH}", [listed(numbers)]
-    records = db.execute(f"SELECT key, n, length, tokens {chosen}", parameters).fetchall()
-    db.execute(f"INSERT INTO search (search, rowid, tokens) SELECT 'delete', key, tokens {chosen}", parameters)
-    db.execute(f"DELETE {chosen}", parameters)
-    _count(db, records, -1)
+    @contextmanager
+    def filling(self) -> Iterator[None]:
+        """For an empty index. Meanwhile only each claim's tokens are kept: they are listed and counted afterwards."""
+        self._is_filling = True
+        try:
+            yield
+        finally:
+            self._is_filling = False
+        self._db.execute("INSERT INTO search (rowid, tokens) SELECT key, tokens FROM search_claims ORDER BY key")
+        _count(self._db, self._db.execute("SELECT key, n, length, tokens FROM search_claims"), 1)
+
+    def add(self, rows: Sequence[tuple[int, "Recorded", bool]], lexicon: Lexicon) -> None:
+        """Index claims, each with its row number and whether it is current. One that has changed is removed first."""
+        db = self._db
+        records = sorted((_key(n, claim, current), n, *_analysed(claim, lexicon)) for n, claim, current in rows)
+        db.executemany("INSERT INTO search_claims (key, n, length, tokens) VALUES (?, ?, ?, ?)", records)
+        if not self._is_filling:
+            db.executemany("INSERT INTO search (rowid, tokens) VALUES (?, ?)", [(row[0], row[3]) for row in records])
+            _count(db, records, 1)
+
+    def remove(self, numbers: Sequence[int]) -> None:
+        """Take out what was indexed under these row numbers, whatever the claims and the lexicon say now."""
+        db = self._db
+        chosen, parameters = f"FROM search_claims WHERE n IN {EACH}", [listed(numbers)]
+        if not self._is_filling:
+            db.execute(f"INSERT INTO search (search, rowid, tokens) SELECT 'delete', key, tokens {chosen}", parameters)
+            _count(db, db.execute(f"SELECT key, n, length, tokens {chosen}", parameters), -1)
+        db.execute(f"DELETE {chosen}", parameters)
 
 
 @lru_cache(maxsize=1024)
@@ -172,20 +194,20 @@ def _second(at: str) -> int:
 
 
 def _count(db: sqlite3.Connection, records: Iterable[tuple[int, int, int, str]], sign: int) -> None:
-    counters = defaultdict[str, Counter[str]](Counter)
+    by_column = defaultdict[str, list[tuple[int, str]]](list)
     for key, _, length, held in records:
-        counter = counters[_COUNT_COLUMNS[key < 0][key & 1]]
-        counter.update(set(held.split()))
-        counter[_LENGTH] += length
-    for name, counter in counters.items():
+        by_column[_COUNT_COLUMNS[key < 0][key & 1]].append((length, held))
+    for name, claims in by_column.items():
+        counts = Counter(itertools.chain.from_iterable(set(held.split()) for _, held in claims))
+        counts[_LENGTH] += sum(length for length, _ in claims)
         db.executemany(
             f"""INSERT INTO search_counts (token, {name}) VALUES (?1, {sign} * ?2)
                 ON CONFLICT DO UPDATE SET {name} = {name} + excluded.{name}""",
-            sorted(counter.items()),
+            sorted(counts.items()),
         )
-    if sign < 0:
-        unheld = "DELETE FROM search_counts WHERE token = ? AND shared + local + other_shared + other_local = 0"
-        db.executemany(unheld, [(token,) for counter in counters.values() for token in counter])
+        if sign < 0:
+            unheld = "DELETE FROM search_counts WHERE token = ? AND shared + local + other_shared + other_local = 0"
+            db.executemany(unheld, [(token,) for token in counts])
 
 
 def _thinned(promise: Mapping[int, float], limit: int) -> dict[int, float]:

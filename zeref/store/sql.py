@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 EACH = "(SELECT value FROM json_each(?))"
@@ -21,6 +21,16 @@ def value(db: sqlite3.Connection, sql: str, *parameters: object) -> Any:
 
 def column(db: sqlite3.Connection, sql: str, *parameters: object) -> list[Any]:
     return [row[0] for row in db.execute(sql, parameters)]
+
+
+def insert_sparse(db: sqlite3.Connection, table: str, names: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Insert rows, and leave out each column that none of them fills: `sqlite3` is slow to bind None."""
+    columns = zip(names, zip(*rows, strict=True), strict=False)
+    if filled := {name: cells for name, cells in columns if cells.count(None) < len(cells)}:
+        marks = ", ".join("?" * len(filled))
+        db.executemany(
+            f"INSERT INTO {table} ({', '.join(filled)}) VALUES ({marks})", zip(*filled.values(), strict=True)
+        )
 
 
 def next_number(db: sqlite3.Connection, table: str) -> int:
