@@ -62,3 +62,18 @@ def test_a_rebuild_keeps_apart_claims_that_differ_in_the_case_of_a_name(project,
     rebuild(project)
     assert project.memory.remember(f"{name} is deprecated", kind="note").outcome == "duplicate"
     assert project.memory.remember(f"{name.lower()} is deprecated", kind="note").outcome == "stored"
+
+
+def test_a_state_that_a_branch_switch_has_emptied_is_filled_again(project):
+    project.git("branch", "other")
+    project.store("Invoices are sent on Mondays")
+    project.commit()
+    on_main = search_index(project)
+    project.git("switch", "-q", "other")
+    project.store("Avatars are cached in Redis")
+    project.commit()
+
+    project.git("switch", "-q", "main")
+
+    assert project.texts() == ["Invoices are sent on Mondays"]
+    assert search_index(project) == on_main
