@@ -4,7 +4,6 @@ FTS5 only lists the claims that hold a token. Its own ranking and statistics rea
 the counts are kept here, and no look-up reads more than a fixed number of matches.
 """
 
-import itertools
 import json
 import sqlite3
 from collections import Counter, defaultdict
@@ -194,20 +193,20 @@ def _second(at: str) -> int:
 
 
 def _count(db: sqlite3.Connection, records: Iterable[tuple[int, int, int, str]], sign: int) -> None:
-    by_column = defaultdict[str, list[tuple[int, str]]](list)
+    counters = defaultdict[str, Counter[str]](Counter)
     for key, _, length, held in records:
-        by_column[_COUNT_COLUMNS[key < 0][key & 1]].append((length, held))
-    for name, claims in by_column.items():
-        counts = Counter(itertools.chain.from_iterable(set(held.split()) for _, held in claims))
-        counts[_LENGTH] += sum(length for length, _ in claims)
+        counter = counters[_COUNT_COLUMNS[key < 0][key & 1]]
+        counter.update(set(held.split()))
+        counter[_LENGTH] += length
+    for name, counter in counters.items():
         db.executemany(
             f"""INSERT INTO search_counts (token, {name}) VALUES (?1, {sign} * ?2)
                 ON CONFLICT DO UPDATE SET {name} = {name} + excluded.{name}""",
-            sorted(counts.items()),
+            sorted(counter.items()),
         )
-        if sign < 0:
-            unheld = "DELETE FROM search_counts WHERE token = ? AND shared + local + other_shared + other_local = 0"
-            db.executemany(unheld, [(token,) for token in counts])
+    if sign < 0:
+        unheld = "DELETE FROM search_counts WHERE token = ? AND shared + local + other_shared + other_local = 0"
+        db.executemany(unheld, [(token,) for counter in counters.values() for token in counter])
 
 
 def _thinned(promise: Mapping[int, float], limit: int) -> dict[int, float]:
