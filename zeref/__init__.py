@@ -5,8 +5,10 @@ if TYPE_CHECKING:
     from zeref.memory import Memory
     from zeref.model.claims import Claim, Conflict, Evidence
     from zeref.model.errors import InputError, PersonRequiredError, RefusedError, ZerefError
-    from zeref.model.results import ExportResult, Handoff, ImportResult, Pack, WriteResult
+    from zeref.model.pack import Pack
+    from zeref.model.results import WriteResult
     from zeref.model.rules import Rule
+    from zeref.model.transfers import ExportResult, Handoff, ImportResult
 
 __version__ = "1.1.0"
 __all__ = [
@@ -32,7 +34,7 @@ def __getattr__(name: str) -> object:
     if name in __all__:
         from importlib import import_module
 
-        for module in ("model.errors", "model.claims", "model.results", "memory"):
+        for module in ("model.errors", "model.claims", "model.results", "model.pack", "model.transfers", "memory"):
             if found := getattr(import_module(f"zeref.{module}"), name, None):
                 return found
     raise AttributeError(f"module 'zeref' has no attribute {name!r}")

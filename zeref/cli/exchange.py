@@ -8,7 +8,7 @@ import click
 from zeref.cli.app import App, command, hint, one_of, styled
 from zeref.cli.write import EXIT_CODES
 from zeref.model.claims import Json
-from zeref.model.results import ExportResult, ImportResult
+from zeref.model.transfers import ExportResult, ImportResult
 from zeref.views.render.lines import counted, plain
 
 _LISTED = 25

@@ -74,28 +74,28 @@ def zeref(folder: str | None) -> None:
     """
 
 
-def run() -> None:
+def run() -> int:
     """The one place where an error becomes a message and an exit code."""
     try:
-        sys.exit(zeref(prog_name=called_as(), complete_var="_ZEREF_COMPLETE", standalone_mode=False))
+        return zeref(prog_name=called_as(), complete_var="_ZEREF_COMPLETE", standalone_mode=False) or 0
     except click.ClickException as error:
         error.show(usage := io.StringIO())
         sys.stderr.write(_masked(usage.getvalue()))
-        sys.exit(error.exit_code)
+        return error.exit_code
     except click.Abort:
         say("Stopped.")
-        sys.exit(1)
+        return 1
     except ZerefError as error:
         say(f"Error: {_masked(str(error))}")
-        sys.exit(error.exit_code)
+        return error.exit_code
     except OSError as error:
         say(f"Error: {error.strerror}{f': {error.filename}' if error.filename else ''}. Check the path and its disk.")
-        os._exit(1)  # Flushing a stdout that has just failed would fail again, noisily.
+        return 1
     except Exception as error:
         if os.environ.get("ZEREF_DEBUG"):
             raise
         say(f"Error: a fault in Zeref itself ({type(error).__name__}). Please report it; ZEREF_DEBUG=1 shows where.")
-        sys.exit(1)
+        return 1
 
 
 def _masked(message: str) -> str:

@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from zeref.evidence.cache import Cache
-from zeref.evidence.tree_answers import TreeAnswers, stamp_of
+from zeref.evidence.tree_answers import TreeAnswers
 from zeref.model.names import Loss, Name
+from zeref.project.files import trusted_stamp
 from zeref.project.locate import Place
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ class NameCheck:
     def _is_in_its_file(self, name: Name) -> bool:
         if name.is_a_place:
             return os.path.isfile(self._place.root / name.where)
-        subject, stamp = f"names in {name.where}", stamp_of(os.path.join(self._place.root, name.where))
+        subject, stamp = f"names in {name.where}", trusted_stamp(os.path.join(self._place.root, name.where))
         if stamp and (known := self._cache.answers(subject, stamp).get(_key(name))) is not None:
             return bool(known)
         from zeref.evidence.drift import naming

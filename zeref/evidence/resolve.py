@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from zeref.evidence.cache import Cache
 from zeref.evidence.changes import described, diff
+from zeref.evidence.file_ids import FileIds
 from zeref.evidence.lines import LINES, Lines, file_pin, split_lines, with_lines
 from zeref.evidence.pins import Source
 from zeref.model.claims import LIVE, STALE_STATES, Claim, Evidence, pin_of, split_symbol
@@ -32,6 +33,7 @@ class Inspector:
         """With a `revision`, which is the id of a commit or a tree, the files are read from git and not from disk."""
         self._place = place
         self._cache = cache
+        self._file_ids = FileIds(place.root, cache)
         self._revision = revision
         self._find_claim = find_claim
         self._sources: dict[str, Source | None] = {}
@@ -176,7 +178,12 @@ class Inspector:
             data = git.run(self._place.root, "cat-file", "blob", f"{self._revision}:./{name}")
             return None if data is None else Source.of(data, name)
         path = self._tree.root / name
-        return Source.read(path, name, self._cache) if path.is_file() else None
+        if not path.is_file():
+            return None
+        stamp = self._file_ids.stamp(name)
+        source = Source.read(path, name, self._cache)
+        self._file_ids.keep(name, stamp, source.blob)
+        return source
 
     def _has_folder(self, name: str) -> bool:
         if self._revision:

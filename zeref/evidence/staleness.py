@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from zeref.model.claims import EVIDENCE_CHANGED, EXPIRED, LIVE, STALE_STATES, Claim, stored_names
+from zeref.model.claims import EVIDENCE_CHANGED, EXPIRED, LIVE, STALE_STATES, Claim, Evidence, stored_names
 from zeref.project.locate import Place
 
 if TYPE_CHECKING:
@@ -77,6 +77,10 @@ class Staleness:
         stale_before = {claim.id for claim in before if claim.stale}
         return [claim for claim in stale.values() if claim.id not in stale_before]
 
+    def resolve(self, ref: str, *, local: bool) -> Evidence:
+        """New evidence, pinned. A claim that cites nothing never gets here, and so does not load the inspector."""
+        return self.inspector(local=local).resolve(ref)
+
     def inspector(self, *, local: bool, revision: str | None = None) -> "Inspector":
         """For a shared claim, a local one does not exist as evidence."""
         from zeref.evidence.resolve import Inspector
@@ -109,7 +113,7 @@ class Staleness:
 
     def _with_reasons(self, claim: Claim, losses: Sequence["Loss"], revision: str | None = None) -> Claim:
         reasons = list(dict.fromkeys(map(str, losses)))
-        if claim.evidence or claim.expires:
+        if claim.expires or (claim.evidence and (revision or not self._is_untouched(claim))):
             claim = self.inspector(local=claim.privacy == "local", revision=revision).check(claim)
             if any(item.state in STALE_STATES for item in claim.evidence):
                 reasons.append(EVIDENCE_CHANGED)
@@ -118,6 +122,12 @@ class Staleness:
         if not reasons and not claim.stale_reasons:
             return claim
         return replace(claim, stale=bool(reasons), stale_reasons=tuple(reasons))
+
+    def _is_untouched(self, claim: Claim) -> bool:
+        """Whether all that it cites is known to be unchanged, which spares a read the inspector's imports."""
+        from zeref.evidence.file_ids import FileIds
+
+        return all(map(FileIds(self._place.root, self._cache).is_as_pinned, claim.evidence))
 
     @cached_property
     def _cache(self) -> "Cache":

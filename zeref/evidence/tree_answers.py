@@ -1,7 +1,6 @@
 """What the working tree is known to have lost. An answer outlives the edits that cannot bring the thing back."""
 
 import os
-import time
 import zlib
 from functools import cached_property
 from pathlib import Path
@@ -10,12 +9,12 @@ from typing import NamedTuple
 from zeref.evidence.cache import Cache
 from zeref.model.claims import Json
 from zeref.project import git
+from zeref.project.files import trusted_stamp
 from zeref.project.locate import Place
 
 MAX_EDITED_FILES = 200
 MAX_EDITED_BYTES = 4_000_000
 """After larger edits, nothing is carried over."""
-_FINE_CLOCK_NS, _COARSE_CLOCK_NS = 20_000_000, 2_000_000_000
 _FIELDS_BEFORE_THE_PATH = {"1": 8, "u": 10, "?": 1}
 """For each type of entry in the second version of `git status --porcelain`."""
 
@@ -108,20 +107,8 @@ class TreeAnswers:
         for entry in entries:
             if fields := _FIELDS_BEFORE_THE_PATH.get(entry[:1]):
                 *state, path = entry.split(" ", fields)
-                stamp = stamp_of(os.path.join(repository.top, path))
+                stamp = trusted_stamp(os.path.join(repository.top, path))
                 if stamp is None:
                     return _Status(entries[0], repository.top, None)
                 edits[path] = f"{zlib.crc32(ascii(state).encode())} {stamp}"
         return _Status(entries[0], repository.top, edits)
-
-
-def stamp_of(path: str) -> str | None:
-    """None for a file so fresh that it could change again with no change to its timestamp."""
-    try:
-        status = os.stat(path)
-    except (OSError, ValueError):
-        return "gone"
-    tick = _FINE_CLOCK_NS if status.st_mtime_ns % 10**9 else _COARSE_CLOCK_NS
-    if abs(time.time_ns() - status.st_mtime_ns) < tick:
-        return None
-    return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"

@@ -11,7 +11,7 @@ from zeref import __version__
 from zeref.export.filter import Outgoing
 from zeref.model.claims import KINDS, Json, target_of
 from zeref.model.errors import InputError
-from zeref.model.results import ExportResult
+from zeref.model.transfers import ExportResult
 from zeref.project.files import write_atomic
 from zeref.project.locate import Place
 from zeref.views.render.lines import escape, plain

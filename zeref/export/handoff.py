@@ -10,7 +10,7 @@ from zeref.model.budgets import tokens
 from zeref.model.claims import KINDS, Claim, Conflict
 from zeref.model.errors import InputError
 from zeref.model.requests import parse_query
-from zeref.model.results import Handoff
+from zeref.model.transfers import Handoff
 from zeref.project import git
 from zeref.project.files import write_atomic
 from zeref.project.locate import Place

@@ -11,9 +11,9 @@ from zeref.export.bundles import write_own
 from zeref.export.filter import Outgoing
 from zeref.export.happenings import happenings
 from zeref.model.claims import KINDS, STATUSES, Claim, Evidence, Json, possible_keeps, target_of
-from zeref.model.results import ExportResult
 from zeref.model.rules import Rule, options_of
 from zeref.model.times import now
+from zeref.model.transfers import ExportResult
 from zeref.project.options import Options
 
 MAX_CARDS = 100

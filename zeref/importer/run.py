@@ -9,7 +9,7 @@ from zeref.importer.parts import Earlier, Source
 from zeref.importer.reading import Reader
 from zeref.importer.reconcile import Follower
 from zeref.importer.sources import File
-from zeref.model.results import ImportResult
+from zeref.model.transfers import ImportResult
 from zeref.project.options import Options
 from zeref.store.store import Store
 from zeref.write.changes import Guards

@@ -21,7 +21,9 @@ from zeref.sync.session import Session
 
 if TYPE_CHECKING:
     from zeref.export.filter import Outgoing
-    from zeref.model.results import ExportResult, Handoff, ImportResult, Pack, WriteResult
+    from zeref.model.pack import Pack
+    from zeref.model.results import WriteResult
+    from zeref.model.transfers import ExportResult, Handoff, ImportResult
 
 
 class Memory(Facade):

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
 TEMPORARY = ".zeref-tmp"
+_FINE_CLOCK_NS, _COARSE_CLOCK_NS = 20_000_000, 2_000_000_000
 _WAITS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
 """Seconds between tries to replace a file that is in use."""
 
@@ -71,6 +72,18 @@ def file_stamp(path: str) -> str | None:
     except OSError:
         return None
     return f"{status.st_mtime_ns} {status.st_size}"
+
+
+def trusted_stamp(path: str) -> str | None:
+    """None for a file so fresh that it could change again with no change to its timestamp."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return "gone"
+    tick = _FINE_CLOCK_NS if status.st_mtime_ns % 10**9 else _COARSE_CLOCK_NS
+    if abs(time.time_ns() - status.st_mtime_ns) < tick:
+        return None
+    return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
 
 
 def _sync(descriptor: int) -> None:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 from zeref.evidence.staleness import Staleness
 from zeref.model.claims import Claim, target_of
+from zeref.model.pack import Pack
 from zeref.model.requests import Query
-from zeref.model.results import Pack
 from zeref.project.options import Options
 from zeref.recall.applying import Around, applying_to
 from zeref.recall.blend import blend

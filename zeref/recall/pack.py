@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from zeref.model.budgets import tokens
 from zeref.model.claims import Claim
 from zeref.model.errors import InputError
+from zeref.model.pack import Pack
 from zeref.model.requests import COVERAGES, Query
-from zeref.model.results import Pack
 from zeref.recall.ranking import Ranking
 from zeref.views.render.lines import claim_line
 

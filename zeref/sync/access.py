@@ -15,7 +15,7 @@ from zeref.project.options import Options
 from zeref.store import database
 from zeref.store.lock import PATIENCE, locked
 from zeref.sync import loading, steps
-from zeref.sync.session import Session
+from zeref.sync.session import Session, connect, snapshot
 
 T = TypeVar("T")
 Work = Callable[[Session], T]
@@ -50,26 +50,6 @@ def write(options: Options, work: Work[T], catch_up: CatchUp = CatchUp.WHAT_IS_D
     return _rebuilding_if_corrupt(options, lambda config: _under_lock(options, config, work, catch_up, writes=True))
 
 
-def glance(options: Options, work: Work[T]) -> T:
-    """For hooks, which a harness waits for: raises BusyError instead of waiting on a lock or a rebuild."""
-    if not (options.place.state / database.NAME).exists():
-        raise BusyError("The state has not been built yet.", "Any other `zeref` command builds it.")
-    config = settings.load(options.place.folder)
-    with _snapshot(options, config) as session:
-        if loading.small_changes(session.store, config):
-            session.store.end_reading()
-            with locked(options.place.state, patience=0):
-                if changes := loading.small_changes(session.store, config):
-                    loading.take_in(session.store, changes, options, lambda: session.scanner)
-        return work(session)
-
-
-def require_readable_state(options: Options) -> None:
-    """For a hook that found the state behind, and must tell that from a failure."""
-    if database.is_unreadable(options.place.state):
-        raise ZerefError("The SQLite state was corrupt.", "Any other `zeref` command rebuilds it.")
-
-
 def in_memory(options: Options, work: Work[T]) -> T:
     """Work on a state folded afresh from the files, which trusts no cache and writes nothing."""
     with closing(database.connect(database.IN_MEMORY)) as db, _explained(options):
@@ -95,7 +75,7 @@ def holding_still(options: Options) -> Iterator[None]:
 
 def discard_state(options: Options) -> None:
     """Have the next operation build the state again. The file is emptied in place unless it is past that."""
-    with _explained(options), locked(options.place.state), closing(_connect(options)) as db:
+    with _explained(options), locked(options.place.state), closing(connect(options)) as db:
         try:
             database.reset(db)
         except sqlite3.DatabaseError:
@@ -106,7 +86,7 @@ def discard_state(options: Options) -> None:
 def _read(options: Options, config: Config, work: Work[T], catch_up: CatchUp) -> T:
     if options.origin:  # Nothing is changed through a link.
         catch_up = CatchUp.HISTORY_ONLY
-    with _snapshot(options, config) as session:
+    with snapshot(options, config) as session:
         if catch_up is CatchUp.HISTORY_ONLY:
             is_due = loading.is_behind(session.store, config)
         else:
@@ -122,7 +102,7 @@ def _read(options: Options, config: Config, work: Work[T], catch_up: CatchUp) ->
     except BusyError:
         if not is_built:
             raise
-    with _snapshot(options, config) as session:
+    with snapshot(options, config) as session:
         if loading.is_built(session.store, config):
             return work(session)
     return _under_lock(options, config, work, catch_up)  # Another process has begun a rebuild meanwhile.
@@ -137,7 +117,7 @@ def _under_lock(
     *,
     writes: bool = False,
 ) -> T:
-    with locked(options.place.state, patience), closing(_connect(options)) as db:
+    with locked(options.place.state, patience), closing(connect(options)) as db:
         session = Session(options, config, db)
         session.is_a_read = not writes
         steps.load(session)
@@ -169,19 +149,6 @@ def _rebuilding_if_corrupt(options: Options, attempt: Callable[[Config], T]) -> 
                 raise
         discard_state(options)
         return attempt(config)
-
-
-@contextmanager
-def _snapshot(options: Options, config: Config) -> Iterator[Session]:
-    with closing(_connect(options)) as db:
-        session = Session(options, config, db)
-        session.store.begin_reading()
-        yield session
-
-
-def _connect(options: Options) -> sqlite3.Connection:
-    options.place.state.mkdir(exist_ok=True)
-    return database.connect(options.place.state / database.NAME)
 
 
 @contextmanager

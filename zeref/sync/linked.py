@@ -8,7 +8,7 @@ from zeref.model.errors import BusyError, ZerefError
 from zeref.project import links
 from zeref.project.locate import Place, is_memory
 from zeref.project.options import Options
-from zeref.sync import access
+from zeref.sync.glances import glance
 from zeref.sync.session import Session
 
 T = TypeVar("T")
@@ -50,4 +50,8 @@ class OtherMemories:
             return work(session)
 
         options = Options(place, notify=lambda message: self._options.notify(f"In `{name}`: {message}"), origin=name)
-        return (access.glance if self._at_once else access.read)(options, unless_local_only)
+        if self._at_once:
+            return glance(options, unless_local_only)
+        from zeref.sync import access
+
+        return access.read(options, unless_local_only)

@@ -1,7 +1,8 @@
 """One open memory, for one operation. The facade and the steps take from it what each function needs."""
 
 import sqlite3
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from zeref.model.errors import InputError
 from zeref.project.config import Config
 from zeref.project.options import Options
 from zeref.recall.search import Searcher
+from zeref.store import database
 from zeref.store.store import Store
 
 if TYPE_CHECKING:
@@ -92,3 +94,17 @@ class Session:
             return state.survivor(state.find(prefix))
         except InputError:
             return None
+
+
+@contextmanager
+def snapshot(options: Options, config: Config) -> Iterator[Session]:
+    """A session that reads the state as it is now, without the lock."""
+    with closing(connect(options)) as db:
+        session = Session(options, config, db)
+        session.store.begin_reading()
+        yield session
+
+
+def connect(options: Options) -> sqlite3.Connection:
+    options.place.state.mkdir(exist_ok=True)
+    return database.connect(options.place.state / database.NAME)

@@ -7,7 +7,6 @@ from zeref.model.events import Merged, Purged, Recorded
 from zeref.model.fold import merged_from, merged_into
 from zeref.model.ids import slug
 from zeref.model.times import now
-from zeref.past.purged import traces
 from zeref.store.store import Store
 from zeref.text.lexicon import Lexicon
 from zeref.write.changes import Change
@@ -31,6 +30,8 @@ def with_copies(store: Store, claim: Claim, histories: Collection[bool]) -> list
 
 def purging(store: Store, claim: Claim, histories: Collection[bool], by: str | None, topic: str | None) -> list[Change]:
     """One order for each of `histories` that names the claim. `topic` is the page that stays behind, if any."""
+    from zeref.past.purged import traces
+
     history = store.everything.events.history(claim.id)
     recorded = next(placed.event for placed in history if isinstance(placed.event, Recorded))
     changes = []

@@ -7,7 +7,7 @@ what another module of this package has planned.
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 
 from zeref.guards import gate
@@ -26,7 +26,7 @@ from zeref.project.options import Options
 from zeref.store.queries import State
 from zeref.store.store import Store
 from zeref.store.transaction import Transaction, transaction
-from zeref.write import claims, conflicts, edits, purge, replies, rules, sources
+from zeref.write import claims, conflicts, edits, purge, replies, rules
 from zeref.write.changes import Change, Guards, change_to, ending, may_name
 from zeref.write.proposals import Planner
 from zeref.write.recording import Origin
@@ -46,6 +46,8 @@ def writing(store: Store, guards: Guards, options: Options) -> Iterator["Writer"
             events = [FoundClose(claims=[pair.first, pair.second], score=pair.score, at=now()) for pair in pairs]
             started.append(events, local=False)
     if writer.decided:
+        from zeref.write import sources
+
         state = store.state(include_local=options.include_local)
         for notice in sources.left_behind(state, guards.staleness, writer.decided):
             options.notify(notice)
@@ -83,7 +85,7 @@ class Writer:
         """Guard a claim, and store it if it passes. One that its source says has `ended` is stored as retracted."""
         local, sees_local = proposal.privacy == "local", self._options.include_local
         proposal = proposal._replace(by=proposal.by or self.author, branch=proposal.branch or self.branch)
-        admitted = gate.admit(proposal, self._guards.staleness.inspector(local=local).resolve, self._guards.scanner)
+        admitted = gate.admit(proposal, partial(self._guards.staleness.resolve, local=local), self._guards.scanner)
         if isinstance(admitted, Refusal):
             return WriteResult(outcome="refused", guard=admitted.guard, reason=admitted.reason)
         planner = Planner(self._store, self._guards, admitted, origin, sees_local=sees_local)

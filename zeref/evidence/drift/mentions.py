@@ -125,6 +125,8 @@ def _tokens(text: str, start: int) -> Iterator[Mention]:
 
 
 def _settings(text: str) -> Iterator[Mention]:
+    if not re.search(r"[\d`_]", text):  # A plain sentence is spared compiling the patterns.
+        return
     for stated in re.finditer(_STATED_VALUE, text):
         key = 1 if stated[1] else 2
         yield Mention("setting", stated[key], stated.start(key), (stated[3] or stated[4]).strip("\"'"), firm=True)
@@ -134,9 +136,10 @@ def _settings(text: str) -> Iterator[Mention]:
 
 def _packages(text: str) -> Iterator[Mention]:
     """Any word but plain English could be a dependency, and so could capitalised words in a row: `Spring Boot`."""
-    words, version_at = list(re.finditer(_PACKAGE, text)), re.compile(_VERSION).match
+    words = list(re.finditer(_PACKAGE, text))
+    has_a_number = re.search(r"\d", text)
     for index, last in enumerate(words):
-        version = version_at(text, last.end())
+        version = has_a_number and re.compile(_VERSION).match(text, last.end())
         is_plain = last[0].islower() and not version and not text.startswith("`", last.end())
         if is_plain and packages.is_ordinary_word(last[0]):
             continue

@@ -7,10 +7,10 @@ import re
 
 from zeref.guards.privacy.matching import Match, digits_of, word_list, words_after, words_before
 
-_USUAL = re.compile(r"(?:[456]\d|2[2-7]|35)\d{14}|3[04678]\d{12,13}|(?:2131|1800)\d{11}")
+_USUAL = r"(?:[456]\d|2[2-7]|35)\d{14}|3[04678]\d{12,13}|(?:2131|1800)\d{11}"
 """The issuers and lengths of nearly all cards."""
-_MAESTRO = re.compile(r"(?:5018|5020|5038|5893|6304|6390|6759|676[123]|0604)\d{8,15}")
-_ANY_ISSUER = re.compile(r"[2-6]\d+")
+_MAESTRO = r"(?:5018|5020|5038|5893|6304|6390|6759|676[123]|0604)\d{8,15}"
+_ANY_ISSUER = r"[2-6]\d+"
 
 
 def is_card(match: Match) -> bool:
@@ -21,11 +21,11 @@ def is_card(match: Match) -> bool:
         return False
     if re.search(r"\b(?:(?:credit|debit) ?card|card ?(?:number|no))(?: number| is)*$", " ".join(before)):
         return True  # A mistyped card still gives most of the number away.
-    if not (_USUAL.fullmatch(digits) or _MAESTRO.fullmatch(digits)):
+    if not (re.fullmatch(_USUAL, digits) or re.fullmatch(_MAESTRO, digits)):
         is_grouped = digits != match[0]
         is_about_paying = not word_list("payments").isdisjoint(before + after)
         is_labelled = not word_list("cards").isdisjoint(before[-3:])
-        if not (is_labelled or (_ANY_ISSUER.fullmatch(digits) and (is_grouped or is_about_paying))):
+        if not (is_labelled or (re.fullmatch(_ANY_ISSUER, digits) and (is_grouped or is_about_paying))):
             return False
     from stdnum import luhn
 

@@ -16,8 +16,8 @@ _YEAR_AND_SERIAL = r"(?:19|20)\d\d[/-]\d+"
 _DECIMAL_OR_ADDRESS = r"\d+\.\d+(?: [\d.]+)*|\d{1,3}(?:\.\d{1,3}){3}(?:/\d+)?"
 _ROUND_AMOUNT = r"[1-9]\d{0,2}(?:[ .]\d{3})*[ .]000"
 _CHOICES = r"[1-9]\d*(?:/\d+){2,}"
-_SOMETHING_ELSE = re.compile(f"{_DATE}|{_CHOICES}|{_YEAR_AND_SERIAL}|{_DECIMAL_OR_ADDRESS}|{_ROUND_AMOUNT}")
-_AMOUNT_OR_RANGE = re.compile(r"[1-9]\d{0,2}(?:[ .]\d{3})+|[1-9]\d*[ -]\d+")
+_SOMETHING_ELSE = f"{_DATE}|{_CHOICES}|{_YEAR_AND_SERIAL}|{_DECIMAL_OR_ADDRESS}|{_ROUND_AMOUNT}"
+_AMOUNT_OR_RANGE = r"[1-9]\d{0,2}(?:[ .]\d{3})+|[1-9]\d*[ -]\d+"
 
 
 def is_international(match: Match) -> bool:
@@ -39,7 +39,8 @@ def is_national(match: Match) -> bool:
     written, digits = match[0], digits_of(match[0])
     before = words_before(match.string, match.start(), 7)
     after = words_after(match.string, match.end(), 3)
-    if not 7 <= len(digits) <= 15 or _SOMETHING_ELSE.fullmatch(written) or word_list("units").intersection(after[:1]):
+    has_a_unit = not word_list("units").isdisjoint(after[:1])
+    if not 7 <= len(digits) <= 15 or re.fullmatch(_SOMETHING_ELSE, written) or has_a_unit:
         return False
     phone_words = word_list("phones")
     if written.isdigit() and written[0] != "0":  # A bare count or a timestamp, unless the word stands right before.
@@ -63,7 +64,7 @@ def _is_distinctive(written: str) -> bool:
         return True
     numbers = [int(group) for group in groups]
     is_list = numbers == sorted(numbers) and all(number % 5 == 0 or number % 8 == 0 for number in numbers)
-    return not (_AMOUNT_OR_RANGE.fullmatch(written) or re.search("[./]", written) or is_list)
+    return not (re.fullmatch(_AMOUNT_OR_RANGE, written) or re.search("[./]", written) or is_list)
 
 
 def _groups(written: str) -> tuple[str, ...]:

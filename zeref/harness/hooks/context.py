@@ -11,7 +11,6 @@ from zeref.harness.hooks.loaded import Loaded
 from zeref.harness.hooks.session_state import Marks, waiting_mark
 from zeref.model.claims import ZEREF, Claim, target_of
 from zeref.project.locate import Place
-from zeref.sync import beside
 from zeref.sync.linked import OtherMemories
 from zeref.sync.session import Session
 from zeref.views.render.lines import claim_line, counted, escape, plain, unsealed
@@ -28,6 +27,8 @@ _FITS_THE_EDIT = 1.5
 
 
 def hot(session: Session, loaded: Loaded) -> list[str]:
+    from zeref.sync import beside
+
     budgets = {**session.config.budgets, "hot": min(session.config.budgets["hot"], _HOT_TOKENS)}
     return beside.page(session, OtherMemories(session.options, at_once=True), budgets, "hot", loaded.holds).splitlines()
 

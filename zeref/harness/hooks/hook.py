@@ -121,14 +121,20 @@ class Hook:
         lines = [*warnings, *lines]
         if wants_hot:
             context.fitted(lines, seen)  # What it shows is not told again below.
-        if event.moment == "prompt":
-            lines += self._glance(lambda session: context.about_prompt(session, event.prompt, seen, loaded)) or []
-        elif names:
-            lines += self._glance(lambda session: context.about_files(session, names, _edit(event), seen, loaded)) or []
-        if self._has_a_past():
-            from zeref.harness.hooks.past import Teller
+        has_a_past = self._has_a_past()
 
-            lines += self._glance(Teller(event, names, seen, lines, opens_session=wants_hot).tell) or []
+        def tell(session: Session) -> None:
+            if event.moment == "prompt":
+                lines.extend(context.about_prompt(session, event.prompt, seen, loaded))
+            elif names:
+                lines.extend(context.about_files(session, names, _edit(event), seen, loaded))
+            if has_a_past:
+                from zeref.harness.hooks.past import Teller
+
+                lines.extend(Teller(event, names, seen, lines, opens_session=wants_hot).tell(session))
+
+        if event.moment == "prompt" or names or has_a_past:
+            self._glance(tell)
         if lines:
             return self._shaped("context", context.fitted(lines, seen))
         if names and not self.missed_an_answer and (mark := self._settled_mark(names)):
@@ -258,12 +264,12 @@ class Hook:
 
         try:
             from zeref.project.options import Options
-            from zeref.sync import access
+            from zeref.sync import glances
 
             options = Options(self.place, "local" in self.allowed)
             with suppress(BusyError):
-                return access.glance(options, noting_progress)
-            access.require_readable_state(options)
+                return glances.glance(options, noting_progress)
+            glances.require_readable_state(options)
         except Exception as error:
             failures.record(self.place, self.harness, error)
         self.missed_an_answer = True

@@ -48,7 +48,7 @@ def candidates(
                 yield from state.newest_risks(severity, most, privacies)
             return
         if kind in BINDING:
-            yield from briefing.project_wide(state, kind, privacies, most)
+            yield from briefing.project_wide(state, kind, privacies)
         if kind not in BINDING or not only_project_wide:
             yield from state.newest([kind], most, privacies)
 
