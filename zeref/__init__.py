@@ -3,7 +3,8 @@
 TYPE_CHECKING = False  # Importing `typing` for it would slow the launcher down.
 if TYPE_CHECKING:
     from zeref.memory import Memory
-    from zeref.model.claims import Claim, Conflict, Evidence
+    from zeref.model.claims import Claim, Evidence
+    from zeref.model.conflicts import Conflict
     from zeref.model.errors import InputError, PersonRequiredError, RefusedError, ZerefError
     from zeref.model.pack import Pack
     from zeref.model.results import WriteResult
@@ -27,6 +28,16 @@ __all__ = [
     "WriteResult",
     "ZerefError",
 ]
+_HOMES = (
+    "model.errors",
+    "model.claims",
+    "model.conflicts",
+    "model.rules",
+    "model.results",
+    "model.pack",
+    "model.transfers",
+    "memory",
+)
 
 
 def __getattr__(name: str) -> object:
@@ -34,7 +45,7 @@ def __getattr__(name: str) -> object:
     if name in __all__:
         from importlib import import_module
 
-        for module in ("model.errors", "model.claims", "model.results", "model.pack", "model.transfers", "memory"):
+        for module in _HOMES:
             if found := getattr(import_module(f"zeref.{module}"), name, None):
                 return found
     raise AttributeError(f"module 'zeref' has no attribute {name!r}")

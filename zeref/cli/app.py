@@ -24,6 +24,7 @@ MAX_STDIN_BYTES = 256 * 2**20
 _WORTH_A_BAR = 200
 _UNSAFE = "[\x7f-\x9f\u2028\u2029]"  # Valid in JSON, but a terminal or a line reader acts on them.
 
+COUNT = click.IntRange(1, 10**9)
 include_local = click.option("--include-local", is_flag=True, help="Also see local claims.")
 personal_option = click.option("--personal", is_flag=True, help="Use your own memory, which all your projects read.")
 by_option = click.option("--by", metavar="NAME", help="The person who decides. Without it, you are asked.")

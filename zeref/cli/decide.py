@@ -6,7 +6,8 @@ import click
 
 from zeref.cli.app import App, by_option, command, hint, include_local, one_of, personal_option, say
 from zeref.memory.deciding import Deciding
-from zeref.model.claims import KEEPS, PRIVACIES, Conflict
+from zeref.model.claims import KEEPS, PRIVACIES
+from zeref.model.conflicts import Conflict
 from zeref.views.render.lines import counted, plain, terminal_line
 
 _LISTED = 50

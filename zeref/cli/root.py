@@ -20,7 +20,7 @@ COMMANDS: dict[str, dict[str, tuple[str, ...]]] = {
         "triage": ("triage",),
     },
     "Set up": {"write": ("init",), "exchange": ("import",), "harness": ("connect",), "past": ("learn",)},
-    "Read": {"read": ("read", "list", "show", "log"), "past": ("why",)},
+    "Read": {"read": ("read",), "browse": ("list", "show", "log"), "past": ("why",)},
     "Decide and tidy": {
         "enforce": ("enforce",),
         "edit": ("edit",),

@@ -15,7 +15,8 @@ from zeref.cli.app import App, command, hint, include_local, personal_option, sa
 from zeref.cli.enforce import rule_lines
 from zeref.memory.deciding import Deciding
 from zeref.memory.enforcing import Enforcing
-from zeref.model.claims import Claim, Conflict, possible_keeps
+from zeref.model.claims import Claim
+from zeref.model.conflicts import Conflict, possible_keeps
 from zeref.model.errors import InputError, PersonRequiredError, RefusedError
 from zeref.model.rules import options_of
 from zeref.model.waiting import Waiting

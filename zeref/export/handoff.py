@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from zeref.export.filter import Outgoing
 from zeref.model.budgets import tokens
-from zeref.model.claims import KINDS, Claim, Conflict
+from zeref.model.claims import KINDS, Claim
+from zeref.model.conflicts import Conflict
 from zeref.model.errors import InputError
 from zeref.model.requests import parse_query
 from zeref.model.transfers import Handoff

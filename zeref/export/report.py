@@ -10,7 +10,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from zeref.export.bundles import write_own
 from zeref.export.filter import Outgoing
 from zeref.export.happenings import happenings
-from zeref.model.claims import KINDS, STATUSES, Claim, Evidence, Json, possible_keeps, target_of
+from zeref.model.claims import KINDS, STATUSES, Claim, Evidence, Json, target_of
+from zeref.model.conflicts import possible_keeps
 from zeref.model.rules import Rule, options_of
 from zeref.model.times import now
 from zeref.model.transfers import ExportResult

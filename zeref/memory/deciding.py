@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from zeref.memory.base import Facade
-from zeref.model.claims import Claim, Conflict
+from zeref.model.claims import Claim
+from zeref.model.conflicts import Conflict
 from zeref.model.results import WriteResult
 from zeref.model.waiting import Waiting
 from zeref.reports.waiting import Queue

@@ -102,7 +102,7 @@ class Learning(Facade):
         return self._read(lambda session: explain(session, None, subject, max_tokens))
 
     def _has_learnt(self) -> bool:
-        return index.path_of(self._options.place).exists()
+        return index.exists(self._options.place)
 
     def _with_past(self, work: Callable[[Session, Past], T]) -> T:
         def attempt(session: Session) -> T:
@@ -117,7 +117,7 @@ class Learning(Facade):
 
 def erase_conversations(place: Place) -> None:
     """It needs no other part of the memory, so that it works whatever state that is in."""
-    if index.path_of(place).exists():
+    if index.exists(place):
         try:
             with closing(index.connect(place, past.PATIENCE)) as connected:
                 changes.erase_conversations(connected)

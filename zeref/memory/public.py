@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from zeref.memory.base import Facade, open_options
-from zeref.model.claims import KEEPS, KINDS, PRIVACIES, STATUSES, Claim, Conflict, Json
+from zeref.model.claims import KEEPS, KINDS, PRIVACIES, STATUSES, Claim, Json
 from zeref.model.requests import choice, each_line, parse_proposal, parse_query
 from zeref.project import links
 from zeref.project.options import Notify, Options
-from zeref.reports import listings
 from zeref.sync import access, beside
 from zeref.sync.access import CatchUp
 from zeref.sync.linked import OtherMemories
@@ -21,6 +20,7 @@ from zeref.sync.session import Session
 
 if TYPE_CHECKING:
     from zeref.export.filter import Outgoing
+    from zeref.model.conflicts import Conflict
     from zeref.model.pack import Pack
     from zeref.model.results import WriteResult
     from zeref.model.transfers import ExportResult, Handoff, ImportResult
@@ -117,10 +117,14 @@ class Memory(Facade):
 
     def conflicts(self) -> list[Conflict]:
         """The open conflicts, oldest first."""
+        from zeref.reports import listings
+
         return self._read(lambda session: listings.conflicts(session.state, session.staleness))
 
     def close_pairs(self, limit: int = 10) -> list[tuple[Claim, Claim]]:
         """Stored claims that are close and that nobody has compared, closest first."""
+        from zeref.reports import listings
+
         return self._read(lambda session: listings.close_pairs(session.state, limit))
 
     def compare(self, first: str, second: str, *, contradicts: bool) -> Conflict | None:
@@ -237,6 +241,8 @@ class Memory(Facade):
         self, *, status: str = "current", kind: str | None = None, topic: str | None = None, stale: bool = False
     ) -> builtins.list[Claim]:
         """Claims, oldest first."""
+        from zeref.reports import listings
+
         wanted = listings.Filter(choice("status", status, STATUSES), kind and choice("kind", kind, KINDS), topic, stale)
         return self._read(lambda session: listings.claims(session.state, session.staleness, wanted).claims)
 

@@ -1,10 +1,12 @@
-"""Claims, what they rest on, and the conflicts between them."""
+"""Claims, and what they rest on."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from zeref.model.rules import Rule
+if TYPE_CHECKING:
+    from zeref.model.rules import Rule
+
 
 Json = dict[str, Any]
 
@@ -54,7 +56,7 @@ class Claim:
     """Gitignore-style globs from the project's root. With none, it applies everywhere."""
     context: str | None = None
     """For an imported claim, the headings and the lead-in that it stood under."""
-    rule: Rule | None = None
+    rule: "Rule | None" = None
     owner: str | None = None
     severity: str | None = None
     expires: str | None = None
@@ -96,26 +98,14 @@ class Claim:
         }
 
 
-@dataclass(frozen=True, kw_only=True)
-class Conflict:
-    """Claims that cannot both hold, waiting for a person."""
-
-    id: str
-    stored: tuple[Claim, ...]
-    incoming: Claim
-    reason: str
-
-    @property
-    def sides(self) -> tuple[Claim, ...]:
-        return (*self.stored, self.incoming)
-
-    def to_json(self) -> Json:
-        return vars(self) | {"stored": [side.to_json() for side in self.stored], "incoming": self.incoming.to_json()}
+_BLANK = vars(Claim(id="", kind="", text=""))
 
 
-def possible_keeps(conflict: Conflict) -> tuple[str, ...]:
-    """The rulings to offer. A stored side that has ended cannot be kept."""
-    return KEEPS if any(side.status in LIVE for side in conflict.stored) else ("incoming", "neither")
+def claim_from(fields: Json) -> Claim:
+    """As `Claim(**fields)`, in a fifth of the time: a frozen class sets each field through a call of its own."""
+    claim = object.__new__(Claim)
+    vars(claim).update(_BLANK | fields)
+    return claim
 
 
 def pin_of(item: Evidence) -> Mapping[str, Any] | None:

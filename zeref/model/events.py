@@ -17,6 +17,10 @@ class Event:
 
     type: ClassVar[str]
 
+    def __init__(self, **values: object) -> None:
+        """A field that is not given reads as its default, which is an attribute of the class."""
+        self.__dict__ = values
+
     def named_claims(self) -> list[str]:
         """The ids of the claims that it bears on."""
         raise NotImplementedError
@@ -33,8 +37,8 @@ def _event(name: str) -> Callable[[E], E]:
     def register(event_class: E) -> E:
         event_class.type = name
         EVENT_TYPES[name] = event_class
-        # Generating more methods would slow the start of each write, so only the type checker keeps it frozen.
-        dataclass(kw_only=True, eq=False, repr=False)(event_class)
+        # Generating methods would slow the start of each write, so only the type checker holds it to its fields.
+        dataclass(kw_only=True, init=False, eq=False, repr=False)(event_class)
         return event_class
 
     return register

@@ -31,7 +31,7 @@ DISAGREEMENT = "Two branches ruled differently on this conflict."
 History = Sequence[Placed]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class FoldedClaim:
     """A claim as its events leave it."""
 

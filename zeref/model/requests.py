@@ -1,15 +1,17 @@
 """What callers ask for, checked once for every entry point."""
 
+import os
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import date
-from pathlib import PurePath
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from zeref.model.claims import GRADES, KINDS, PRIVACIES, SEVERITIES
 from zeref.model.errors import InputError
-from zeref.model.rules import RULE_LISTS, Rule, checks_nothing
 from zeref.model.times import instant
+
+if TYPE_CHECKING:
+    from zeref.model.rules import Rule
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -77,8 +79,10 @@ def parse_query(fields: Mapping[str, object]) -> Query:
     return Query(**_checked(fields, Query._fields))  # type: ignore[arg-type]
 
 
-def parse_rule(fields: Mapping[str, Any]) -> Rule | None:
+def parse_rule(fields: Mapping[str, Any]) -> "Rule | None":
     """From the options of `enforce`. None if they give no check."""
+    from zeref.model.rules import RULE_LISTS, Rule, checks_nothing
+
     lists = {name: tuple(dict.fromkeys(fields.get(name) or ())) for name in RULE_LISTS}
     lists["within"] = tuple(map(_from_the_root, fields.get("applies_to") or ()))
     if any(clean(entry) != entry.strip() for entries in lists.values() for entry in entries):
@@ -139,7 +143,9 @@ def _mapping(fields: object, key: str) -> Mapping[str, object]:
 
 def _spelt(value: object) -> object:
     """Python's own dates and paths stand for their text."""
-    return value.isoformat() if isinstance(value, date) else str(value) if isinstance(value, PurePath) else value
+    if isinstance(value, date):
+        return value.isoformat()
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 def _checked(fields: Mapping[str, object], known: Collection[str]) -> dict[str, object]:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from zeref.model.claims import Claim, Conflict, Json
+from zeref.model.claims import Claim, Json
+from zeref.model.conflicts import Conflict
 
 
 class Refusal(NamedTuple):

@@ -1,14 +1,16 @@
 """Telling, cheaply and without git, whether the index is behind its sources."""
 
 import json
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from zeref.past.index import Index
 from zeref.project import git
 from zeref.project.files import file_stamp
+from zeref.project.paths import AnyPath
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from zeref.past.transcripts.finding import Roots, Transcript
 
 # The keys of the index's notes.
@@ -29,27 +31,28 @@ class Survey(NamedTuple):
         return bool(self.has_new_roots or self.changed or self.gone)
 
 
-def head_stamp(root: Path) -> str:
+def head_stamp(root: AnyPath) -> str:
     """Changes when another commit is checked out."""
     if not (repository := git.repository(root)):
         return "no repository"
-    branch = repository.common / "refs" / "heads" / (git.branch(root) or "")
-    files = [repository.private / "HEAD", branch, repository.common / "packed-refs", repository.common / "shallow"]
-    files += [folder / "reftable" / "tables.list" for folder in (repository.private, repository.common)]
-    return " ".join(file_stamp(str(file)) or "-" for file in files)
+    private, common = repository.private_text, repository.common_text
+    branch = f"{common}/refs/heads/{git.branch(root) or ''}"
+    files = [f"{private}/HEAD", branch, f"{common}/packed-refs", f"{common}/shallow"]
+    files += [f"{folder}/reftable/tables.list" for folder in (private, common)]
+    return " ".join(file_stamp(file) or "-" for file in files)
 
 
-def depth_stamp(root: Path) -> str:
+def depth_stamp(root: "Path") -> str:
     """Changes when a shallow clone is deepened."""
     repository = git.repository(root)
     return (repository and file_stamp(str(repository.common / "shallow"))) or ""
 
 
-def has_head_moved(index: Index, root: Path) -> bool:
+def has_head_moved(index: Index, root: AnyPath) -> bool:
     return index.note(HEAD_STAMP) != head_stamp(root)
 
 
-def survey(index: Index, root: Path) -> Survey:
+def survey(index: Index, root: "Path") -> Survey:
     from zeref.past.transcripts import finding
 
     remembered = listed(index, ROOTS)

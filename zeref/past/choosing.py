@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from zeref.past import search, symbols
 from zeref.past.index import Index
 from zeref.past.passages import Passage
 from zeref.past.search import Match
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 
 class _Bar(NamedTuple):
@@ -51,7 +53,7 @@ def near(matches: Sequence[Match]) -> list[str]:
     return [match.passage.citation for match in matches if match in leading or match in commits[:_NEAR_COMMITS]]
 
 
-def for_file(index: Index, root: Path, name: str, near_task: Sequence[str]) -> list[Passage]:
+def for_file(index: Index, root: "Path", name: str, near_task: Sequence[str]) -> list[Passage]:
     """A passage about the file that is also near the task. Failing that, the best of the few that a file has.
 
     A file with a long past is not plainly about any one part of it. `why` gives all of that when it is asked.

@@ -1,11 +1,11 @@
 """The index of passages: a SQLite file of its own, and all the SQL on it."""
 
 import json
+import os
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
 from typing import Any
 
 from zeref.model.errors import ZerefError
@@ -50,8 +50,12 @@ _ALL_PASSAGES = ""
 """The row of `counts` that counts every passage. No term is empty."""
 
 
-def path_of(place: Place) -> Path:
-    return place.state / "past.db"
+def exists(place: Place) -> bool:
+    return os.path.exists(_path_of(place))
+
+
+def _path_of(place: Place) -> str:
+    return os.path.join(place.state_text, "past.db")
 
 
 def discard(place: Place) -> None:
@@ -61,7 +65,7 @@ def discard(place: Place) -> None:
 
 def connect(place: Place, patience: float) -> "Index":
     """Makes the index if there is none. `patience` is how many seconds to wait for another process that is writing."""
-    db = sqlite3.connect(path_of(place), timeout=patience, isolation_level=None)
+    db = sqlite3.connect(_path_of(place), timeout=patience, isolation_level=None)
     try:
         (version,) = db.execute("PRAGMA user_version").fetchone()
         if version == 0:
@@ -77,7 +81,7 @@ def connect(place: Place, patience: float) -> "Index":
 
 
 def has_conversation(place: Place, ref: str) -> bool:
-    if not path_of(place).exists():
+    if not exists(place):
         return False
     with suppress(sqlite3.Error), closing(connect(place, patience=1)) as index:
         return index.has_conversation(ref)

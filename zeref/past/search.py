@@ -4,12 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 from zeref.past.index import Index
 from zeref.past.passages import AMENDMENT, SYMBOL, URL, Found, Passage
 from zeref.text.analysis import terms, token_set
+from zeref.text.lexicon import data_lines
 
 _CANDIDATES = 24
 _MOST_POSTINGS = 1500
@@ -113,4 +113,4 @@ def _match(passage: Passage, weights: dict[str, float]) -> Match:
 
 @cache
 def _general() -> frozenset[str]:
-    return token_set(Path(__file__).with_name("general.txt").read_text(encoding="utf-8").partition("\n")[2])
+    return token_set(" ".join(data_lines("general")))

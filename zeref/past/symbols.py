@@ -1,7 +1,10 @@
 """The names that source code defines, found by one pattern for all languages so that a hook can afford it."""
 
 import re
-from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 _HOOK_BYTES, _MAX_BYTES = 30_000, 2_000_000
 _DEFINITION = r"""(?mx)
@@ -15,12 +18,12 @@ def defined_in(source: str) -> set[str]:
     return set(map("".join, re.findall(_DEFINITION, source)))
 
 
-def defined_in_file(path: Path) -> set[str]:
+def defined_in_file(path: "Path") -> set[str]:
     """In the start of a file, if there is one."""
     return defined_in(source_of(path, _HOOK_BYTES))
 
 
-def source_of(path: Path, limit: int = _MAX_BYTES) -> str:
+def source_of(path: "Path", limit: int = _MAX_BYTES) -> str:
     if not path.is_file():
         return ""
     with path.open("rb") as file:

@@ -1,17 +1,21 @@
 """`config.yaml`. Its checked form is cached, so that YAML is parsed only when the file has changed."""
 
 import json
+import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from zeref import __version__
 from zeref.model.claims import FORMAT, Json
 from zeref.model.errors import InputError, ZerefError
 from zeref.model.requests import choice
 from zeref.project.files import rewrite, write_atomic
+from zeref.project.paths import AnyPath, read_bytes
 from zeref.text.encoding import decode
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 MODES = ("abstract", "exact", "local-only")
 VIEW_MODES = ("committed", "ignored", "default-branch")
@@ -57,12 +61,12 @@ class Config(NamedTuple):
     lexicon: Mapping[str, Sequence[Sequence[str]]] = {}
 
 
-def load(folder: Path) -> Config:
-    path, cache = folder / "config.yaml", folder / "state" / "config.json"
-    data = path.read_bytes()
+def load(folder: AnyPath) -> Config:
+    path, cache = os.path.join(folder, "config.yaml"), os.path.join(folder, "state", "config.json")
+    data = read_bytes(path)
     key = [__version__, data.hex()]
     with suppress(OSError, ValueError, TypeError):
-        cached_key, values = json.loads(cache.read_bytes())
+        cached_key, values = json.loads(read_bytes(cache))
         if cached_key == key:
             return Config(*values)
     from zeref.text.yaml import parse_mapping
@@ -79,7 +83,7 @@ def load(folder: Path) -> Config:
     return config
 
 
-def update(folder: Path, settings: Mapping[str, str]) -> None:
+def update(folder: "Path", settings: Mapping[str, str]) -> None:
     """Change settings in the file, and keep its comments."""
     from zeref.text.yaml import with_values
 

@@ -48,10 +48,10 @@ def repository(start: AnyPath) -> Repository | None:
     return None
 
 
-def branch(start: Path) -> str | None:
+def branch(start: AnyPath) -> str | None:
     """The branch that is checked out; None outside a repository and on a detached head."""
     found = repository(start)
-    head = _line(found.private / "HEAD") if found else ""
+    head = _line(os.path.join(found.private_text, "HEAD")) if found else ""
     if head.endswith("/.invalid"):  # The reftable format keeps HEAD elsewhere.
         return (run(start, "branch", "--show-current") or b"").decode(errors="replace").strip() or None
     return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else None

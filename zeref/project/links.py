@@ -1,13 +1,17 @@
 """Which other memories one user reads beside a project's own. No file in a repository has a say in that."""
 
+import os
 import re
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from zeref.model.claims import FORMAT
 from zeref.model.errors import InputError
 from zeref.project.files import untracked_folder, write_atomic
 from zeref.project.locate import Place, is_memory, memory_at, personal_place
 from zeref.project.trust import load_settings, save_settings
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 PERSONAL = "personal"
 """The origin of the claims in the user's own memory."""
@@ -36,18 +40,18 @@ def linked(place: Place) -> dict[str, Place]:
     saved = load_settings(place).get("links")
     if not isinstance(saved, dict):
         return {}
-    return {name: Place(Path(folder)) for name, folder in saved.items() if isinstance(folder, str)}
+    return {name: Place(folder) for name, folder in saved.items() if isinstance(folder, str)}
 
 
 def others(place: Place) -> dict[str, Place]:
     """The user's own memory, if there is one, and then the links."""
     personal = personal_place()
-    if personal == place or not personal.folder.is_dir():
+    if not os.path.isdir(personal.folder_text) or personal == place:
         return linked(place)
     return {PERSONAL: personal} | linked(place)
 
 
-def planned(place: Place, path: Path, name: str | None) -> tuple[str, Place]:
+def planned(place: Place, path: "Path", name: str | None) -> tuple[str, Place]:
     """The name and the memory of a new link to a project, or to its memory folder."""
     target = path.expanduser().resolve()
     found = memory_at(target)

@@ -8,7 +8,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from zeref.store.search_index import CONCEPT, FOREIGN_STEM, LANGUAGE, Index, IndexedClaim, Lead, topic_token
-from zeref.text import languages
 from zeref.text.analysis import MINOR, fold, stem, terms, token_set, tokens
 from zeref.text.lexicon import Lexicon, data_lines, words
 
@@ -189,6 +188,8 @@ class Wording:
     def _by_foreign_stem(self, text: str) -> Iterator[_StandIn]:
         """A query is too short to tell its language, so it is stemmed in each one that some claim is in."""
         for mark in self._index.starting(LANGUAGE, _MOST_LANGUAGES):
+            from zeref.text import languages
+
             for word, root in languages.stems(text, mark.removeprefix(LANGUAGE)).items():
                 yield from ((term, FOREIGN_STEM + root, "synonyms") for term in terms(word))
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from zeref.evidence.staleness import Staleness
-from zeref.model.claims import Claim, Conflict, Json, has_drifted
+from zeref.model.claims import Claim, Json, has_drifted
+from zeref.model.conflicts import Conflict
 from zeref.store.queries import State
 
 if TYPE_CHECKING:

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from zeref.evidence.staleness import Staleness
-from zeref.model.claims import Claim, Conflict, has_drifted
+from zeref.model.claims import Claim, has_drifted
+from zeref.model.conflicts import Conflict
 from zeref.model.waiting import Waiting
 from zeref.reports import listings
 from zeref.store.queries import State

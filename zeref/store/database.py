@@ -3,16 +3,19 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from zeref.store.schema import APPLICATION_ID, SCHEMA
 from zeref.store.sql import get_meta, value
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 NAME = "zeref.db"
 IN_MEMORY = ":memory:"
 
 
-def connect(path: Path | str) -> sqlite3.Connection:
+def connect(path: str) -> sqlite3.Connection:
     db = sqlite3.connect(path, timeout=30, isolation_level=None)
     if path == IN_MEMORY:
         db.execute("PRAGMA temp_store = MEMORY")  # A read-only sandbox has no folder for temporary files.
@@ -26,7 +29,7 @@ def is_corrupt(error: sqlite3.Error) -> bool:
     return str(error).startswith(("no such", "Could not dec"))
 
 
-def is_unreadable(folder: Path) -> bool:
+def is_unreadable(folder: "Path") -> bool:
     """A state that is missing, locked or half built is only behind, and does not count."""
     if not (folder / NAME).exists():
         return False
@@ -62,7 +65,7 @@ def reset(db: sqlite3.Connection, *, shared_memory: bool = True) -> None:
         db.execute("PRAGMA journal_mode = DELETE")
 
 
-def discard(folder: Path) -> None:
+def discard(folder: "Path") -> None:
     for path in folder.glob(f"{NAME}*"):
         path.unlink(missing_ok=True)
 

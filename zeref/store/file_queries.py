@@ -2,11 +2,14 @@
 
 import sqlite3
 from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
 
 from zeref.history.changes import DamagedFile
-from zeref.history.graph import Node
 from zeref.history.locations import TRACKED, FileName
 from zeref.store.sql import EACH, column, listed, value
+
+if TYPE_CHECKING:
+    from zeref.history.graph import Node
 
 _IS_TRACKED = f"folder LIKE '{TRACKED}/%'"
 
@@ -53,20 +56,22 @@ class Files:
         """The identities of the files that no other names as a parent, without those of local history."""
         return column(self._db, "SELECT DISTINCT identity FROM files WHERE head AND NOT local ORDER BY identity")
 
-    def heads(self, *, tracked: bool) -> list[Node]:
+    def heads(self, *, tracked: bool) -> list["Node"]:
         """The files that no other names as a parent, newest first: the tracked ones, or else all the others."""
         return self._nodes(f"head AND ({_IS_TRACKED}) = ? ORDER BY clock DESC, hash", tracked)
 
-    def with_identity(self, identity: str) -> list[Node]:
+    def with_identity(self, identity: str) -> list["Node"]:
         return self._nodes("identity = ?", identity)
 
-    def node(self, number: int) -> Node:
+    def node(self, number: int) -> "Node":
         return self._nodes("n = ?", number)[0]
 
-    def recording(self, claim_id: str) -> Node:
+    def recording(self, claim_id: str) -> "Node":
         """The file that recorded a claim."""
         return self._nodes("n = (SELECT file FROM claims WHERE id = ?)", claim_id)[0]
 
-    def _nodes(self, condition: str, *parameters: object) -> list[Node]:
+    def _nodes(self, condition: str, *parameters: object) -> list["Node"]:
+        from zeref.history.graph import Node
+
         rows = self._db.execute(f"SELECT n, clock, identity, parents FROM files WHERE {condition}", parameters)
         return [Node(n, clock, identity, parents.split()) for n, clock, identity, parents in rows]

@@ -5,15 +5,18 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from zeref.model.errors import BusyError
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 PATIENCE = 600.0
 
 
 @contextmanager
-def locked(folder: Path, patience: float = PATIENCE) -> Iterator[None]:
+def locked(folder: "Path", patience: float = PATIENCE) -> Iterator[None]:
     """Hold the lock of a state folder, waiting up to `patience` seconds for it."""
     folder.mkdir(exist_ok=True)
     path, deadline = folder / "lock", time.monotonic() + patience

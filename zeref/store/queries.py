@@ -6,19 +6,19 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from zeref.model.claims import LIVE, PRIVACIES, Claim, Conflict, evidence_from
+from zeref.model.claims import LIVE, PRIVACIES, Claim, claim_from, evidence_from
 from zeref.model.errors import InputError, UnknownIdError
 from zeref.model.ids import Statement, slug, wording, wording_key
-from zeref.model.rules import rule_from
 from zeref.project import scope
 from zeref.store.briefing_queries import Briefing
-from zeref.store.pair_queries import Pairs
 from zeref.store.sql import EACH, column, listed, value, visible_claims, visible_rows
 from zeref.store.view_queries import Topics
 
 if TYPE_CHECKING:
+    from zeref.model.conflicts import Conflict
     from zeref.store.event_queries import Events
     from zeref.store.link_queries import Links
+    from zeref.store.pair_queries import Pairs
     from zeref.store.search_index import Index
 
 _COLUMNS = (
@@ -57,7 +57,6 @@ class State:
         self.privacies = PRIVACIES if include_local else PRIVACIES[:2]
         self.topics = Topics(db)
         self.briefing = Briefing(db, self.numbered)
-        self.pairs = Pairs(db, include_local=include_local)
         self._visible = visible_claims(include_local)
         self._visible_conflicts = visible_rows(include_local)
         self._select = f"""
@@ -78,6 +77,12 @@ class State:
         from zeref.store.link_queries import Links
 
         return Links(self._db, include_local=self.include_local)
+
+    @cached_property
+    def pairs(self) -> "Pairs":
+        from zeref.store.pair_queries import Pairs
+
+        return Pairs(self._db, include_local=self.include_local)
 
     def search_index(self) -> "Index":
         """Its counts are those of this moment, so ask again after a write."""
@@ -277,18 +282,18 @@ class State:
 
     # Conflicts.
 
-    def conflicts(self, limit: int = _ALL) -> list[Conflict]:
+    def conflicts(self, limit: int = _ALL) -> list["Conflict"]:
         """Open conflicts, oldest first."""
         return self._conflicts("1 ORDER BY position, id LIMIT ?", limit)
 
     def count_conflicts(self) -> int:
         return int(value(self._db, f"SELECT count(*) FROM conflicts WHERE open AND {self._visible_conflicts}"))
 
-    def conflicts_of(self, claim_id: str) -> list[Conflict]:
+    def conflicts_of(self, claim_id: str) -> list["Conflict"]:
         """The open conflicts that have this claim as a side."""
         return self._conflicts("id IN (SELECT conflict FROM sides WHERE claim = ?) ORDER BY +position, id", claim_id)
 
-    def find_conflict(self, prefix: str) -> Conflict:
+    def find_conflict(self, prefix: str) -> "Conflict":
         found = self._conflicts("id BETWEEN ? AND ? LIMIT 5", *_span(prefix))
         _require_one([conflict.id for conflict in found], prefix, "open conflict", "zeref conflicts")
         return found[0]
@@ -315,11 +320,13 @@ class State:
         numbers = f"SELECT n FROM claims INDEXED BY {index} WHERE {condition} ORDER BY position DESC LIMIT ?"
         return self._claims(f"n IN ({numbers}) ORDER BY position DESC", *parameters)
 
-    def _conflicts(self, condition: str, *parameters: object) -> list[Conflict]:
+    def _conflicts(self, condition: str, *parameters: object) -> list["Conflict"]:
         sql = f"""SELECT id, stored, incoming, reason FROM conflicts
                   WHERE open AND {self._visible_conflicts} AND {condition}"""
         found = []
         for conflict_id, stored_ids, incoming_id, reason in self._db.execute(sql, parameters).fetchall():
+            from zeref.model.conflicts import Conflict
+
             stored = tuple(filter(None, map(self.get, stored_ids.split())))
             if incoming := self.get(incoming_id):
                 found.append(Conflict(id=conflict_id, stored=stored, incoming=incoming, reason=reason))
@@ -330,10 +337,14 @@ def _claim(row: Sequence[Any], origin: str | None) -> Claim:
     fields = dict(zip(_FIELDS, row, strict=False))
     fields["evidence"] = evidence_from(json.loads(fields["evidence"])) if fields["evidence"] else ()
     fields["applies_to"] = tuple(json.loads(fields["applies_to"])) if fields["applies_to"] else ()
-    fields["rule"] = rule_from(json.loads(fields["rule"])) if fields["rule"] else None
+    if fields["rule"]:
+        from zeref.model.rules import rule_from
+
+        fields["rule"] = rule_from(json.loads(fields["rule"]))
     fields["pinned"] = bool(fields["pinned"])
     fields["disputed"] = bool(fields["disputed"])
-    return Claim(**fields, origin=origin)
+    fields["origin"] = origin
+    return claim_from(fields)
 
 
 def _span(prefix: str) -> tuple[str, str]:

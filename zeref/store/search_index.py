@@ -16,7 +16,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from zeref.model.claims import BINDING, KINDS, target_of
 from zeref.model.ids import slug
 from zeref.store.sql import EACH, listed, value, visible_claims
-from zeref.text import languages
 from zeref.text.analysis import MINOR, fold, terms, tokens
 from zeref.text.lexicon import Lexicon, words
 
@@ -168,6 +167,8 @@ def _scope_terms(globs: Sequence[str]) -> list[str]:
 
 
 def _foreign_marks(text: str) -> Iterator[str]:
+    from zeref.text import languages
+
     for language in languages.languages_of(text):
         yield LANGUAGE + language
         yield from (FOREIGN_STEM + stem for stem in languages.stems(text, language).values() if stem)
@@ -211,12 +212,13 @@ def _count(db: sqlite3.Connection, records: Iterable[tuple[int, int, int, str]],
 
 def _thinned(promise: Mapping[int, float], limit: int) -> dict[int, float]:
     """Claims with the same promise follow the same leads. Each counts for less than the newer one before it."""
-    crowds: dict[float, int] = {}
+    crowds: dict[float, list[int]] = defaultdict(list)
+    for key, worth in promise.items():
+        crowds[worth].append(key)
     thinned = {}
-    for key in sorted(promise, reverse=True):
-        before = crowds.get(promise[key], 0)
-        crowds[promise[key]] = before + 1
-        thinned[key] = promise[key] / (1 + _THINNING * before / limit)
+    for worth, keys in crowds.items():
+        for before, key in enumerate(sorted(keys, reverse=True)[:limit]):  # No more of a crowd can be chosen.
+            thinned[key] = worth / (1 + _THINNING * before / limit)
     return thinned
 
 
@@ -275,10 +277,10 @@ class Index:
                 promise |= {key: max(promise.get(key, 0), worth) for key in keys}
                 if len(keys) < room:  # These are all that hold so many, so they include any that hold more.
                     break
+        matches = max([len(promise), *(lead.held for lead in common if scope == Scope())])
         if varied:
             promise = _thinned(promise, limit)
         best = sorted(sorted(promise, reverse=True), key=promise.__getitem__, reverse=True)[:limit]
-        matches = max([len(promise), *(lead.held for lead in common if scope == Scope())])
         return [key >> _ROW_SHIFT & _ROW_MASK for key in best], matches - len(best)
 
     def entries(self, numbers: Iterable[int], as_of: str | None = None) -> dict[int, IndexedClaim]:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from zeref.guards.compare import Duplicate, compare
 from zeref.history import graph
-from zeref.model.claims import LIVE, ZEREF, Claim, Conflict
+from zeref.model.claims import LIVE, ZEREF, Claim
+from zeref.model.conflicts import Conflict
 from zeref.model.events import ConflictOpened, Purged, Retracted, Ruled, Superseded
 from zeref.model.fold import compared_with, endings, fold_conflict, merged_into, standing_rulings
 from zeref.model.results import Candidate

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from zeref.guards import evidence as evidence_guard
 from zeref.guards.fragments import is_said_twice
-from zeref.model.claims import ZEREF, Claim, Conflict, is_more_public
+from zeref.model.claims import ZEREF, Claim, is_more_public
+from zeref.model.conflicts import Conflict
 from zeref.model.events import Amended, ConflictOpened, Event, Merged, Pinned, Retracted, Ruled
 from zeref.model.fold import compared_with, merged_from, standing_rulings
 from zeref.model.ids import derived

@@ -1,11 +1,13 @@
 """Opening the state for a hook, which a harness waits for. It runs no step, and so does not import them."""
 
+import os
 from collections.abc import Callable
 from typing import TypeVar
 
 from zeref.model.errors import BusyError, ZerefError
 from zeref.project import config as settings
 from zeref.project.options import Options
+from zeref.project.paths import is_file
 from zeref.store import database
 from zeref.store.lock import locked
 from zeref.sync import loading
@@ -16,9 +18,9 @@ T = TypeVar("T")
 
 def glance(options: Options, work: Callable[[Session], T]) -> T:
     """Raises BusyError instead of waiting on a lock or a rebuild."""
-    if not (options.place.state / database.NAME).exists():
+    if not is_file(os.path.join(options.place.state_text, database.NAME)):
         raise BusyError("The state has not been built yet.", "Any other `zeref` command builds it.")
-    config = settings.load(options.place.folder)
+    config = settings.load(options.place.folder_text)
     with snapshot(options, config) as session:
         if loading.small_changes(session.store, config):
             session.store.end_reading()

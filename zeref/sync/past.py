@@ -41,7 +41,7 @@ def opened(session: Session, patience: float = PATIENCE) -> Iterator["Past"]:
 
 def follow_purges(session: Session) -> None:
     """Erase the passages that hold purged words. If the index is busy, whoever next uses it does so first."""
-    if index.path_of(session.place).exists():
+    if index.exists(session.place):
         with suppress(BusyError, index.DamagedError), opened(session) as past:
             past.follow_purges()
 
@@ -57,14 +57,14 @@ class Past:
         self._follow_settings()
         if not in_a_hook or self._session.store.pending.has(Task.ERASE_PURGED):  # Asking is too slow for every hook.
             self.follow_purges()
-        root = self._session.place.root
-        survey = changes.survey(self.index, root) if self.has_transcripts and with_conversations else None
-        has_head_moved = changes.has_head_moved(self.index, root)
+        place = self._session.place
+        survey = changes.survey(self.index, place.root) if self.has_transcripts and with_conversations else None
+        has_head_moved = changes.has_head_moved(self.index, place.root_text)
         if not (has_head_moved or (survey and survey.has_news)):
             return None
         from zeref.past.learning import IN_A_HOOK, Learner, Pace
 
-        place, progress = self._session.place, self._session.options.progress
+        progress = self._session.options.progress
         learner = Learner(self.index, place, self._screen, self._erased, progress, IN_A_HOOK if in_a_hook else Pace())
         if has_head_moved:
             learner.learn_commits()

@@ -1,5 +1,6 @@
 """One open memory, for one operation. The facade and the steps take from it what each function needs."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
@@ -106,5 +107,6 @@ def snapshot(options: Options, config: Config) -> Iterator[Session]:
 
 
 def connect(options: Options) -> sqlite3.Connection:
-    options.place.state.mkdir(exist_ok=True)
-    return database.connect(options.place.state / database.NAME)
+    if not os.path.isdir(options.place.state_text):
+        options.place.state.mkdir(exist_ok=True)
+    return database.connect(os.path.join(options.place.state_text, database.NAME))

@@ -1,6 +1,6 @@
 """General engineering knowledge: which products do the same job, and which words agree or are opposed.
 
-The words are in `data/`, one group a line. Loading only notes which lines name each word; a line is parsed when a text
+The words are in `data/`, one group a line. Loading only notes which words are listed; a line is parsed when a text
 first needs it, since every recall and hook pays for the loading. The data is English.
 """
 
@@ -34,12 +34,14 @@ class Sense(NamedTuple):
 class Lexicon:
     def __init__(self, extra: Mapping[str, Sequence[Sequence[str]]]) -> None:
         self._lines: list[tuple[str, str | None, str]] = []
-        self._lines_naming: dict[str, tuple[int, ...]] = {}
         self._senses: dict[str, tuple[Sense, ...]] = {}
         for kind in KINDS:
             own = [" ".join("-".join(words(name.lower())) for name in group) for group in extra.get(kind, ())]
             self._add(kind, own + data_lines(kind))
-        phrases = [name for name in self._lines_naming if "-" in name]
+        spaced = " \n ".join(line for _, _, line in self._lines).replace("|", " ").replace(":", "")
+        self._spaced_lines = f" {spaced} ".split("\n")  # Each name has a space on both sides.
+        self._names = set(spaced.split())
+        phrases = [name for name in self._names if "-" in name]
         self._phrase_starts = {name.partition("-")[0] for name in phrases}
         self._phrase_heads = {name.rpartition("-")[0].lower() for name in phrases}  # All but the last word.
         self._unlisted: set[str] = set()  # Words that have been met, and that neither are listed nor start a phrase.
@@ -69,12 +71,12 @@ class Lexicon:
             if len(self._senses) > _MOST_REMEMBERED:
                 self._senses.clear()
                 self._unlisted.clear()
-            names = list(filter(self._lines_naming.__contains__, base_forms(word)))
+            names = list(filter(self._names.__contains__, base_forms(word)))
             if not names:
                 self._senses[word] = ()
                 return ()
             # Where a line has both the word and its base, as with https and http, the word itself wins.
-            lines = {line: name for name in reversed(names) for line in reversed(self._lines_naming[name])}
+            lines = {line: name for name in reversed(names) for line in reversed(self._lines_naming(name))}
             known = self._senses[word] = tuple(self._sense(name, line) for line, name in reversed(lines.items()))
         return known
 
@@ -92,15 +94,16 @@ class Lexicon:
         return senses
 
     def _add(self, kind: str, lines: list[str]) -> None:
-        topic, naming = None, self._lines_naming
+        topic = None
         for line in lines:
             if line.startswith("["):
                 topic = line.strip("[]")
-                continue
-            here = (len(self._lines),)
-            self._lines.append((kind, topic, line))
-            for name in line.replace("|", " ").replace(":", "").split():
-                naming[name] = naming[name] + here if name in naming else here
+            else:
+                self._lines.append((kind, topic, line))
+
+    def _lines_naming(self, name: str) -> list[int]:
+        spaced = f" {name} "
+        return [number for number, line in enumerate(self._spaced_lines) if spaced in line]
 
     def _sense(self, name: str, number: int) -> Sense:
         kind, topic, line = self._lines[number]

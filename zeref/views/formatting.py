@@ -9,15 +9,15 @@ from collections.abc import Iterator
 
 from zeref.views.render.lines import SEAL
 
-_CODE_SPAN = re.compile(r"((?<![\\`])`[^`]+`)")
-_ESCAPE = re.compile(r"\\([\\`*_\[\]<>&#~])|&lt;")
+_CODE_SPAN = r"((?<![\\`])`[^`]+`)"
+_ESCAPE = r"\\([\\`*_\[\]<>&#~])|&lt;"
 """The escapes that Zeref and formatters write inside a line. Any other backslash is part of the text."""
-_ESCAPE_AT_LINE_START = re.compile(r"(?m)^([ \t]*\d*)\\([-+=.)|])")
-_AUTOLINK = re.compile(r"(?<!\\)<((?:\w+://|www\.|[\w.+-]+@)[^\s<]+)>")
-_SWAPPED_LINK = re.compile(r"\[([^\[\]()]*)(?<!\\)\]\(([^\[\]()]*)\)")
+_ESCAPE_AT_LINE_START = r"(?m)^([ \t]*\d*)\\([-+=.)|])"
+_AUTOLINK = r"(?<!\\)<((?:\w+://|www\.|[\w.+-]+@)[^\s<]+)>"
+_SWAPPED_LINK = r"\[([^\[\]()]*)(?<!\\)\]\(([^\[\]()]*)\)"
 _HEADING_ENDS = ".,;:! \u3002\uff0c\uff1b\uff1a\uff01"
-_MARKER = re.compile(r"(?<!\\)[*_]")
-_ANY_COMMENT = re.compile(rb"<!--\s*([0-9a-f/]{4,16})\s*-->")
+_MARKER = r"(?<!\\)[*_]"
+_ANY_COMMENT = rb"<!--\s*([0-9a-f/]{4,16})\s*-->"
 
 
 def blocks(text: str) -> Iterator[tuple[str, str]]:
@@ -41,8 +41,8 @@ def as_meant(source: str) -> str:
 
 def without_added_links(source: str) -> str:
     """Zeref writes no links. markdownlint makes them of bare URLs, and of `rows(a)[0]`, which it takes for a slip."""
-    parts = _CODE_SPAN.split(source)
-    parts[::2] = (_SWAPPED_LINK.sub(r"(\1)[\2]", _AUTOLINK.sub(r"\1", prose)) for prose in parts[::2])
+    parts = re.split(_CODE_SPAN, source)
+    parts[::2] = (re.sub(_SWAPPED_LINK, r"(\1)[\2]", re.sub(_AUTOLINK, r"\1", prose)) for prose in parts[::2])
     return "".join(parts)
 
 
@@ -69,7 +69,7 @@ def is_reformatted(source: str, original: str) -> bool:
 
 def _is_mended_emphasis(source: str, original: str) -> bool:
     """markdownlint takes an unescaped `* * * *` for badly spaced emphasis, moves the spaces, and may swap the marks."""
-    if len(_MARKER.findall("".join(_CODE_SPAN.split(source)[::2]))) < 2:
+    if len(re.findall(_MARKER, "".join(re.split(_CODE_SPAN, source)[::2]))) < 2:
         return False
     changed, before = (" ".join(_comparable(text).split()).replace("_", "*") for text in (source, original))
     return len(changed) < len(before) and re.sub(r" ?\* ?", "*", changed) == re.sub(r" ?\* ?", "*", before)
@@ -79,7 +79,7 @@ def is_same_page(data: bytes | None, rendered: bytes | None) -> bool:
     """Whether a page is the rendered one, at most reformatted. Most changed pages differ in their seals already."""
     if data == rendered or data is None or rendered is None:
         return data == rendered
-    if _ANY_COMMENT.findall(data) != _ANY_COMMENT.findall(rendered):
+    if re.findall(_ANY_COMMENT, data) != re.findall(_ANY_COMMENT, rendered):
         return False
     found, wanted = (list(blocks(page.decode("utf-8-sig", "replace"))) for page in (data, rendered))
     return len(found) == len(wanted) and all(map(_is_same_block, found, wanted))
@@ -93,12 +93,13 @@ def _is_same_block(found: tuple[str, str], wanted: tuple[str, str]) -> bool:
 
 
 def _comparable(source: str) -> str:
-    parts = _CODE_SPAN.split(source)
+    parts = re.split(_CODE_SPAN, source)
     parts[1::2] = (f"`{span[1:-1].strip()}`" for span in parts[1::2])  # Formatters trim a code span.
     return _unescaped("".join(parts))
 
 
 def _unescaped(source: str) -> str:
-    parts = _CODE_SPAN.split(_ESCAPE_AT_LINE_START.sub(r"\1\2", source))
-    parts[::2] = (_ESCAPE.sub(lambda found: found[1] or "<", _AUTOLINK.sub(r"\1", prose)) for prose in parts[::2])
+    parts = re.split(_CODE_SPAN, re.sub(_ESCAPE_AT_LINE_START, r"\1\2", source))
+    unlinked = [re.sub(_AUTOLINK, r"\1", prose) for prose in parts[::2]]
+    parts[::2] = (re.sub(_ESCAPE, lambda found: found[1] or "<", prose) for prose in unlinked)
     return "".join(parts)

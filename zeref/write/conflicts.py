@@ -1,6 +1,7 @@
 """Planning rulings on conflicts, and verdicts on pairs of stored claims."""
 
-from zeref.model.claims import LIVE, Claim, Conflict
+from zeref.model.claims import LIVE, Claim
+from zeref.model.conflicts import Conflict
 from zeref.model.errors import InputError, RefusedError
 from zeref.model.events import ConflictOpened, FoundCompatible, Ruled
 from zeref.model.fold import standing_rulings

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from zeref.model.claims import Conflict, veiled
+from zeref.model.claims import veiled
+from zeref.model.conflicts import Conflict
 from zeref.model.results import WriteResult
 from zeref.store.queries import State
 from zeref.write.proposals import Plan

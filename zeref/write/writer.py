@@ -13,7 +13,8 @@ from itertools import groupby
 from zeref.guards import gate
 from zeref.history.files import Header
 from zeref.history.records import dump, to_record
-from zeref.model.claims import LIVE, ZEREF, Claim, Conflict, Evidence, is_more_public, veiled
+from zeref.model.claims import LIVE, ZEREF, Claim, Evidence, is_more_public, veiled
+from zeref.model.conflicts import Conflict
 from zeref.model.errors import InputError, PersonRequiredError
 from zeref.model.events import Amended, Event, FoundClose
 from zeref.model.ids import derived

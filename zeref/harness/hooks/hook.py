@@ -112,7 +112,7 @@ class Hook:
         from zeref.harness.hooks import context
         from zeref.harness.hooks.loaded import Loaded
 
-        loaded = Loaded(self.place.root, self.loads, names if self._opens_files() else [])
+        loaded = Loaded(self.place, self.loads, names if self._opens_files() else [])
         lines = (
             (self._glance(lambda session: context.hot(session, loaded)) or context.committed_hot(self.place))
             if wants_hot

@@ -3,17 +3,18 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
 
 from zeref.model.claims import ZEREF, Claim, Json, target_of
 from zeref.project import instructions
+from zeref.project.locate import Place
+from zeref.project.paths import as_path
 
 
 class Loaded:
     """`loads` is that key of the adapter. `opened` are the files that the agent is reading or editing."""
 
-    def __init__(self, root: Path, loads: Json, opened: Iterable[str] = ()) -> None:
-        self._root = root
+    def __init__(self, place: Place, loads: Json, opened: Iterable[str] = ()) -> None:
+        self._place = place
         self._loads = loads
         self._opened = list(opened)
         self._names: set[str] | None = None
@@ -30,12 +31,14 @@ class Loaded:
         return any(name in self._names or (has_its_rules and name.startswith(f"{rules}/")) for name in cited)
 
     def _files(self) -> set[str]:
-        names = [name for name in self._loads.get("files", ()) if (self._root / name).is_file()]
+        from pathlib import PurePosixPath
+
+        names = [name for name in self._loads.get("files", ()) if (self._place.root / name).is_file()]
         fallbacks = [] if names else self._loads.get("otherwise", [])
         names += fallbacks
         if nested := self._loads.get("nested"):
             for folder in {folder for name in self._opened for folder in PurePosixPath(name).parents[:-1]}:
-                has_own = (self._root / folder / nested).is_file()
+                has_own = (self._place.root / folder / nested).is_file()
                 names += [f"{folder}/{name}" for name in ([nested] if has_own else fallbacks)]
         found: set[str] = set()
         for _ in range(instructions.MAX_DEPTH):
@@ -44,7 +47,7 @@ class Loaded:
 
     def _load(self, name: str, found: set[str]) -> list[str]:
         """Add a file to those found, under its real name, and return the names that it pulls in."""
-        path, root = Path(os.path.realpath(self._root / name)), Path(os.path.realpath(self._root))
+        path, root = as_path(os.path.realpath(self._place.root / name)), self._place.root.resolve()
         with suppress(OSError, ValueError):
             real = path.relative_to(root).as_posix()
             if real in found or not path.is_file() or path.stat().st_size > self._loads.get("most_bytes", 1_000_000):

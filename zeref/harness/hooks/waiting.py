@@ -24,8 +24,10 @@ def notices(session: Session, seen: Marks) -> list[str]:
 
 
 def _tick_mark(session: Session) -> str:
+    if not session.store.shared.count_conflicts():
+        return ""
     path = session.place.folder / "CONFLICTS.md"
-    if not session.store.shared.count_conflicts() or not path.is_file():
+    if not path.is_file():
         return ""
     with path.open("rb") as file:
         page = file.read(_PAGE_BYTES)

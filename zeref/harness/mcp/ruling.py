@@ -1,7 +1,8 @@
 """The question that a halt puts to the person. Only the client's answer rules, and never a tool's argument."""
 
 from zeref.memory import Memory
-from zeref.model.claims import Claim, Conflict, Json, possible_keeps
+from zeref.model.claims import Claim, Json
+from zeref.model.conflicts import Conflict, possible_keeps
 from zeref.model.tools import TEXT, Question, Reply, schema
 from zeref.project import git
 from zeref.views.render.lines import notes, plain

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from zeref.model.claims import KEEPS, Conflict
+from zeref.model.claims import KEEPS
 from zeref.store.queries import State
 from zeref.views.render.lines import counted, describe, escape, sealed
 from zeref.views.render.pages import Item, Page, Section
 
 if TYPE_CHECKING:
+    from zeref.model.conflicts import Conflict
     from zeref.model.events import Ruled
 
 PATH = "CONFLICTS.md"
@@ -55,7 +56,7 @@ def past(state: State, conflict_id: str) -> Past:
     return Past([event for event in own if isinstance(event, Ruled)], max(len(sides) - 1, 0))
 
 
-def _entry(state: State, conflict: Conflict, ballot: Ballot) -> Section:
+def _entry(state: State, conflict: "Conflict", ballot: Ballot) -> Section:
     reason = escape(conflict.reason)
     sides = [*(("Stored", side) for side in conflict.stored), ("Incoming", conflict.incoming)]
     tag = f"{conflict.id}/{earlier}" if (earlier := past(state, conflict.id).round) else conflict.id

@@ -1,10 +1,15 @@
 """`hot.md`: what every session should know first."""
 
-from zeref.model.claims import KINDS, Claim, Conflict
+from typing import TYPE_CHECKING
+
+from zeref.model.claims import KINDS, Claim
 from zeref.store.queries import State
 from zeref.views.render import briefing, selection
 from zeref.views.render.lines import counted, escape, sealed, statement
 from zeref.views.render.pages import KIND_TITLES, Check, Item, LeavesOut, Page, Section
+
+if TYPE_CHECKING:
+    from zeref.model.conflicts import Conflict
 
 TITLES = {"conflicts": "Open conflicts", "pinned": "Pinned"} | KIND_TITLES
 _KINDS = ("constraint", "decision", "lesson", "question", "risk", "fact")
@@ -45,7 +50,7 @@ def page(
     return Page("Hot memory", sections, _PREFACE, sealed(" ".join(filter(None, footer))) if any(footer) else "")
 
 
-def _conflict_line(conflict: Conflict) -> str:
+def _conflict_line(conflict: "Conflict") -> str:
     stored = " and ".join(map(_quote, conflict.stored[:2])) or "a claim that is gone"
     return sealed(f"- Conflict `{conflict.id}`, for a person to rule: {stored} against {_quote(conflict.incoming)}")
 
