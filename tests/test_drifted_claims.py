@@ -1,6 +1,7 @@
 """A claim goes stale when something that it names is gone, on every clone and whichever release stored it."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -179,6 +180,23 @@ def test_a_second_read_parses_and_searches_nothing(project):
 
     assert "docs/install.md" in done.stdout
     assert "ast_grep_py" not in done.stdout and "zeref.evidence.drift" not in done.stdout
+
+
+@pytest.mark.parametrize("ref", ["a.py", "a.py:1-2", "a.py#wait"])
+def test_an_untouched_file_is_not_read_again_and_an_edit_that_keeps_its_timestamp_is_seen(project, ref):
+    change(project, {"a.py": "def wait():\n    return 60\n"})
+    project.store("Callers give up after a minute", evidence=[ref])
+    time.sleep(0.03)
+    assert "STALE" not in project.memory.read()
+
+    script = "import sys, zeref; print(zeref.Memory.open(sys.argv[1]).read(), *sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script, project.root], cwd=CHECKOUT, capture_output=True, text=True)
+    assert "Callers give up" in done.stdout and "zeref.evidence.pins" not in done.stdout
+
+    before = (project.root / "a.py").stat()
+    project.write("a.py", "def wait():\n    return 90\n")
+    os.utime(project.root / "a.py", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert "STALE" in project.memory.read()
 
 
 @pytest.mark.parametrize("damage", ["", "[1]", '{"a": 1'])

@@ -6,6 +6,7 @@ import os
 import random
 import subprocess
 import sys
+import sysconfig
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -383,8 +384,8 @@ def test_a_linked_hot_page_is_not_followed(project, send, tmp_path):
     assert "Marmoset" not in send("SessionStart", cwd=str(clone.root))
 
 
-def run_on(project, flags, code, event):
-    start = f"import sys; sys.path.append({str(CHECKOUT)!r}); from zeref.cli import main; main(); {code}"
+def run_on(project, flags, code, event, before="pass"):
+    start = f"import sys; {before}; sys.path.append({str(CHECKOUT)!r}); from zeref.cli import main; main(); {code}"
     command = [sys.executable, *flags, "-c", start, "hook", "claude"]
     return subprocess.run(
         command, input=json.dumps(event), cwd=project.root, capture_output=True, text=True, check=True
@@ -403,6 +404,16 @@ def test_a_hook_imports_nothing_heavy(project, lesson):
     done = run_on(project, [], "print(*sys.modules, file=sys.stderr)", event)
     assert LESSON in done.stdout
     assert not {"click", "ruamel.yaml", "mcp", "markdown_it", "zeref.recall.semantic.switch"} & set(done.stderr.split())
+
+
+def test_a_prompt_that_no_claim_bears_on_loads_no_step_and_no_pathlib(project, lesson):
+    event = {"hook_event_name": "UserPromptSubmit", "prompt": "paint the invoice footer green"}
+    run_on(project, ["-I"], "", event)
+    libraries = f"sys.path.append({sysconfig.get_path('purelib')!r})"
+    done = run_on(project, ["-I", "-S"], "print(*sys.modules)", event, before=libraries)
+    modules = set(done.stdout.split())
+    assert "zeref.recall.ranking" in modules and done.stderr == ""
+    assert not {"pathlib", "zeref.sync.steps"} & modules
 
 
 def imported_by(project, event):

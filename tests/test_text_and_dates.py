@@ -75,7 +75,7 @@ def test_a_time_of_day_is_kept(clock):
 def test_ordinary_work_loads_none_of_these_libraries(project):
     project.write("memory/config.yaml", "format: 1\n".encode("utf-16"))
     project.memory.status()
-    work = f"zeref.Memory.open({str(project.root)!r}).remember('Keep 1000000 rows', expires='2090-01-01')"
+    work = f"zeref.Memory.open({str(project.root)!r}).remember('Keep 1000000 rows', expires='2090-01-01', topic='new')"
     code = f"import sys, zeref; {work}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=CHECKOUT, text=True).split()
-    assert not {"charset_normalizer", "dateutil", "inscriptis", "phonenumbers", "stdnum"}.intersection(loaded)
+    assert not {"charset_normalizer", "dateutil", "inscriptis", "markdown_it", "phonenumbers", "stdnum"} & set(loaded)

@@ -1,104 +1,24 @@
 """Commands that bring claims in."""
 
-import os
 import re
-import shlex
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from zeref.cli.app import (
-    App,
-    by_option,
-    called_as,
-    command,
-    given,
-    hint,
-    include_local,
-    json_lines,
-    one_of,
-    personal_option,
-    say,
-    styled,
-)
-from zeref.memory.browsing import Browsing
+from zeref.cli.app import App, command, given, hint, include_local, json_lines, one_of, personal_option, styled
 from zeref.model.claims import GRADES, KINDS, PRIVACIES, SEVERITIES, Claim
 from zeref.model.errors import InputError
 from zeref.model.requests import parse_proposal
 from zeref.model.results import WriteResult
-from zeref.project.config import MODES, VIEW_MODES
 from zeref.project.locate import Place, personal_place
 from zeref.views.render.lines import counted, in_context, plain, statement
 
 if TYPE_CHECKING:
-    from zeref.project.setup import Setup
+    pass
 
 EXIT_CODES = {"stored": 0, "duplicate": 0, "refused": 3, "conflict": 4, "compare": 6}
-_OFFERED = 8
-
-
-@command
-@click.option("--privacy", type=one_of(*MODES), help="What happens to personal data. Default: abstract.")
-@click.option("--views", type=one_of(*VIEW_MODES), help="Whether the Markdown views are in git. Default: committed.")
-def init(app: App, privacy: str | None, views: str | None) -> None:
-    """Create the memory, and its block in AGENTS.md.
-
-    Safe to repeat. For example: zeref init --views default-branch
-    """
-    from zeref.project.branches import has_remote
-    from zeref.project.locate import is_memory
-    from zeref.project.setup import initialize
-
-    start = Path(named) if (named := app.folder or os.environ.get("ZEREF_DIR")) else None
-    setup = initialize(start.parent if start and is_memory(start) else start, privacy, views)
-    app.folder = str(setup.place.folder)
-    lines = setup.changes or [f"{setup.place.folder.name}/ is already set up."]
-    if setup.is_new and not views and privacy != "local-only" and has_remote(setup.place.root):
-        lines = [*lines, _offer_default_branch_views(app, setup.place)]
-    app.memory.sync()
-    app.show({"memory": app.folder, "changes": setup.changes}, map(hint, [*lines, *_found(app, setup), *_next_steps()]))
-
-
-def _offer_default_branch_views(app: App, place: Place) -> str:
-    from zeref.project.setup import initialize
-
-    question = "Pull requests can conflict in the Markdown views. Change the views only on the default branch?"
-    if app.as_json or not app.consent(question):
-        return "So that pull requests do not conflict in the views, run: zeref init --views default-branch"
-    initialize(place.root, views="default-branch")
-    return "Set views to default-branch."
-
-
-def _found(app: App, setup: "Setup") -> Iterator[str]:
-    from zeref.memory.maintenance import notes_to_import
-
-    place = setup.place
-    found = notes_to_import(place)
-    if not setup.is_new:
-        found = [(path, count, what) for path, count, what in found if _is_left_to_import(app, place.root / path)]
-    for path, count, what in found[:_OFFERED]:
-        typed = plain(os.path.relpath(place.root / path) if not os.path.isabs(path) else path)
-        them = "it" if count == 1 else "them"
-        yield f"Found {counted(count, what)} in {typed}. Bring {them} in with: zeref import {shlex.quote(typed)}"
-    if found[_OFFERED:]:
-        yield f"Found notes in {counted(len(found) - _OFFERED, 'more place')}. See all with: zeref import . --dry-run"
-
-
-def _is_left_to_import(app: App, path: Path) -> bool:
-    try:
-        trial = app.memory.import_notes(path, dry_run=True)
-    except InputError:  # Such as a folder that git tracks, but that has been deleted.
-        return False
-    return bool(trial.stored) or not trial.duplicate
-
-
-def _next_steps() -> Iterator[str]:
-    yield "Recommended, to find related claims by meaning too: zeref semantic on"
-    if (launcher := Path(called_as().strip('"'))).name == "zeref" and launcher.parent.name:
-        yield f'To call it as zeref, put it on PATH: export PATH="{launcher.absolute().parent}:$PATH"'
 
 
 @command
@@ -169,7 +89,7 @@ def conflicts_page(app: App) -> str:
 
 
 def _replace_with_consent(app: App, result: WriteResult) -> WriteResult:
-    if not result.conflict or not (person := app.consent(f"Replace {_quoted(*result.conflict.stored)}?")):
+    if not result.conflict or not (person := app.consent(f"Replace {quoted(*result.conflict.stored)}?")):
         return result
     ruled = app.memory.resolve(result.conflict.id, "incoming", by=person)
     return WriteResult(outcome="stored", claim=ruled.incoming, related=result.related, redactions=result.redactions)
@@ -186,14 +106,14 @@ def told(result: WriteResult, queue: str, *, dry_run: bool) -> Iterator[str]:
         yield "and with --compatible ID for each that can. If one already says it, drop yours."
     elif conflict := result.conflict:
         word = styled("Would halt" if dry_run else "Halted", "yellow")
-        yield f"{word}: this contradicts {_quoted(*conflict.stored) or 'a stored claim'}."
+        yield f"{word}: this contradicts {quoted(*conflict.stored) or 'a stored claim'}."
         yield reason
         if conflict.id and any(side.privacy == "local" for side in conflict.sides):
             yield hint(f"A person decides with: zeref resolve {conflict.id} --keep stored|incoming|both|neither")
         elif conflict.id:
             yield f"Both are in {queue} for a person to decide. Until then the stored one stands."
     elif result.outcome == "duplicate" and claim:
-        yield f"Already stored as {_quoted(claim)}. {'' if dry_run else reason}".rstrip()
+        yield f"Already stored as {quoted(claim)}. {'' if dry_run else reason}".rstrip()
     else:
         said = f"{styled('Stored', 'green')} {claim.kind} {claim.id} ({claim.grade})" if claim else "Would be stored"
         yield f"{said}. {reason}".rstrip()
@@ -201,54 +121,8 @@ def told(result: WriteResult, queue: str, *, dry_run: bool) -> Iterator[str]:
         yield f"Replaced by placeholders: {', '.join(result.redactions)}."
 
 
-def _quoted(*claims: Claim) -> str:
+def quoted(*claims: Claim) -> str:
     return " and ".join(f'{claim.id}, "{plain(statement(claim))}"' for claim in claims)
-
-
-@command
-@click.argument("ids", nargs=-1, metavar="[ID ID]")
-@click.option("--contradicts", is_flag=True, help="The two cannot both hold: open a conflict.")
-@click.option("--compatible", is_flag=True, help="The two hold together: do not ask again.")
-@click.option(
-    "--same", is_flag=True, help="The two say the same: the first stays, with the reason and evidence of both."
-)
-@by_option
-@click.option("--limit", type=click.IntRange(1, 10**9), default=10, show_default=True, help="How many pairs to list.")
-@include_local
-@personal_option
-def compare(
-    app: App, ids: tuple[str, ...], contradicts: bool, compatible: bool, same: bool, by: str | None, limit: int
-) -> int:
-    """List close pairs that nobody has compared, or judge one.
-
-    \b
-    zeref compare
-    zeref compare a41c 9b77 --contradicts
-    zeref compare a41c 9b77 --same
-    """
-    if not (ids or contradicts or compatible or same):
-        pairs, waiting = Browsing(app.options).close_pairs(limit)
-        lines = [f"{a.id}  {plain(in_context(a))}\n{b.id}  {plain(in_context(b))}\n" for a, b in pairs]
-        ask = hint(
-            "Can both of a pair be true? Answer with: zeref compare ID ID --compatible (or --contradicts, or --same)"
-        )
-        app.show([{"claims": pair} for pair in pairs], [*lines, ask] if pairs else "No close pairs are waiting.")
-        if waiting > len(pairs):
-            say(f"{counted(waiting - len(pairs), 'more pair')} left out.")
-        return 0
-    if len(ids) != 2 or contradicts + compatible + same != 1:
-        usage = "Use: zeref compare ID ID --contradicts|--compatible|--same"
-        raise InputError("A verdict needs two ids and one flag.", usage)
-    if same:
-        first, second = ids
-        question = f"Merge {plain(second)} into {plain(first)}?"
-        kept = app.as_person(by, question, lambda name: app.memory.merge(first, second, by=name))
-        app.show({"outcome": "same", "conflict": None, "claim": kept}, f"Merged into {_quoted(kept)}.")
-        return 0
-    conflict = app.memory.compare(*ids, contradicts=contradicts)
-    said = f"Conflict {conflict.id} is open, for a person to decide." if conflict else "Recorded as compatible."
-    app.show({"outcome": "conflict" if conflict else "compatible", "conflict": conflict}, said)
-    return EXIT_CODES["conflict"] if conflict else 0
 
 
 @command

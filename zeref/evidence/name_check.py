@@ -1,9 +1,8 @@
 """Whether the repository still has what claims name. Hooks ask this, so known answers need no parser and no search."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import closing
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from zeref.evidence.cache import Cache
@@ -19,7 +18,8 @@ if TYPE_CHECKING:
 class NameCheck:
     """Three things are cached: that a file holds a name, where else a name was found, and what a tree has lost."""
 
-    def __init__(self, place: Place, cache: Cache) -> None:
+    def __init__(self, place: Place, cache: Cache, get_tree: Callable[[], "WorkingTree"]) -> None:
+        self._get_tree = get_tree
         self._place = place
         self._cache = cache
         self._answers = TreeAnswers(place, cache)
@@ -33,12 +33,9 @@ class NameCheck:
             self._known.update(self._in_the_whole_tree(doubted))
         return [loss for name in asked if (loss := self._known[name])]
 
-    @cached_property
+    @property
     def tree(self) -> "WorkingTree":
-        from zeref.evidence.drift.objects import Objects
-        from zeref.evidence.drift.trees import WorkingTree
-
-        return WorkingTree(self._place.root, Objects(self._place.root), without=self._place.folder.name)
+        return self._get_tree()
 
     def _holds_in_place(self, name: Name) -> bool:
         """This looks only at the file that held the name, and at the one in which it was last found."""

@@ -96,9 +96,12 @@ class Staleness:
 
         return Namer(self.tree)
 
-    @property
+    @cached_property
     def tree(self) -> "WorkingTree":
-        return self._names.tree
+        from zeref.evidence.drift.objects import Objects
+        from zeref.evidence.drift.trees import WorkingTree
+
+        return WorkingTree(self._place.root, Objects(self._place.root), without=self._place.folder.name)
 
     def _check_at(self, claims: Sequence[Claim], revision: str) -> list[Claim]:
         from zeref.evidence.drift import revisions
@@ -139,4 +142,4 @@ class Staleness:
     def _names(self) -> "NameCheck":
         from zeref.evidence.name_check import NameCheck
 
-        return NameCheck(self._place, self._cache)
+        return NameCheck(self._place, self._cache, lambda: self.tree)

@@ -108,7 +108,8 @@ def _by_word() -> dict[str, list[str]]:
 @cache
 def _foreign_pieces() -> frozenset[str]:
     """A text that has a common word of another language has one of these among its pieces."""
-    return frozenset(max(_pieces(word), key=len) for word in _by_word().keys() - _english())
+    foreign = _by_word().keys() - _english()
+    return frozenset(word if word.isalpha() else max(_pieces(word), key=len) for word in foreign)
 
 
 @cache

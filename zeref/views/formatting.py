@@ -17,7 +17,7 @@ _AUTOLINK = r"(?<!\\)<((?:\w+://|www\.|[\w.+-]+@)[^\s<]+)>"
 _SWAPPED_LINK = r"\[([^\[\]()]*)(?<!\\)\]\(([^\[\]()]*)\)"
 _HEADING_ENDS = ".,;:! \u3002\uff0c\uff1b\uff1a\uff01"
 _MARKER = r"(?<!\\)[*_]"
-_ANY_COMMENT = rb"<!--\s*([0-9a-f/]{4,16})\s*-->"
+_OTHER_BYTES = bytes(byte for byte in range(256) if not bytes([byte]).isalnum())
 
 
 def blocks(text: str) -> Iterator[tuple[str, str]]:
@@ -76,13 +76,18 @@ def _is_mended_emphasis(source: str, original: str) -> bool:
 
 
 def is_same_page(data: bytes | None, rendered: bytes | None) -> bool:
-    """Whether a page is the rendered one, at most reformatted. Most changed pages differ in their seals already."""
+    """Whether a page is the rendered one, at most reformatted."""
     if data == rendered or data is None or rendered is None:
         return data == rendered
-    if re.findall(_ANY_COMMENT, data) != re.findall(_ANY_COMMENT, rendered):
+    if _letters_and_digits(data) != _letters_and_digits(rendered):  # This spares a write the Markdown parser.
         return False
     found, wanted = (list(blocks(page.decode("utf-8-sig", "replace"))) for page in (data, rendered))
     return len(found) == len(wanted) and all(map(_is_same_block, found, wanted))
+
+
+def _letters_and_digits(page: bytes) -> bytes:
+    """No formatter changes these."""
+    return page.replace(b"&lt;", b"").translate(None, _OTHER_BYTES)
 
 
 def _is_same_block(found: tuple[str, str], wanted: tuple[str, str]) -> bool:

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from zeref.evidence.drift import manifests, roles
-from zeref.evidence.drift.kinds import KINDS
+from zeref.evidence.drift.kinds import kind_of
 from zeref.evidence.drift.kinds.paths import glob_pattern
 from zeref.evidence.drift.trees import WorkingTree
 from zeref.model.names import Loss, Name
@@ -64,7 +64,7 @@ class Departures:
 
     def _of_content(self, loss: Loss) -> Loss:
         name = loss.name
-        kind = KINDS[name.kind]
+        kind = kind_of(name.kind)
         path = name.where
         for _ in range(MAX_MOVES):
             change = self._last_that_held(name, path)
@@ -94,7 +94,7 @@ class Departures:
         is_fit = manifests.is_manifest if name.kind == "dependency" else roles.is_code
         others = [one for one in self._written_by(change.commit) if roles.is_within(one.path, name.scope)]
         for other in sorted(others, key=lambda one: roles.is_secondary(one.path)):
-            if is_fit(other.path) and KINDS[name.kind].is_held_by(name, other.path, self._after(other), self._tree):
+            if is_fit(other.path) and kind_of(name.kind).is_held_by(name, other.path, self._after(other), self._tree):
                 return other.path
         return None
 
@@ -110,7 +110,7 @@ class Departures:
         self._load([path])
         for change in self._changes:
             if change.path == path and change.before:
-                is_held_by = KINDS[name.kind].is_held_by
+                is_held_by = kind_of(name.kind).is_held_by
                 was_held = is_held_by(name, path, self._tree.objects.read(change.before), self._tree)
                 if was_held and not is_held_by(name, path, self._after(change), self._tree):
                     return change

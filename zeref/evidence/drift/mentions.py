@@ -41,10 +41,12 @@ def in_prose(text: str) -> list[Mention]:
     """In a sentence or a paragraph, which may have Markdown's links and spans of code in it."""
     text = text[:MAX_CHARACTERS].replace("\xa0", " ")
     found = []
-    for link in re.finditer(_LINK, text):
-        target = link.lastindex or 1
-        found.append(Mention("path", link[target], link.start(target), LINK, firm=True))
-    text = _blanked(_URL, _blanked(_LINK, text))
+    if "](" in text or "@" in text:
+        for link in re.finditer(_LINK, text):
+            target = link.lastindex or 1
+            found.append(Mention("path", link[target], link.start(target), LINK, firm=True))
+        text = _blanked(_LINK, text)
+    text = _blanked(_URL, text)
     for span in re.finditer(_SPAN, text):
         found.extend(_in_span(span[2], span.start(2)))
     found.extend(_packages(text))
@@ -110,6 +112,8 @@ def _in_span(code: str, start: int) -> Iterator[Mention]:
 
 def _tokens(text: str, start: int) -> Iterator[Mention]:
     """What can be told by its shape alone."""
+    if all(word.isalpha() and word[1:] == word[1:].lower() for word in text.rstrip(".").split()):
+        return  # Plain words, which are spared compiling the patterns.
     for token in re.finditer(_PATH, text):
         path = token[0].rstrip(".")
         if not path.isalnum() and re.search(r"[\w*][/\\]|\.[A-Za-z]\w*$", path):

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from zeref.evidence.drift.documents import Placed
-from zeref.evidence.drift.kinds import KINDS
-from zeref.evidence.drift.kinds.paths import witness_of
+from zeref.evidence.drift.kinds import KINDS, kind_of
 from zeref.evidence.drift.search import Needle
 from zeref.evidence.drift.trees import FileTree, WorkingTree
 from zeref.model.names import Loss, Name
@@ -13,7 +12,7 @@ from zeref.model.names import Loss, Name
 def needles_to_resolve(mentions: Iterable[Placed], scope: str) -> set[Needle]:
     found = set()
     for placed in mentions:
-        found.update(KINDS[placed.mention.kind].needles_to_resolve(placed.mention, scope))
+        found.update(kind_of(placed.mention.kind).needles_to_resolve(placed.mention, scope))
     return found
 
 
@@ -21,7 +20,7 @@ def resolve(mentions: Iterable[Placed], tree: FileTree, scope: str) -> list[tupl
     """The mentions that name something in the tree, and that the statement relies on."""
     found = []
     for placed in mentions:
-        name = KINDS[placed.mention.kind].resolve(placed.mention, tree, scope)
+        name = kind_of(placed.mention.kind).resolve(placed.mention, tree, scope)
         if name and not placed.is_disowned:
             found.append((placed, name))
     return found
@@ -31,7 +30,7 @@ def disagreements(mentions: Iterable[Placed], tree: WorkingTree, scope: str) -> 
     """What the tree says against the mentions, where that is plain without any history."""
     found = []
     for placed in mentions:
-        loss = KINDS[placed.mention.kind].disagreement(placed.mention, tree, scope)
+        loss = kind_of(placed.mention.kind).disagreement(placed.mention, tree, scope)
         if loss and not placed.is_disowned:
             found.append((placed, loss))
     made_later = _made_later([loss for _, loss in found], tree)
@@ -40,9 +39,9 @@ def disagreements(mentions: Iterable[Placed], tree: WorkingTree, scope: str) -> 
 
 def losses(names: Iterable[Name], tree: FileTree) -> dict[Name, Loss]:
     doubted = [name for name in set(names) if not is_plainly_held(name, tree)]
-    needles = (KINDS[name.kind].needle_to_keep(name) for name in doubted)
+    needles = (kind_of(name.kind).needle_to_keep(name) for name in doubted)
     tree.look_for(needle for needle in needles if needle)
-    found = [loss for name in doubted if (loss := KINDS[name.kind].loss(name, tree))]
+    found = [loss for name in doubted if (loss := kind_of(name.kind).loss(name, tree))]
     made_later = _made_later(found, tree)
     return {loss.name: loss for loss in found if loss.name not in made_later}
 
@@ -53,14 +52,16 @@ def is_plainly_held(name: Name, tree: FileTree) -> bool:
         return True
     if name.is_a_place:
         return tree.has_file(name.where)
-    return KINDS[name.kind].is_held_by(name, name.where, tree.read(name.where), tree)
+    return kind_of(name.kind).is_held_by(name, name.where, tree.read(name.where), tree)
 
 
 def witness(name: Name, tree: FileTree) -> str | None:
     """A file that shows by itself that the name holds: one in its folder, or one that has the word."""
     if name.is_a_place:
+        from zeref.evidence.drift.kinds.paths import witness_of
+
         return witness_of(name.where, tree)
-    needle = KINDS[name.kind].needle_to_keep(name) if name.kind in ("symbol", "flag", "route") else None
+    needle = kind_of(name.kind).needle_to_keep(name) if name.kind in ("symbol", "flag", "route") else None
     return tree.find(needle) if needle else None
 
 

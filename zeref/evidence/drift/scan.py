@@ -11,7 +11,7 @@ from zeref.evidence.drift.blame import Blame, Origin
 from zeref.evidence.drift.commits import CommitTree, look_back, trees_of
 from zeref.evidence.drift.departures import Departures
 from zeref.evidence.drift.documents import Placed
-from zeref.evidence.drift.kinds import KINDS
+from zeref.evidence.drift.kinds import KINDS, kind_of
 from zeref.evidence.drift.kinds.managers import has_a_rival
 from zeref.evidence.drift.kinds.paths import spelled
 from zeref.evidence.drift.mention import LINK
@@ -169,7 +169,7 @@ def _plainly_holds(placed: Placed, scope: str, now: WorkingTree) -> bool:
 
 def _to_keep(placed: Placed, scope: str) -> Needle | None:
     mention = placed.mention
-    return KINDS[mention.kind].needle_to_keep(Name(mention.kind, mention.said, "", mention.value, scope))
+    return kind_of(mention.kind).needle_to_keep(Name(mention.kind, mention.said, "", mention.value, scope))
 
 
 def _named_when_written(batches: list[Batch], now: WorkingTree) -> list[tuple[Batch, Placed, Name]]:

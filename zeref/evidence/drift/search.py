@@ -1,7 +1,6 @@
 """Looking for many names in many files, with one pass over each file."""
 
 import re
-import string
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
@@ -9,7 +8,7 @@ from typing import NamedTuple
 
 FEW_WORDS = 14
 """Up to this many, a substring search for each word is quicker than splitting a file into words."""
-_WORD_BYTES = (string.ascii_letters + string.digits + "_").encode()
+_WORD_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 _SPACE_OUT = bytes(byte if byte in _WORD_BYTES else ord(" ") for byte in range(256))
 _REMARK = r"""(?x) \s* (?: // | /\* | \*\s | \#\s | --\s | <!-- | (?:describe|it|test|context) [( ] \s* ["'`] )
     | .* \s (?://|\#) \s"""

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from zeref.evidence.drift import manifests, roles
 from zeref.evidence.drift.manifests import Manifest
@@ -110,6 +111,14 @@ class FileTree(ABC):
             at = self._listing.find(text, at + 1)
 
 
+class _Listed(NamedTuple):
+    """The files in git's index, and the untracked ones."""
+
+    blobs: dict[str, str]
+    sparse: set[str]
+    """Those that a sparse checkout leaves off the disk."""
+
+
 class WorkingTree(FileTree):
     """What is on disk and is not ignored by git."""
 
@@ -117,12 +126,27 @@ class WorkingTree(FileTree):
         """`without` is a folder at the root that is not listed, such as the memory's, which can be large."""
         super().__init__(root.resolve(), objects)
         self._without = without
+        self._pathspec = (".", f":(exclude,literal){without}")
         self._passes = 0
         self._contents: dict[str, bytes] = {}
 
-    @property
+    @cached_property
     def blobs(self) -> Mapping[str, str]:
-        return self._status[0]
+        blobs = dict(self._listed.blobs)
+        options = ("-z", "--name-status", "--relative", "--no-renames", "--ignore-submodules=dirty", "--no-ext-diff")
+        changes = fields(git.run(self.root, "diff-files", *options, "--", *self._pathspec) or b"")
+        for status, path in zip(changes[::2], changes[1::2], strict=True):
+            if status == "D":
+                blobs.pop(path, None)
+            else:
+                blobs[path] = ""
+        return blobs
+
+    @cached_property
+    def manifest_paths(self) -> list[str]:
+        """Most writes ask only for these, and so are spared having git look at every file for changes."""
+        listed = filter(manifests.is_manifest, self._listed.blobs)
+        return top_down(path for path in listed if path in self._listed.sparse or os.path.lexists(self.root / path))
 
     def read(self, path: str) -> bytes:
         """Paths also come from other people's history, so one that leads out of the project is not read."""
@@ -171,7 +195,7 @@ class WorkingTree(FileTree):
         try:
             descriptor = os.open(f"{self.root}/{path}", flags)
         except FileNotFoundError:
-            return self.objects.read(self.blobs[path]) if path in self._status[1] else b""
+            return self.objects.read(self._listed.blobs[path]) if path in self._listed.sparse else b""
         except (OSError, ValueError):
             return b""
         try:
@@ -183,17 +207,15 @@ class WorkingTree(FileTree):
             os.close(descriptor)
 
     @cached_property
-    def _status(self) -> tuple[dict[str, str], set[str]]:
-        """The blob of each file, and the files that a sparse checkout leaves off the disk."""
-        paths = (".", f":(exclude,literal){self._without}")
+    def _listed(self) -> _Listed:
         listing = None
         if repository := git.repository(self.root):
             # Git walks a folder that only a pathspec excludes, and `ls-files --modified` looks at each file in it.
             left_out = (self.root / self._without).relative_to(repository.top).as_posix()
             options = ("-z", "-t", "--stage", "--others", "--exclude-standard", f"--exclude=/{glob.escape(left_out)}")
-            listing = git.run(self.root, "ls-files", *options, "--", *paths)
+            listing = git.run(self.root, "ls-files", *options, "--", *self._pathspec)
         if listing is None:
-            return dict.fromkeys(Tree(self.root).files or (), ""), set()
+            return _Listed(dict.fromkeys(Tree(self.root).files or (), ""), set())
         blobs = {}
         sparse = set()
         for entry in fields(listing):
@@ -204,14 +226,7 @@ class WorkingTree(FileTree):
             blobs[path] = details[9:-2] if entry[0] in "HS" else ""
             if entry[0] == "S":
                 sparse.add(path)
-        options = ("-z", "--name-status", "--relative", "--no-renames", "--ignore-submodules=dirty", "--no-ext-diff")
-        changes = fields(git.run(self.root, "diff-files", *options, "--", *paths) or b"")
-        for status, path in zip(changes[::2], changes[1::2], strict=True):
-            if status == "D":
-                blobs.pop(path, None)
-            else:
-                blobs[path] = ""
-        return blobs, sparse
+        return _Listed(blobs, sparse)
 
 
 def top_down(paths: Iterable[str]) -> list[str]:
