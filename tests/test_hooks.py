@@ -410,7 +410,7 @@ def test_a_prompt_that_no_claim_bears_on_loads_no_step_and_no_pathlib(project, l
     event = {"hook_event_name": "UserPromptSubmit", "prompt": "paint the invoice footer green"}
     run_on(project, ["-I"], "", event)
     libraries = f"sys.path.append({sysconfig.get_path('purelib')!r})"
-    done = run_on(project, ["-I", "-S"], "print(*sys.modules)", event, before=libraries)
+    done = run_on(project, ["-I", "-S"], "print(*sys.modules, flush=True)", event, before=libraries)
     modules = set(done.stdout.split())
     assert "zeref.recall.ranking" in modules and done.stderr == ""
     assert not {"pathlib", "zeref.sync.steps"} & modules
@@ -446,7 +446,8 @@ def test_the_first_look_at_a_file_that_no_claim_is_near_opens_no_state(project, 
     time.sleep(0.06)
     send("PreToolUse", session="", **tool("Bash", command="ls"))
     event = {"hook_event_name": "PreToolUse"} | tool("Read", file_path="src/billing.py")
-    assert "sqlite3" not in run_on(project, ["-I", "-S"], "print(*sys.modules)", event).stdout.split()
+    modules = run_on(project, ["-I", "-S"], "print(*sys.modules, flush=True)", event).stdout.split()
+    assert "zeref.harness.hooks.hook" in modules and "sqlite3" not in modules
     assert LESSON in send("PreToolUse", session="", **tool("Read", file_path="src/auth.py"))
     project.store("Modules have no side effects", kind="constraint", applies_to=["*.py"])
     time.sleep(0.06)

@@ -3,8 +3,9 @@ import re
 import pytest
 
 from zeref import Memory
+from zeref.past.search import _is_general
 from zeref.recall.expansion import _kindred
-from zeref.text.analysis import MINOR, stem
+from zeref.text.analysis import MINOR, stem, terms
 from zeref.text.lexicon import KINDS, LONGEST_PHRASE, data_lines, load
 
 
@@ -101,3 +102,8 @@ def test_a_claim_in_other_words_is_related(tmp_path, text):
     stored = memory.remember("Waste reports are disabled, and then discarded", kind="decision")
 
     assert [claim.id for claim in memory.remember(text, kind="decision").related] == [stored.id]
+
+
+def test_every_general_word_is_found_by_its_stem():
+    assert all(map(_is_general, terms(" ".join(data_lines("general")))))
+    assert not _is_general(stem("invoice"))

@@ -2,6 +2,8 @@
 
 import subprocess
 import sys
+import sysconfig
+import time
 
 import pytest
 from support import CHECKOUT
@@ -70,6 +72,17 @@ def test_a_day_lasts_to_its_end_however_it_is_spelt(text):
 @pytest.mark.parametrize("clock", ["00:00", "00:00:00 GMT", "12 am", "01:00 UTC+01:00", "at 2:00 +0200"])
 def test_a_time_of_day_is_kept(clock):
     assert instant(f"Mon, 2 Mar 2026 {clock}", end_of_day=True) == "2026-03-02T00:00:00Z"
+
+
+def test_reading_and_recalling_do_not_load_pathlib(project):
+    project.store("Rows are kept for a year")
+    time.sleep(0.06)
+    project.memory.status()
+    work = f"memory = zeref.Memory.open({str(project.root)!r}); print(memory.read(), memory.recall('rows').coverage)"
+    code = f"import sys; sys.path += {[str(CHECKOUT), sysconfig.get_path('purelib')]}; import zeref; {work}"
+    shown = subprocess.check_output([sys.executable, "-S", "-c", f"{code}; print(*sys.modules)"], text=True)
+    assert "Rows are kept" in shown and "direct" in shown
+    assert "pathlib" not in shown.split()
 
 
 def test_ordinary_work_loads_none_of_these_libraries(project):

@@ -28,24 +28,23 @@ __all__ = [
     "WriteResult",
     "ZerefError",
 ]
-_HOMES = (
-    "model.errors",
-    "model.claims",
-    "model.conflicts",
-    "model.rules",
-    "model.results",
-    "model.pack",
-    "model.transfers",
-    "memory",
-)
+_HOMES = {
+    "memory": ("Memory",),
+    "model.claims": ("Claim", "Evidence"),
+    "model.conflicts": ("Conflict",),
+    "model.errors": ("InputError", "PersonRequiredError", "RefusedError", "ZerefError"),
+    "model.pack": ("Pack",),
+    "model.results": ("WriteResult",),
+    "model.rules": ("Rule",),
+    "model.transfers": ("ExportResult", "Handoff", "ImportResult"),
+}
 
 
 def __getattr__(name: str) -> object:
     """Each public name is imported on first use, so that a hook pays for none of them."""
-    if name in __all__:
-        from importlib import import_module
+    from importlib import import_module
 
-        for module in _HOMES:
-            if found := getattr(import_module(f"zeref.{module}"), name, None):
-                return found
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"zeref.{module}"), name)
     raise AttributeError(f"module 'zeref' has no attribute {name!r}")

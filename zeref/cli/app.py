@@ -7,7 +7,6 @@ import sys
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from functools import cached_property, wraps
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -50,6 +49,8 @@ class App:
 
     def from_here(self, ref: str) -> str:
         """Paths start at the project's root. In a subfolder, so does one that can only be meant from there."""
+        from pathlib import Path
+
         root, path = self.options.place.root.resolve(), re.split("[:#]", ref)[0]
         here = Path(path).resolve() if path and os.path.exists(path) else None
         if here and here.is_relative_to(root) and (path.startswith(("./", "../")) or not (root / path).exists()):

@@ -1,14 +1,12 @@
 """Commands that read."""
 
 import os
-import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import click
 
-from zeref.cli.app import COUNT, App, command, given, hint, include_local, json_lines, one_of, say
+from zeref.cli.app import App, command, given, hint, include_local, json_lines, one_of
 from zeref.model.budgets import tokens
 from zeref.model.claims import KINDS, Json
 from zeref.model.errors import InputError
@@ -16,7 +14,6 @@ from zeref.model.requests import COVERAGES, parse_query
 from zeref.views.render.lines import counted, plain
 
 NOT_COVERED = 5
-_A_HANDOFF = rb"(?m)^(?:#+ Handoff|<handoff>)\r?$"
 
 
 @command
@@ -40,7 +37,7 @@ def recall(app: App, words: tuple[str, ...], stdin_json: bool, **options: Any) -
     """
     if stdin_json and words:
         raise InputError("Both QUERY and --stdin-json were given.", "Use one of them.")
-    if options["file"] and Path(options["file"]).exists():
+    if options["file"] and os.path.exists(options["file"]):
         options["file"] = os.path.abspath(options["file"])
     app.as_json |= stdin_json
     typed = given(options) | ({"query": " ".join(words)} if words else {})
@@ -104,29 +101,5 @@ def _glance(found: Json) -> Iterator[str]:
     if found["import_due"]:
         yield f"The memory is behind {plain(', '.join(found['import_due']))}: zeref import"
     if found["untracked"]:
-        files, folder = counted(found["untracked"], "untracked history file"), Path(found["memory"]).name
+        files, folder = counted(found["untracked"], "untracked history file"), os.path.basename(found["memory"])
         yield f"{files}, which `git commit -a` would leave behind: git add {folder}"
-
-
-@command
-@click.argument("target", type=one_of("codex", "claude", "cursor", "github", "human"))
-@click.option("--include-private", is_flag=True, help="Also hand over private claims. Local ones never go.")
-@click.option("--max-tokens", type=COUNT, help="The budget for the whole brief. Default: 2000.")
-@click.option("--about", metavar="QUERY", help="Keep to one task, with the constraints and where the work stands.")
-@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="Write it to this file instead.")
-def handoff(app: App, target: str, output: Path | None, **options: Any) -> None:
-    """Print a scrubbed brief for another tool or a person.
-
-    For example: zeref handoff codex --include-private
-    """
-    if output and output.is_file() and (old := output.read_bytes()[:200]) and not re.search(_A_HANDOFF, old):
-        raise InputError(f"{output} exists, and is no handoff.", "Name another file, or delete that one first.")
-    brief = app.memory.handoff(target, **options)
-    if output:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        output.write_bytes(brief.markdown.encode())
-        say(f"Wrote {output}.")
-    app.show(brief, "" if output else brief.markdown)
-    if brief.withheld:
-        withheld = counted(brief.withheld, "private claim")
-        say(f"Withheld {withheld}. To include private claims: zeref handoff {target} --include-private")

@@ -27,7 +27,7 @@ COMMANDS: dict[str, dict[str, tuple[str, ...]]] = {
         "compare": ("compare",),
         "decide": ("conflicts", "resolve", "retract", "confirm", "pin", "classify", "purge"),
     },
-    "Share": {"read": ("handoff",), "exchange": ("export", "report"), "links": ("link", "unlink")},
+    "Share": {"handoff": ("handoff",), "exchange": ("export", "report"), "links": ("link", "unlink")},
     "Harnesses": {"harness": ("disconnect", "adapters", "hook", "mcp", "trust", "untrust", "route", "patterns")},
     "Maintain": {
         "write": ("sync",),

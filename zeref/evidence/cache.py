@@ -1,13 +1,14 @@
 """Answers that are slow to work out, kept between commands in `state/`. Losing them changes no result."""
 
 import json
+import os
 from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
 
 from zeref import __version__
 from zeref.model.claims import Json
 from zeref.project.files import write_atomic
+from zeref.project.paths import AnyPath, read_bytes
 
 NAME = "staleness.json"
 MAX_SUBJECTS = 2000
@@ -17,9 +18,9 @@ MAX_SUBJECTS = 2000
 class Cache:
     """Each subject, such as a file, has answers that hold for one version of it."""
 
-    def __init__(self, folder: Path | None) -> None:
+    def __init__(self, folder: AnyPath | None) -> None:
         """With no folder, nothing is read or written."""
-        self._path = folder / NAME if folder else None
+        self._path = os.path.join(folder, NAME) if folder else None
         self._has_changed = False
 
     def answers(self, subject: str, version: str) -> Json:
@@ -45,7 +46,7 @@ class Cache:
         if self._path is None:
             return {}
         try:
-            stored = json.loads(self._path.read_bytes())[__version__]
+            stored = json.loads(read_bytes(self._path))[__version__]
             return {subject: (version, dict(answers)) for subject, (version, answers) in stored.items()}
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
             return {}

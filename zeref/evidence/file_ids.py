@@ -1,15 +1,15 @@
 """Git's id for the content of each cited file, kept by its timestamp. An untouched file then need not be read."""
 
 import os
-from pathlib import Path
 
 from zeref.evidence.cache import Cache
 from zeref.model.claims import Evidence, pin_of, target_of
 from zeref.project.files import trusted_stamp
+from zeref.project.paths import AnyPath
 
 
 class FileIds:
-    def __init__(self, root: Path, cache: Cache) -> None:
+    def __init__(self, root: AnyPath, cache: Cache) -> None:
         self._root = root
         self._cache = cache
 

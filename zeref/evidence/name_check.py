@@ -43,9 +43,10 @@ class NameCheck:
         return any(self._is_in_its_file(name._replace(where=path)) for path in dict.fromkeys((name.where, witness)))
 
     def _is_in_its_file(self, name: Name) -> bool:
+        path = os.path.join(self._place.root_text, name.where)
         if name.is_a_place:
-            return os.path.isfile(self._place.root / name.where)
-        subject, stamp = f"names in {name.where}", trusted_stamp(os.path.join(self._place.root, name.where))
+            return os.path.isfile(path)
+        subject, stamp = f"names in {name.where}", trusted_stamp(path)
         if stamp and (known := self._cache.answers(subject, stamp).get(_key(name))) is not None:
             return bool(known)
         from zeref.evidence.drift import naming

@@ -130,13 +130,13 @@ class Staleness:
         """Whether all that it cites is known to be unchanged, which spares a read the inspector's imports."""
         from zeref.evidence.file_ids import FileIds
 
-        return all(map(FileIds(self._place.root, self._cache).is_as_pinned, claim.evidence))
+        return all(map(FileIds(self._place.root_text, self._cache).is_as_pinned, claim.evidence))
 
     @cached_property
     def _cache(self) -> "Cache":
         from zeref.evidence.cache import Cache
 
-        return Cache(self._place.state if self._keeps_answers else None)
+        return Cache(self._place.state_text if self._keeps_answers else None)
 
     @cached_property
     def _names(self) -> "NameCheck":

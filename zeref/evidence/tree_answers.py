@@ -3,14 +3,16 @@
 import os
 import zlib
 from functools import cached_property
-from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from zeref.evidence.cache import Cache
 from zeref.model.claims import Json
 from zeref.project import git
 from zeref.project.files import trusted_stamp
 from zeref.project.locate import Place
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 MAX_EDITED_FILES = 200
 MAX_EDITED_BYTES = 4_000_000
@@ -28,7 +30,7 @@ class Signs(NamedTuple):
 
 class _Status(NamedTuple):
     head: str
-    top: Path
+    top: "Path"
     edits: dict[str, str] | None
     """A mark for each file that is not as in HEAD. None if one is too fresh for its timestamp to be trusted."""
 

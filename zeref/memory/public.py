@@ -5,7 +5,6 @@ from __future__ import annotations
 import builtins
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from zeref.memory.base import Facade, open_options
@@ -13,12 +12,15 @@ from zeref.model.claims import KEEPS, KINDS, PRIVACIES, STATUSES, Claim, Json
 from zeref.model.requests import choice, each_line, parse_proposal, parse_query
 from zeref.project import links
 from zeref.project.options import Notify, Options
+from zeref.project.paths import as_path
 from zeref.sync import access, beside
 from zeref.sync.access import CatchUp
 from zeref.sync.linked import OtherMemories
 from zeref.sync.session import Session
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from zeref.export.filter import Outgoing
     from zeref.model.conflicts import Conflict
     from zeref.model.pack import Pack
@@ -54,7 +56,7 @@ class Memory(Facade):
         """Create the memory of the project at `path`, and the block in its AGENTS.md. Safe to repeat."""
         from zeref.project.setup import initialize
 
-        memory = cls.open(initialize(Path(path) if path else None, privacy, views).place.folder)
+        memory = cls.open(initialize(as_path(path) if path else None, privacy, views).place.folder)
         memory.sync()
         return memory
 
@@ -211,7 +213,7 @@ class Memory(Facade):
         """Write an `okf` bundle or a `jsonl` file, by default in `sync/outbound/`."""
         from zeref.export.bundles import FORMATS, export
 
-        form, path = choice("format", format, FORMATS), Path(output) if output else None
+        form, path = choice("format", format, FORMATS), as_path(output) if output else None
         return self._read(
             lambda session: export(_outgoing(session), session.place, form, path, include_private=include_private)
         )
@@ -220,7 +222,7 @@ class Memory(Facade):
         """Write one HTML page of the public and private claims, by default in `sync/outbound/`."""
         from zeref.export.report import write_report
 
-        path = Path(output) if output else None
+        path = as_path(output) if output else None
         return self._read(lambda session: write_report(_outgoing(session), self._options, path))
 
     def status(self) -> Json:

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cache
+from itertools import groupby
 from typing import NamedTuple
 
 from zeref.past.index import Index
@@ -86,7 +87,7 @@ def _weights(index: Index, wanted: Collection[str]) -> tuple[dict[str, float], d
     total, frequencies = index.frequencies(wanted)
     size = total + _ASSUMED_PASSAGES
     weights = {term: math.log(size / frequencies.get(term, 1)) / math.log(size) for term in wanted}
-    for term in _general().intersection(weights):
+    for term in filter(_is_general, list(weights)):
         weights[term] *= _GENERAL_WEIGHT
     return weights, frequencies
 
@@ -111,6 +112,12 @@ def _match(passage: Passage, weights: dict[str, float]) -> Match:
     return Match(passage, score, sum(map(weights.__getitem__, counts)) / sum(weights.values()))
 
 
+def _is_general(term: str) -> bool:
+    return term in token_set(_general_words().get(term[:2], ""))
+
+
 @cache
-def _general() -> frozenset[str]:
-    return token_set(" ".join(data_lines("general")))
+def _general_words() -> dict[str, str]:
+    """By their first two letters, which a stem keeps. A hook then stems only a few of them."""
+    words = sorted(" ".join(data_lines("general")).split())
+    return {start: " ".join(group) for start, group in groupby(words, key=lambda word: word[:2])}

@@ -22,6 +22,7 @@ class Place:
         self.folder_text = os.fspath(folder)
         self.root_text, self.folder_name = os.path.split(self.folder_text)
         self.state_text = os.path.join(self.folder_text, "state")
+        self.inbound_text = os.path.join(self.folder_text, "sync", "inbound")
         self.hook_summary_text = os.path.join(self.state_text, "summary.json")
 
     def __eq__(self, other: object) -> bool:
@@ -44,7 +45,7 @@ class Place:
 
     @property
     def inbound(self) -> Path:
-        return self.folder / "sync" / "inbound"
+        return as_path(self.inbound_text)
 
     @property
     def outbound(self) -> Path:

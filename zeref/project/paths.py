@@ -1,4 +1,4 @@
-"""Paths as text, for what a hook with nothing to say runs. Importing `pathlib` would add up to a sixth to it.
+"""Paths as text, for what hooks and `read` run on every turn. Importing `pathlib` would add up to a sixth to them.
 
 An attribute whose name ends in `_text` is such a path. All other code uses `Path`.
 """

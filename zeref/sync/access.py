@@ -141,7 +141,7 @@ def _under_lock(
 
 def _rebuilding_if_corrupt(options: Options, attempt: Callable[[Config], T]) -> T:
     with _explained(options):
-        config = settings.load(options.place.folder)
+        config = settings.load(options.place.folder_text)
         try:
             return attempt(config)
         except sqlite3.DatabaseError as error:

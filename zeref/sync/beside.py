@@ -29,7 +29,7 @@ def page(
         return session.is_withdrawn(checked) or (is_known(checked) and not checked.stale)
 
     def own_page(hot_budget: int) -> str:
-        branch = git.branch(session.place.root)
+        branch = git.branch(session.place.root_text)
         return read(session.state, {**budgets, "hot": hot_budget}, name, session.staleness.check, branch, leaves_out)
 
     if not (others and is_hot(name)):

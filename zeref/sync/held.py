@@ -10,7 +10,7 @@ from zeref.store.store import Store
 
 
 def has_findings(store: Store) -> bool:
-    return os.path.isdir(store.roots.held.path)
+    return os.path.isdir(store.roots.held.path_text)
 
 
 def drop(store: Store) -> None:

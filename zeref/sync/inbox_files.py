@@ -19,7 +19,7 @@ def refused(place: Place) -> list[str]:
 
 def _notes(place: Place) -> list[str]:
     paths = []
-    for folder, subfolders, names in os.walk(place.inbound):
+    for folder, subfolders, names in os.walk(place.inbound_text):
         subfolders[:] = sorted(name for name in subfolders if name[0] != ".")
         paths += [f"{folder}/{name}" for name in sorted(names) if name.lower().endswith(_ENDINGS) and name[0] != "."]
     return list(filter(_has_content, paths))

@@ -5,7 +5,6 @@ therefore also hidden by files that no checkout touches, until a command outside
 """
 
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from zeref.model.claims import LIVE
@@ -17,6 +16,8 @@ from zeref.project.locate import Place
 from zeref.store.store import Store
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from zeref.write.writer import Writer
 
 _FOLDERS = ("archive", "views")
@@ -92,7 +93,7 @@ def carry_out(store: Store, writer: "Writer") -> None:
 def _marker(place: Place) -> str:
     """The last file that `hide_views` writes, or nothing."""
     try:
-        with open(f"{place.folder}/{_FOLDERS[-1]}/.gitignore", encoding="utf-8", errors="replace") as file:
+        with open(f"{place.folder_text}/{_FOLDERS[-1]}/.gitignore", encoding="utf-8", errors="replace") as file:
             return file.read(1000)
     except OSError:
         return ""
@@ -102,7 +103,7 @@ def _ignore_all(place: Place) -> str:
     return f"{_NOTE}\n# The branch was: {git.branch(place.root)}\n*\n"
 
 
-def _exclusion(place: Place) -> tuple[Path, tuple[str, str], str] | None:
+def _exclusion(place: Place) -> tuple["Path", tuple[str, str], str] | None:
     """Git's own untracked list of ignored files, the markers of this memory's block in it, and the memory's path."""
     repository = git.repository(place.root)
     if not repository:

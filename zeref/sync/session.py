@@ -70,7 +70,7 @@ class Session:
     def publisher(self) -> "Publisher":
         from zeref.views.files import Publisher
 
-        return Publisher(self.place.folder, self.store, self.config.budgets, default_branch_only=self.spares_the_tree)
+        return Publisher(self.place, self.store, self.config.budgets, default_branch_only=self.spares_the_tree)
 
     @cached_property
     def inbox(self) -> "Inbox":

@@ -27,7 +27,7 @@ def count(store: Store, place: Place) -> int:
         return 0
     deciding = [repository.private / "index", repository.common / "info" / "exclude", repository.top / ".gitignore"]
     version = str([file_stamp(str(path)) for path in (*deciding, place.folder / ".gitignore")])
-    cache = Cache(place.state if store.on_disk else None)
+    cache = Cache(place.state_text if store.on_disk else None)
     known = cache.answers("untracked history", version)
     stamps = {folder: stamp for folder, stamp in folder_stamps(store.roots).items() if folder.startswith(TRACKED)}
     changed = [folder for folder, stamp in stamps.items() if stamp == TOO_FRESH or known.get(folder, [0])[0] != stamp]
@@ -62,5 +62,5 @@ def warn_if_left_behind(store: Store, place: Place, notify: Notify) -> None:
 
 def _reflog(place: Place) -> str | None:
     """The file that git appends to whenever HEAD moves."""
-    repository = git.repository(place.root)
-    return f"{repository.private}/logs/HEAD" if repository else None
+    repository = git.repository(place.root_text)
+    return f"{repository.private_text}/logs/HEAD" if repository else None

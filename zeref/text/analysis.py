@@ -51,6 +51,7 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", re.sub(_DROPPED, "", unicodedata.normalize("NFKD", text))).translate(_LETTERS)
 
 
+@lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
     """The token of one word in lower case."""
     return _english().get(word) or _stemmer()(word[:LONGEST])

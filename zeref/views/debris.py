@@ -26,7 +26,7 @@ def is_generated(line: str) -> bool:
     line = line.strip()
     if not line or is_sealed(line) or is_sealed(without_added_links(line)):
         return True
-    if any(form.fullmatch(line) for form in (MERGE_MARKER, topics.ENTRY, _BLANK_FORM)):
+    if any(re.fullmatch(form, line) for form in (MERGE_MARKER, topics.ENTRY, _BLANK_FORM)):
         return True
     return line.startswith("#") and is_heading(line.lstrip("#").strip())
 

@@ -3,11 +3,12 @@
 import os
 import zlib
 from collections.abc import Mapping
-from pathlib import Path
 
 from zeref.project import git
 from zeref.project.files import file_stamp, write_atomic
+from zeref.project.locate import Place
 from zeref.project.options import Notify
+from zeref.project.paths import read_bytes
 from zeref.store.pending import Task
 from zeref.store.store import Store
 from zeref.store.view_queries import RenderedView
@@ -26,9 +27,9 @@ class Publisher:
     With `default_branch_only`, pages are held as git has them until `note_write` or `refresh` releases them.
     """
 
-    def __init__(self, folder: Path, store: Store, budgets: Mapping[str, int], *, default_branch_only: bool) -> None:
+    def __init__(self, place: Place, store: Store, budgets: Mapping[str, int], *, default_branch_only: bool) -> None:
         self._default_branch_only = default_branch_only
-        self._folder = folder
+        self._place = place
         self._store = store
         self._budgets = budgets
         self._every_page = False
@@ -52,7 +53,7 @@ class Publisher:
             return
         from zeref.project.branches import is_on_default
 
-        if is_on_default(self._folder):
+        if is_on_default(self._place.folder):
             self.refresh()
 
     def refresh(self) -> None:
@@ -107,15 +108,15 @@ class Publisher:
 
     def present(self) -> list[str]:
         """The files in the topic folders that are named like pages."""
-        folders = [folder for folder in _FOLDERS if (self._folder / folder).is_dir()]
-        paths = [f"{folder}/{name}" for folder in folders for name in os.listdir(self._folder / folder)]
+        folders = [folder for folder in _FOLDERS if os.path.isdir(self._file(folder))]
+        paths = [f"{folder}/{name}" for folder in folders for name in os.listdir(self._file(folder))]
         return [path for path in paths if topics.PATH.fullmatch(path) or path == topics.DIRECTORY]
 
     def on_disk(self, path: str) -> bytes | None:
         """A link is not followed: one committed in place of a page must not pull another file into the memory."""
-        file = self._folder / path
+        file = self._file(path)
         try:
-            return None if file.is_symlink() else file.read_bytes()
+            return None if os.path.islink(file) else read_bytes(file)
         except FileNotFoundError:
             return None
 
@@ -123,12 +124,15 @@ class Publisher:
         """False for a file of someone's own that happens to lie among the topic pages."""
         return self.render(path) is not None or any(title in (data or b"") for title in (b"# Topic: ", b"# Archive: "))
 
+    def _file(self, path: str) -> str:
+        return f"{self._place.folder_text}/{path}"
+
     def _is_holding(self) -> bool:
         return self._default_branch_only and not self._store.pending.has(Task.REFRESH_VIEWS)
 
     def _note_held_edits(self, edited: Mapping[str, bytes]) -> None:
         """An edit that has come through git is no write by the person who reads."""
-        staged = {path: git.run(self._folder, "show", f":./{path}") for path in edited}
+        staged = {path: git.run(self._place.folder, "show", f":./{path}") for path in edited}
         self._as_staged |= staged
         if any(staged[path] != data.replace(b"\r\n", b"\n") for path, data in edited.items()):
             self.note_write()
@@ -151,7 +155,7 @@ class Publisher:
     def _touched_paths(self) -> set[str]:
         sweep = self._must_sweep()
         stamps = self._store.views.stamps(None if sweep else WATCHED)
-        touched = {path for path, stamp in stamps.items() if file_stamp(f"{self._folder}/{path}") != stamp}
+        touched = {path for path, stamp in stamps.items() if file_stamp(self._file(path)) != stamp}
         # A tick changes no size, and on a coarse clock no timestamp, so these few are compared by content.
         touched |= {path for path in catalog.TOP if not self._is_as_left(path, self.on_disk(path))}
         if sweep:
@@ -172,11 +176,11 @@ class Publisher:
 
     def _is_stashed(self, path: str) -> bool:
         """A plain stash takes a page and leaves its history. Writing the page again would make `stash pop` fail."""
-        if self._every_page or path not in self._seen or not git.has_stash(self._folder):
+        if self._every_page or path not in self._seen or not git.has_stash(self._place.folder):
             return False
-        if git.run(self._folder, "show", f"stash^:./{path}") != self._seen[path]:
+        if git.run(self._place.folder, "show", f"stash^:./{path}") != self._seen[path]:
             return False
-        return git.run(self._folder, "show", f"stash:./{path}") == self.render(path)
+        return git.run(self._place.folder, "show", f"stash:./{path}") == self.render(path)
 
     def _is_only_debris(self, path: str, data: bytes, notify: Notify) -> bool:
         """After a pull this is the usual case, and it needs no Markdown parser."""
@@ -204,29 +208,29 @@ class Publisher:
             if staged is None:
                 return self._write(path)
             if staged != data:
-                write_atomic(self._folder / path, staged)
+                write_atomic(self._file(path), staged)
             data = staged
-        return None if data is None else RenderedView(path, file_stamp(f"{self._folder}/{path}"), zlib.crc32(data))
+        return None if data is None else RenderedView(path, file_stamp(self._file(path)), zlib.crc32(data))
 
     def _write(self, path: str) -> RenderedView | None:
         ballots = self._undecided if path == conflicts.PATH else {}
         data, before = self.render(path, ballots), self.on_disk(path)
         if data is None:
             if self.is_ours(path, before):
-                (self._folder / path).unlink()
+                os.unlink(self._file(path))
             return None
         if before and _is_same_page(before, data):
             data = before  # Undoing a formatter's work would only make it run again.
         else:
-            write_atomic(self._folder / path, data)
-        return RenderedView(path, file_stamp(f"{self._folder}/{path}"), None if ballots else zlib.crc32(data))
+            write_atomic(self._file(path), data)
+        return RenderedView(path, file_stamp(self._file(path)), None if ballots else zlib.crc32(data))
 
     def _is_as_left(self, path: str, data: bytes | None) -> bool:
         view = self._store.views.get(path)
         return data is not None and view is not None and zlib.crc32(data) == view.digest
 
     def _folder_stamps(self) -> str:
-        return str([file_stamp(f"{self._folder}/{folder}") for folder in _FOLDERS])
+        return str([file_stamp(self._file(folder)) for folder in _FOLDERS])
 
 
 def _is_same_page(data: bytes | None, rendered: bytes | None) -> bool:

@@ -1,14 +1,16 @@
 """Switching the `semantic` extra on and off, for one user and one memory. Only `switch_on` uses the network."""
 
 import os
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from zeref.model.errors import InputError, ZerefError
 from zeref.project.locate import Place
+from zeref.project.paths import as_path
 from zeref.project.trust import load_settings, save_settings
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from zeref.recall.semantic.vectors import Embedder
 
 __all__ = ["Embedder", "load", "switch_off", "switch_on"]
@@ -26,7 +28,7 @@ def load(place: Place) -> "Embedder | None":
     if not isinstance(folder, str):
         return None
     try:
-        return _open(place, Path(folder))
+        return _open(place, as_path(folder))
     except (ImportError, InputError) as error:
         raise ZerefError(
             f"The semantic extra is on, but cannot be loaded: {getattr(error, 'message', f'{error}.')}",
@@ -40,7 +42,7 @@ def switch_on(place: Place, model: str | None = None) -> str:
 
     require("semantic")
     name = model or MODEL
-    given = Path(name).expanduser()
+    given = as_path(name).expanduser()
     folder = given.resolve() if model and given.is_dir() else _fetch(name)
     _open(place, folder)
     save_settings(place, semantic=str(folder))
@@ -52,7 +54,7 @@ def switch_off(place: Place) -> None:
     save_settings(place, semantic=None)
 
 
-def _open(place: Place, folder: Path) -> "Embedder":
+def _open(place: Place, folder: "Path") -> "Embedder":
     network = next((folder / name for name in _NETWORKS if (folder / name).is_file()), None)
     if not network or not (folder / _TOKENIZER).is_file():
         raise InputError(f"There is no model in {folder}.", _WANTED)
@@ -63,7 +65,7 @@ def _open(place: Place, folder: Path) -> "Embedder":
     return Embedder(open_encoder(network, folder / _TOKENIZER), place.state / "vectors.db")
 
 
-def _fetch(name: str) -> Path:
+def _fetch(name: str) -> "Path":
     """The model's folder in the hub client's own cache. The hub is asked only when the model is not there."""
     if name.count("/") != 1 or name.startswith((".", "/", "~")):
         raise InputError(f"{name} is neither a folder nor a name on the model hub.", f"A name looks like {MODEL}.")
@@ -80,7 +82,7 @@ def _fetch(name: str) -> Path:
             except Exception as error:  # The client raises its own errors, the HTTP library's and the system's.
                 failures.append(type(error).__name__)
             else:
-                return Path(tokenizer).parent
+                return as_path(tokenizer).parent
     raise ZerefError(
         f"Cannot fetch {name} from the model hub ({failures[len(_NETWORKS)]}).",
         f"Check the name and the network, or pass --model FOLDER. {_WANTED}",

@@ -14,7 +14,7 @@ from zeref.views.render.pages import Item, Page, chain, items, pointer, sections
 PAGE_CLAIMS = 100
 DIRECTORY = "views/_topics.md"
 PATH = re.compile(r"(views|archive)/([a-z0-9-]+)(?:\.([2-9]|[1-9]\d{1,8}))?\.md")
-ENTRY = re.compile(r"[-*+] .*: `views/[a-z0-9.-]+#claims`(, newest `views/[a-z0-9.-]+#claims`)?")
+ENTRY = r"[-*+] .*: `views/[a-z0-9.-]+#claims`(, newest `views/[a-z0-9.-]+#claims`)?"
 _INDEX_FRAME_BYTES = 520
 _SHORTEST_ENTRY = 30
 _NAME = 48
