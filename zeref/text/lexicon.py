@@ -9,6 +9,7 @@ import re
 from binascii import crc32
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
 KINDS = ("alternatives", "scopes", "opposites", "synonyms", "related")
@@ -39,7 +40,7 @@ class Lexicon:
             own = [" ".join("-".join(words(name.lower())) for name in group) for group in extra.get(kind, ())]
             self._add(kind, own + data_lines(kind))
         spaced = " \n ".join(line for _, _, line in self._lines).replace("|", " ").replace(":", "")
-        self._spaced_lines = f" {spaced} ".split("\n")  # Each name has a space on both sides.
+        self._spaced = f" {spaced} "  # All the lines, with a space on each side of each name.
         self._names = set(spaced.split())
         phrases = [name for name in self._names if "-" in name]
         self._phrase_starts = {name.partition("-")[0] for name in phrases}
@@ -102,8 +103,8 @@ class Lexicon:
                 self._lines.append((kind, topic, line))
 
     def _lines_naming(self, name: str) -> list[int]:
-        spaced = f" {name} "
-        return [number for number, line in enumerate(self._spaced_lines) if spaced in line]
+        *before_each, _ = self._spaced.split(f" {name} ")
+        return list(accumulate(part.count("\n") for part in before_each))
 
     def _sense(self, name: str, number: int) -> Sense:
         kind, topic, line = self._lines[number]
