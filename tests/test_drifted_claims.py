@@ -199,6 +199,23 @@ def test_an_untouched_file_is_not_read_again_and_an_edit_that_keeps_its_timestam
     assert "STALE" in project.memory.read()
 
 
+def test_a_cited_link_that_leads_elsewhere_is_read_again(project, tmp_path):
+    change(project, {"blue/app.yaml": "replicas: 3\n", "green/app.yaml": "replicas: 9\n"})
+    link = project.root / "current"
+    link.symlink_to("blue")
+    project.store("The service runs three replicas", evidence=["current/app.yaml"])
+    time.sleep(0.03)
+    assert "STALE" not in project.memory.read()
+
+    link.unlink()
+    link.symlink_to((project.root / "blue").rename(tmp_path / "outside"))
+    assert "STALE" in project.memory.read()
+
+    link.unlink()
+    link.symlink_to("green")
+    assert "STALE" in project.memory.read()
+
+
 @pytest.mark.parametrize("damage", ["", "[1]", '{"a": 1'])
 def test_a_damaged_cache_changes_no_answer_and_a_purge_leaves_no_name(project, damage):
     change(project, {"a.py": "def load_quokkas(): ...\n"})

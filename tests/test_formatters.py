@@ -33,6 +33,10 @@ def wrapped(page):
     )
 
 
+def numbered(page):
+    return re.sub(r"(?m)^- (?=`)", "1. ", page)
+
+
 def reformat(project, formatter):
     for name, page in project.views().items():
         project.write(f"memory/{name}", formatter(page.decode()))
@@ -46,7 +50,7 @@ def filled(project):
     return project
 
 
-@pytest.mark.parametrize("formatter", [like_markdownlint, like_mdformat, wrapped])
+@pytest.mark.parametrize("formatter", [like_markdownlint, like_mdformat, wrapped, numbered])
 def test_a_formatted_page_changes_no_claim_passes_check_and_is_left_alone(filled, formatter):
     history, before = filled.history(), filled.views()
     reformat(filled, formatter)

@@ -9,6 +9,7 @@ import os
 import shutil
 import sys
 import tempfile
+import typing
 from pathlib import Path
 
 import click
@@ -121,6 +122,12 @@ def test_the_public_surface_is_what_was_promised(tmp_path):
     promised, now = set(PROMISED.read_text().splitlines()), offered(tmp_path)
     assert sorted(promised - now) == [], "a promise is broken"
     assert sorted(now - promised) == [], "if these are to be kept for ever, run python tests/test_promises.py"
+
+
+def test_the_annotations_of_the_public_names_can_be_resolved():
+    assert typing.get_type_hints(zeref.Claim)["rule"] == zeref.Rule | None
+    methods = [method for name, method in inspect.getmembers(zeref.Memory, callable) if not name.startswith("_")]
+    assert all("return" in typing.get_type_hints(method) for method in methods)
 
 
 @pytest.mark.parametrize("store", sorted(STORES.iterdir()), ids=lambda store: store.name)

@@ -144,3 +144,9 @@ def test_old_views_with_conflict_markers_are_healed_and_revive_nothing(project):
 def test_a_file_of_ones_own_among_the_views_is_left_alone(project):
     project.write("memory/views/mine.md", "# Mine\n\n- A thought\n")
     assert project.memory.sync() == [] and "A thought" in project.page("views/mine.md")
+
+
+def test_a_large_budget_lets_hot_memory_hold_more_than_a_thousand_claims(project):
+    project.memory.remember_many({"text": f"Keep m{n} apart", "kind": "lesson"} for n in range(1100))
+    project.write("memory/config.yaml", "format: 1\nbudgets: {hot: 60000, section: 60000}\n")
+    assert project.memory.read().count("\n- `") == 1100

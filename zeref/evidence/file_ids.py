@@ -4,7 +4,7 @@ import os
 
 from zeref.evidence.cache import Cache
 from zeref.model.claims import Evidence, pin_of, target_of
-from zeref.project.files import trusted_stamp
+from zeref.project.files import GONE, trusted_stamp
 from zeref.project.paths import AnyPath
 
 
@@ -14,8 +14,10 @@ class FileIds:
         self._cache = cache
 
     def stamp(self, name: str) -> str | None:
-        """Take it before the file is read."""
-        return trusted_stamp(os.path.join(self._root, name))
+        """Take it before the file is read. It also changes when a link leads the name somewhere else."""
+        path = os.path.join(self._root, name)
+        stamp = trusted_stamp(path)
+        return stamp if stamp in (None, GONE) else f"{stamp} {os.path.realpath(path)}"
 
     def keep(self, name: str, stamp: str | None, blob: str) -> None:
         if stamp and not self._cache.answers(f"id of {name}", stamp) and stamp == self.stamp(name):

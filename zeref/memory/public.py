@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Self
 
+import zeref
 from zeref.memory.base import Facade, open_options
 from zeref.model.claims import KEEPS, KINDS, PRIVACIES, STATUSES, Claim, Json
 from zeref.model.requests import choice, each_line, parse_proposal, parse_query
@@ -22,10 +23,6 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from zeref.export.filter import Outgoing
-    from zeref.model.conflicts import Conflict
-    from zeref.model.pack import Pack
-    from zeref.model.results import WriteResult
-    from zeref.model.transfers import ExportResult, Handoff, ImportResult
 
 
 class Memory(Facade):
@@ -70,17 +67,19 @@ class Memory(Facade):
         """The memory folder."""
         return self._options.place.folder
 
-    def remember(self, text: str, *, dry_run: bool = False, **fields: object) -> WriteResult:
+    def remember(self, text: str, *, dry_run: bool = False, **fields: object) -> zeref.WriteResult:
         """Put one claim through the guards. `fields` are the keys of `zeref remember --stdin-json`."""
         return self.remember_many([{"text": text, **fields}], dry_run=dry_run)[0]
 
-    def remember_many(self, claims: Iterable[Mapping[str, object]], *, dry_run: bool = False) -> list[WriteResult]:
+    def remember_many(
+        self, claims: Iterable[Mapping[str, object]], *, dry_run: bool = False
+    ) -> list[zeref.WriteResult]:
         """One write. Each claim is judged against those before it; in a dry run, against the store alone."""
         from zeref.write.replies import as_saved
 
         proposals = each_line(parse_proposal, builtins.list(claims))
 
-        def remember(session: Session) -> builtins.list[WriteResult]:
+        def remember(session: Session) -> builtins.list[zeref.WriteResult]:
             with session.writing() as writer:
                 results = writer.propose_all(proposals, dry_run=dry_run)
             return [as_saved(session.store.everything, result) for result in results]
@@ -88,17 +87,17 @@ class Memory(Facade):
         results = access.write(self._options, remember, _catch_up(dry_run=dry_run))
         return beside.with_clashes(OtherMemories(self._options), proposals, results)
 
-    def recall(self, query: str = "", **options: object) -> Pack:
+    def recall(self, query: str = "", **options: object) -> zeref.Pack:
         """A cited pack within a budget. `options` are the keys of `zeref recall --stdin-json`."""
         return self.recall_many([{"query": query, **options}])[0]
 
-    def recall_many(self, queries: Iterable[Mapping[str, object]]) -> list[Pack]:
+    def recall_many(self, queries: Iterable[Mapping[str, object]]) -> list[zeref.Pack]:
         from zeref.recall.answer import answer
 
         parsed = each_line(parse_query, builtins.list(queries))
         elsewhere = beside.rankings(OtherMemories(self._options), parsed)
 
-        def recall(session: Session) -> builtins.list[Pack]:
+        def recall(session: Session) -> builtins.list[zeref.Pack]:
             state, budget = session.state, session.config.budgets["recall"]
             return [
                 answer(
@@ -117,7 +116,7 @@ class Memory(Facade):
     def show(self, claim_id: str) -> Claim:
         return self._read_by_id(lambda session: session.staleness.check(session.state.find(claim_id)))
 
-    def conflicts(self) -> list[Conflict]:
+    def conflicts(self) -> list[zeref.Conflict]:
         """The open conflicts, oldest first."""
         from zeref.reports import listings
 
@@ -129,11 +128,13 @@ class Memory(Facade):
 
         return self._read(lambda session: listings.close_pairs(session.state, limit))
 
-    def compare(self, first: str, second: str, *, contradicts: bool) -> Conflict | None:
+    def compare(self, first: str, second: str, *, contradicts: bool) -> zeref.Conflict | None:
         """Record a verdict on two stored claims. Returns the conflict between them, if one is open."""
         return self._write(lambda writer: writer.compare(first, second, contradicts=contradicts))
 
-    def edit(self, claim_id: str, *, by: str | None = None, confirm: bool = False, **fields: object) -> WriteResult:
+    def edit(
+        self, claim_id: str, *, by: str | None = None, confirm: bool = False, **fields: object
+    ) -> zeref.WriteResult:
         """Change a claim's `text`, `why`, `topic`, `kind` or `applies_to`, through the guards.
 
         A new text, kind or scope makes a claim that supersedes it, and needs a person if the claim is binding.
@@ -145,7 +146,9 @@ class Memory(Facade):
         """Two claims say the same: `kept` gains what `twin` has. Needs a person if either is binding."""
         return self._change(lambda writer: [writer.merge(kept, twin, by)])[0]
 
-    def resolve(self, conflict_id: str, keep: str, *, by: str | None = None, reason: str | None = None) -> Conflict:
+    def resolve(
+        self, conflict_id: str, keep: str, *, by: str | None = None, reason: str | None = None
+    ) -> zeref.Conflict:
         """Rule on a conflict: keep `stored`, `incoming`, `both` or `neither`. Needs a person."""
         keep = choice("keep", keep, KEEPS)
         return self._write(lambda writer: writer.resolve(conflict_id, keep, by, reason))
@@ -173,13 +176,13 @@ class Memory(Facade):
 
     def handoff(
         self, target: str, *, include_private: bool = False, max_tokens: int | None = None, about: str | None = None
-    ) -> Handoff:
+    ) -> zeref.Handoff:
         """A scrubbed brief for `codex`, `claude`, `cursor`, `github` or `human`."""
         from zeref.export.handoff import TARGETS, compile_handoff
 
         name = choice("target", target, TARGETS)
 
-        def hand_off(session: Session) -> Handoff:
+        def hand_off(session: Session) -> zeref.Handoff:
             return compile_handoff(
                 _outgoing(session),
                 session.searcher,
@@ -192,7 +195,7 @@ class Memory(Facade):
 
         return self._read(hand_off)
 
-    def import_notes(self, *paths: str | os.PathLike[str], dry_run: bool = False) -> ImportResult:
+    def import_notes(self, *paths: str | os.PathLike[str], dry_run: bool = False) -> zeref.ImportResult:
         """Bring in decision records, rules, notes and exports, in one write. Claims follow their sources.
 
         With no path, it follows every known source, and finds new ones.
@@ -201,7 +204,7 @@ class Memory(Facade):
 
         prepared = Import(self._options, paths)
 
-        def bring_in(session: Session) -> ImportResult:
+        def bring_in(session: Session) -> zeref.ImportResult:
             with session.writing() as writer:
                 return prepared.write(writer, session.store, session.guards, dry_run=dry_run)
 
@@ -209,7 +212,7 @@ class Memory(Facade):
 
     def export(
         self, format: str, output: str | os.PathLike[str] | None = None, *, include_private: bool = False
-    ) -> ExportResult:
+    ) -> zeref.ExportResult:
         """Write an `okf` bundle or a `jsonl` file, by default in `sync/outbound/`."""
         from zeref.export.bundles import FORMATS, export
 
@@ -218,7 +221,7 @@ class Memory(Facade):
             lambda session: export(_outgoing(session), session.place, form, path, include_private=include_private)
         )
 
-    def report(self, output: str | os.PathLike[str] | None = None) -> ExportResult:
+    def report(self, output: str | os.PathLike[str] | None = None) -> zeref.ExportResult:
         """Write one HTML page of the public and private claims, by default in `sync/outbound/`."""
         from zeref.export.report import write_report
 

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from zeref.model.rules import Rule
-
+import zeref
 
 Json = dict[str, Any]
 
@@ -56,7 +54,7 @@ class Claim:
     """Gitignore-style globs from the project's root. With none, it applies everywhere."""
     context: str | None = None
     """For an imported claim, the headings and the lead-in that it stood under."""
-    rule: "Rule | None" = None
+    rule: "zeref.Rule | None" = None  # Named so, the class is loaded only when a rule or the annotation is read.
     owner: str | None = None
     severity: str | None = None
     expires: str | None = None

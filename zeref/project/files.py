@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from pathlib import Path
 
 TEMPORARY = ".zeref-tmp"
+GONE = "gone"
+"""The trusted stamp of a file that is not there."""
 _FINE_CLOCK_NS, _COARSE_CLOCK_NS = 20_000_000, 2_000_000_000
 _WAITS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
 """Seconds between tries to replace a file that is in use."""
@@ -79,11 +81,11 @@ def trusted_stamp(path: str) -> str | None:
     try:
         status = os.stat(path)
     except (OSError, ValueError):
-        return "gone"
+        return GONE
     tick = _FINE_CLOCK_NS if status.st_mtime_ns % 10**9 else _COARSE_CLOCK_NS
     if abs(time.time_ns() - status.st_mtime_ns) < tick:
         return None
-    return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
+    return f"{status.st_ino} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
 
 
 def _sync(descriptor: int) -> None:

@@ -86,8 +86,8 @@ def is_same_page(data: bytes | None, rendered: bytes | None) -> bool:
 
 
 def _letters_and_digits(page: bytes) -> bytes:
-    """No formatter changes these."""
-    return page.replace(b"&lt;", b"").translate(None, _OTHER_BYTES)
+    """No formatter changes these, apart from an escape and the numbers of a list."""
+    return re.sub(rb"&lt;|\n *\d+[.)] ", b"", page).translate(None, _OTHER_BYTES)
 
 
 def _is_same_block(found: tuple[str, str], wanted: tuple[str, str]) -> bool:

@@ -9,14 +9,14 @@ from zeref.model.claims import ZEREF, Claim
 from zeref.store.queries import State
 from zeref.views.render.lines import claim_line
 
-_FIRST_BATCH, _MOST_CLAIMS = 16, 1000
+_FIRST_BATCH = 16
 _DECISION_BYTES = 200
 
 
-def project_wide(state: State, kind: str, privacies: Sequence[str]) -> Iterator[Claim]:
-    """The newest that were remembered, and the first that were written in a file, in turn."""
-    remembered = _in_batches(state, kind, privacies, from_files=False)
-    written = _in_batches(state, kind, privacies, from_files=True)
+def project_wide(state: State, kind: str, privacies: Sequence[str], limit: int) -> Iterator[Claim]:
+    """The newest that were remembered, and the first that were written in a file, in turn. About `limit` of each."""
+    remembered = _in_batches(state, kind, privacies, limit, from_files=False)
+    written = _in_batches(state, kind, privacies, limit, from_files=True)
     for pair in zip_longest(remembered, written):
         yield from filter(None, pair)
 
@@ -28,10 +28,10 @@ def line(claim: Claim) -> str:
     return claim_line(claim, brief=True)
 
 
-def _in_batches(state: State, kind: str, privacies: Sequence[str], *, from_files: bool) -> Iterator[Claim]:
+def _in_batches(state: State, kind: str, privacies: Sequence[str], limit: int, *, from_files: bool) -> Iterator[Claim]:
     """A briefing usually needs only a few, so the first batch is small, and each next one is twice as large."""
     start, count = 0, _FIRST_BATCH
-    while start < _MOST_CLAIMS:
+    while start < limit:
         claims = state.briefing.claims(kind, privacies, start, count, from_files=from_files)
         yield from claims
         if len(claims) < count:

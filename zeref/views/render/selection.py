@@ -8,6 +8,7 @@ from zeref.store.queries import State
 from zeref.views.render import briefing
 
 _SHORTEST_LINE = 40
+_READ_PER_LINE = 10  # A reader may know most of the claims already.
 _BRANCHES = 3
 _GRAVEST_FIRST = ("critical", "high", "medium", None, "low")
 
@@ -48,7 +49,7 @@ def candidates(
                 yield from state.newest_risks(severity, most, privacies)
             return
         if kind in BINDING:
-            yield from briefing.project_wide(state, kind, privacies)
+            yield from briefing.project_wide(state, kind, privacies, most * _READ_PER_LINE)
         if kind not in BINDING or not only_project_wide:
             yield from state.newest([kind], most, privacies)
 
