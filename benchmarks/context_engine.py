@@ -156,7 +156,8 @@ def flood() -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
         Memory.init(folder)
         environment = os.environ | {"XDG_CONFIG_HOME": folder}
-        command = [sys.executable, "-c", FLOOD, folder]
+        # A child's peak memory starts from its parent's, so a small shell stands in between.
+        command = ["sh", "-c", '"$@"; exit $?', "sh", sys.executable, "-c", FLOOD, folder]
         peak, seconds = subprocess.check_output(command, env=environment, cwd=Path(__file__).parent.parent).split()
     return {"flood_peak_mb": int(peak) / 1e6, "flood_cpu_seconds": float(seconds)}
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from zeref.model.claims import Claim
-from zeref.project import scope
+from zeref.project import renames, scope
 from zeref.project.locate import Place
 from zeref.store.queries import State
 
@@ -33,8 +33,6 @@ class Around(NamedTuple):
 
 def applying_to(state: State, place: Place, path: str) -> list[Applying]:
     """The narrowest first. Of equals, rules come before descriptions, and then they are in their author's order."""
-    from zeref.project import renames
-
     found: dict[str, Applying] = {}
     for name in (path, *renames.former_names(place, path, state.links.named_paths())):
         for claim in state.citing(name, _LOOKED_AT):

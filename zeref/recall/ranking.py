@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from zeref.model.claims import KINDS, Claim
 from zeref.model.requests import Query
-from zeref.recall.applying import CITED, Around
 from zeref.recall.expansion import Shares
 from zeref.recall.query import DIRECT, FIRM, PARTIAL, Question
 from zeref.recall.scoring import Meaning, Scorer
@@ -16,6 +15,7 @@ from zeref.text.analysis import terms
 from zeref.text.lexicon import Lexicon
 
 if TYPE_CHECKING:
+    from zeref.recall.applying import Around
     from zeref.recall.semantic.vectors import Embedder
 
 POOL = 100
@@ -63,7 +63,7 @@ class Ranker:
         self.forces: dict[int, Shares] = {}
         self.meanings: dict[int, Meaning] = {}
 
-    def rank(self, around: Around) -> Ranking:
+    def rank(self, around: "Around | None") -> Ranking:
         about = self._about(self.query.file, around) if self.query.file else {}
         unseen = 0 if self.query.file else self._gather()
         self._load(about)
@@ -123,9 +123,11 @@ class Ranker:
     def _room_for_others(self, limit: int) -> int:
         return limit if self.query.as_of else _FOLLOWED
 
-    def _about(self, path: str, around: Around) -> dict[int, float]:
+    def _about(self, path: str, around: "Around | None") -> dict[int, float]:
         """The claims that apply to a path, cite something under it, name it, or cite a path next to it."""
-        limit = max(POOL, self.query.limit)
+        from zeref.recall.applying import CITED, Around
+
+        around, limit = around or Around(), max(POOL, self.query.limit)
         about = dict.fromkeys(self.state.links.citing_any(around.nearby, limit), _NEARBY)
         name = path.rpartition("/")[2]
         spellings = set()

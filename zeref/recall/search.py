@@ -43,10 +43,9 @@ class Searcher:
             return None
 
     def rank(self, state: State, query: Query, around: "Around | None" = None, *, semantic: bool = True) -> "Ranking":
-        from zeref.recall.applying import Around
         from zeref.recall.ranking import Ranker
 
-        return Ranker(state, self.lexicon, self.embedder if semantic else None, query).rank(around or Around())
+        return Ranker(state, self.lexicon, self.embedder if semantic else None, query).rank(around)
 
     def related(self, state: State, subject: "Subject", limit: int, *, semantic: bool) -> list["Candidate"]:
         from zeref.recall.related import find_related

@@ -10,16 +10,16 @@ from zeref.model.claims import LIVE, PRIVACIES, Claim, claim_from, evidence_from
 from zeref.model.errors import InputError, UnknownIdError
 from zeref.model.ids import Statement, slug, wording, wording_key
 from zeref.project import scope
-from zeref.store.briefing_queries import Briefing
 from zeref.store.sql import EACH, column, listed, value, visible_claims, visible_rows
-from zeref.store.view_queries import Topics
 
 if TYPE_CHECKING:
     from zeref.model.conflicts import Conflict
+    from zeref.store.briefing_queries import Briefing
     from zeref.store.event_queries import Events
     from zeref.store.link_queries import Links
     from zeref.store.pair_queries import Pairs
     from zeref.store.search_index import Index
+    from zeref.store.view_queries import Topics
 
 _COLUMNS = (
     *("id", "kind", "text", "why", "topic", "owner", "severity", "expires", "evidence", "grade", "privacy"),
@@ -55,8 +55,6 @@ class State:
         self._origin = origin
         self.include_local = include_local
         self.privacies = PRIVACIES if include_local else PRIVACIES[:2]
-        self.topics = Topics(db)
-        self.briefing = Briefing(db, self.numbered)
         self._visible = visible_claims(include_local)
         self._visible_conflicts = visible_rows(include_local)
         self._select = f"""
@@ -83,6 +81,18 @@ class State:
         from zeref.store.pair_queries import Pairs
 
         return Pairs(self._db, include_local=self.include_local)
+
+    @cached_property
+    def topics(self) -> "Topics":
+        from zeref.store.view_queries import Topics
+
+        return Topics(self._db)
+
+    @cached_property
+    def briefing(self) -> "Briefing":
+        from zeref.store.briefing_queries import Briefing
+
+        return Briefing(self._db, self.numbered)
 
     def search_index(self) -> "Index":
         """Its counts are those of this moment, so ask again after a write."""

@@ -15,10 +15,10 @@ from zeref.store.pending import Pending
 from zeref.store.queries import State
 from zeref.store.schema import APPLICATION_ID
 from zeref.store.sql import get_meta, put_meta, value
-from zeref.store.view_queries import RenderedViews
 
 if TYPE_CHECKING:
     from zeref.store.loader import Loader
+    from zeref.store.view_queries import RenderedViews
 
 LexiconSettings = Mapping[str, Sequence[Sequence[str]]]
 _REBUILD_CACHE_KIB = 64_000
@@ -44,11 +44,16 @@ class Store:
         self.shared = State(db, include_local=False, origin=origin)
         self.everything = State(db, include_local=True)
         self.files = Files(db)
-        self.views = RenderedViews(db)
         self.pending = Pending(db)
 
     def state(self, *, include_local: bool) -> State:
         return self.everything if include_local else self.shared
+
+    @cached_property
+    def views(self) -> "RenderedViews":
+        from zeref.store.view_queries import RenderedViews
+
+        return RenderedViews(self._db)
 
     @cached_property
     def loader(self) -> "Loader":

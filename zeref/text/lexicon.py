@@ -42,9 +42,9 @@ class Lexicon:
         spaced = " \n ".join(line for _, _, line in self._lines).replace("|", " ").replace(":", "")
         self._spaced = f" {spaced} "  # All the lines, with a space on each side of each name.
         self._names = set(spaced.split())
-        phrases = [name for name in self._names if "-" in name]
-        self._phrase_starts = {name.partition("-")[0] for name in phrases}
-        self._phrase_heads = {name.rpartition("-")[0].lower() for name in phrases}  # All but the last word.
+        self._phrase_heads = {name.rpartition("-")[0].lower() for name in self._names if "-" in name}
+        """Each phrase without its last word."""
+        self._phrase_starts = {head.partition("-")[0] for head in self._phrase_heads}
         self._unlisted: set[str] = set()  # Words that have been met, and that neither are listed nor start a phrase.
 
     def concepts(self, text: str) -> list[str]:

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from zeref.model.claims import ZEREF, Claim, Json, target_of
-from zeref.project import instructions
 from zeref.project.locate import Place
 from zeref.project.paths import as_path
 
@@ -33,6 +32,8 @@ class Loaded:
     def _files(self) -> set[str]:
         from pathlib import PurePosixPath
 
+        from zeref.project.instructions import MAX_DEPTH
+
         names = [name for name in self._loads.get("files", ()) if (self._place.root / name).is_file()]
         fallbacks = [] if names else self._loads.get("otherwise", [])
         names += fallbacks
@@ -41,7 +42,7 @@ class Loaded:
                 has_own = (self._place.root / folder / nested).is_file()
                 names += [f"{folder}/{name}" for name in ([nested] if has_own else fallbacks)]
         found: set[str] = set()
-        for _ in range(instructions.MAX_DEPTH):
+        for _ in range(MAX_DEPTH):
             names = [pulled for name in names for pulled in self._load(name, found)]
         return found
 
@@ -54,6 +55,8 @@ class Loaded:
                 return []
             found.add(real)
             if self._loads.get("follows"):
+                from zeref.project.instructions import mentions
+
                 text = path.read_text("utf-8", "replace")
-                return [mention.name for mention in instructions.mentions(real, text) if mention.inside]
+                return [mention.name for mention in mentions(real, text) if mention.inside]
         return []
