@@ -42,9 +42,9 @@ _HOMES = {
 
 def __getattr__(name: str) -> object:
     """Each public name is imported on first use, so that a hook pays for none of them."""
-    from importlib import import_module
-
     for module, names in _HOMES.items():
         if name in names:
+            from importlib import import_module
+
             return getattr(import_module(f"zeref.{module}"), name)
     raise AttributeError(f"module 'zeref' has no attribute {name!r}")

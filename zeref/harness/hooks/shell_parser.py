@@ -8,9 +8,10 @@ from contextlib import suppress
 
 MAX_CHARACTERS = 200_000
 """What follows is not read."""
-_OPERATOR = re.compile(r"([ \t\r]+|\\\n|#.*)|\d*(<<<|<<-?|&>>?|>[>|&]?(?!\()|<[&>]?(?!\())|(&&|\|\||\|&|[;&|\n()])")
-_UNQUOTED = re.compile(r"""[^\s;&|()<>'"\\`$]+|\$(?!\()""")
-_QUOTED = re.compile(r'[^"\\`$]+|\$(?!\()')
+_OPERATOR = r"([ \t\r]+|\\\n|#.*)|\d*(<<<|<<-?|&>>?|>[>|&]?(?!\()|<[&>]?(?!\())|(&&|\|\||\|&|[;&|\n()])"
+_UNQUOTED = r"""[^\s;&|()<>'"\\`$]+|\$(?!\()"""
+_QUOTED = r'[^"\\`$]+|\$(?!\()'
+_SPECIAL = frozenset(";&|()<>'\"\\`$#")
 
 
 class Command:
@@ -28,7 +29,10 @@ class Command:
 
 def commands(text: str) -> list[Command]:
     """In order. A subshell or a substitution lies between the commands `(` and `)`; its text stays in its word."""
-    reader = _Reader(text[:MAX_CHARACTERS], [])
+    text = text[:MAX_CHARACTERS]
+    if text.isprintable() and _SPECIAL.isdisjoint(text):  # Plain words, which are spared compiling the patterns.
+        return [Command(None, *text.split())] if text.strip() else []
+    reader = _Reader(text, [])
     with suppress(RecursionError):  # Reading ends at a nesting of some hundred levels.
         reader.sequence()
     return [command for command in reader.found if command.words or command.outputs]
@@ -41,7 +45,7 @@ class _Reader:
     def sequence(self, *, nested: bool = False) -> None:
         current, documents = Command(), list[tuple[Command, str, bool]]()
         while self.at < len(self.text):
-            if not (operator := _OPERATOR.match(self.text, self.at)):
+            if not (operator := self._match(_OPERATOR)):
                 current.words.append(self._word())
                 continue
             self.at, (_, redirection, separator) = operator.end(), operator.groups()
@@ -89,7 +93,7 @@ class _Reader:
     def _word(self) -> str:
         parts, start = [], self.at
         while self.at < len(self.text):
-            if found := _UNQUOTED.match(self.text, self.at):
+            if found := self._match(_UNQUOTED):
                 parts.append(self._take(found.end()))
             elif self.text[self.at] == "'":
                 parts.append(self._take(self._end_of("'"))[1:].removesuffix("'"))
@@ -106,7 +110,7 @@ class _Reader:
     def _quoted(self) -> str:
         parts = []
         while self.at < len(self.text) and self.text[self.at] != '"':
-            found = _QUOTED.match(self.text, self.at)
+            found = self._match(_QUOTED)
             parts.append(self._take(found.end()) if found else self._special())
         self.at += 1
         return "".join(parts)
@@ -122,6 +126,9 @@ class _Reader:
             self.at += 2
             self._subshell()
         return self.text[start : self.at]
+
+    def _match(self, pattern: str) -> re.Match[str] | None:
+        return re.compile(pattern).match(self.text, self.at)
 
     def _end_of(self, quote: str) -> int:
         return self.text.find(quote, self.at + 1) + 1 or len(self.text)
