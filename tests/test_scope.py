@@ -1,4 +1,5 @@
 import pytest
+from pathspec import PathSpec
 
 from zeref import InputError
 from zeref.project import scope
@@ -64,3 +65,10 @@ def test_a_merge_keeps_two_scopes_apart(project):
 def test_a_glob_that_cannot_work_is_refused(memory, glob):
     with pytest.raises(InputError, match="applies_to"):
         memory.remember(POSTGRES, applies_to=[glob])
+
+
+@pytest.mark.parametrize("glob", ["src/**", ".github/**", "packages/@acme/ui-kit/**", "docs/v1.2/**", "größe/**"])
+def test_a_whole_folder_is_read_as_the_library_reads_it(glob):
+    folder, library = glob.removesuffix("/**"), PathSpec.from_lines("gitignore", [glob])
+    paths = [folder, f"{folder}/a", f"{folder}/a/b.py", f"{folder}x/a", f"x/{folder}/a", glob.replace(".", "x")]
+    assert [scope.matches([glob], path) for path in paths] == [library.match_file(path) for path in paths]

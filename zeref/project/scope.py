@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 _WILD = frozenset("*?[\\")
 _BRACES = r"([^{}]*)\{([^{}]*,[^{}]*)\}(.*)"
+_WHOLE_FOLDER = r"(?:[\w.@-]+/)+\*\*"
 _MOST_ALTERNATIVES = 64
 
 
@@ -36,17 +37,22 @@ def is_matched(compiled: Sequence[Pattern], path: str) -> bool:
 @lru_cache(1024)
 def patterns(globs: tuple[str, ...]) -> list[Pattern]:
     """A glob that cannot be read matches nothing. A scope of exceptions alone is everything else."""
+    everything = [] if _included(globs) else [Pattern("", includes=True)]
+    return [*everything, *filter(None, map(_pattern, _expanded(globs)))]
+
+
+def _pattern(glob: str) -> Pattern | None:
+    if re.fullmatch(_WHOLE_FOLDER, glob):  # The usual scope, which is spared a slow import at every file hook.
+        return Pattern(f"^{re.escape(glob.removesuffix('**'))}", includes=True)
     from pathspec import PathSpec
 
-    found = [] if _included(globs) else [Pattern("", includes=True)]
-    for glob in _expanded(globs):
-        try:
-            (pattern,) = PathSpec.from_lines("gitignore", [glob]).patterns
-        except (ValueError, re.error):
-            continue
-        if pattern.regex and pattern.include is not None:
-            found.append(Pattern(str(pattern.regex.pattern), pattern.include))
-    return found
+    try:
+        (pattern,) = PathSpec.from_lines("gitignore", [glob]).patterns
+    except (ValueError, re.error):
+        return None
+    if not pattern.regex or pattern.include is None:
+        return None
+    return Pattern(str(pattern.regex.pattern), pattern.include)
 
 
 def is_readable(glob: str) -> bool:
