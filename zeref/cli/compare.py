@@ -2,7 +2,7 @@
 
 import click
 
-from zeref.cli.app import App, by_option, command, hint, include_local, personal_option, say
+from zeref.cli.app import COUNT, App, by_option, command, hint, include_local, personal_option, say
 from zeref.cli.write import EXIT_CODES, quoted
 from zeref.memory.browsing import Browsing
 from zeref.model.errors import InputError
@@ -17,7 +17,7 @@ from zeref.views.render.lines import counted, in_context, plain
     "--same", is_flag=True, help="The two say the same: the first stays, with the reason and evidence of both."
 )
 @by_option
-@click.option("--limit", type=click.IntRange(1, 10**9), default=10, show_default=True, help="How many pairs to list.")
+@click.option("--limit", type=COUNT, default=10, show_default=True, help="How many pairs to list.")
 @include_local
 @personal_option
 def compare(

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -14,9 +14,6 @@ from zeref.model.requests import parse_proposal
 from zeref.model.results import WriteResult
 from zeref.project.locate import Place, personal_place
 from zeref.views.render.lines import counted, in_context, plain, statement
-
-if TYPE_CHECKING:
-    pass
 
 EXIT_CODES = {"stored": 0, "duplicate": 0, "refused": 3, "conflict": 4, "compare": 6}
 

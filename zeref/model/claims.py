@@ -100,7 +100,7 @@ _BLANK = vars(Claim(id="", kind="", text=""))
 
 
 def claim_from(fields: Json) -> Claim:
-    """As `Claim(**fields)`, in a fifth of the time: a frozen class sets each field through a call of its own."""
+    """As `Claim(**fields)`, in under half the time: a frozen class sets each field through a call of its own."""
     claim = object.__new__(Claim)
     vars(claim).update(_BLANK | fields)
     return claim

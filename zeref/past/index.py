@@ -51,11 +51,7 @@ _ALL_PASSAGES = ""
 
 
 def exists(place: Place) -> bool:
-    return os.path.exists(_path_of(place))
-
-
-def _path_of(place: Place) -> str:
-    return os.path.join(place.state_text, "past.db")
+    return os.path.exists(place.past_index_text)
 
 
 def discard(place: Place) -> None:
@@ -65,7 +61,7 @@ def discard(place: Place) -> None:
 
 def connect(place: Place, patience: float) -> "Index":
     """Makes the index if there is none. `patience` is how many seconds to wait for another process that is writing."""
-    db = sqlite3.connect(_path_of(place), timeout=patience, isolation_level=None)
+    db = sqlite3.connect(place.past_index_text, timeout=patience, isolation_level=None)
     try:
         (version,) = db.execute("PRAGMA user_version").fetchone()
         if version == 0:

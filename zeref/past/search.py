@@ -87,7 +87,7 @@ def _weights(index: Index, wanted: Collection[str]) -> tuple[dict[str, float], d
     total, frequencies = index.frequencies(wanted)
     size = total + _ASSUMED_PASSAGES
     weights = {term: math.log(size / frequencies.get(term, 1)) / math.log(size) for term in wanted}
-    for term in filter(_is_general, list(weights)):
+    for term in filter(_is_general, weights):
         weights[term] *= _GENERAL_WEIGHT
     return weights, frequencies
 

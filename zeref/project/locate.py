@@ -23,6 +23,7 @@ class Place:
         self.root_text, self.folder_name = os.path.split(self.folder_text)
         self.state_text = os.path.join(self.folder_text, "state")
         self.inbound_text = os.path.join(self.folder_text, "sync", "inbound")
+        self.past_index_text = os.path.join(self.state_text, "past.db")
         self.hook_summary_text = os.path.join(self.state_text, "summary.json")
 
     def __eq__(self, other: object) -> bool:

@@ -141,9 +141,9 @@ def _settings(text: str) -> Iterator[Mention]:
 def _packages(text: str) -> Iterator[Mention]:
     """Any word but plain English could be a dependency, and so could capitalised words in a row: `Spring Boot`."""
     words = list(re.finditer(_PACKAGE, text))
-    has_a_number = re.search(r"\d", text)
+    version_pattern = re.compile(_VERSION) if re.search(r"\d", text) else None
     for index, last in enumerate(words):
-        version = has_a_number and re.compile(_VERSION).match(text, last.end())
+        version = version_pattern and version_pattern.match(text, last.end())
         is_plain = last[0].islower() and not version and not text.startswith("`", last.end())
         if is_plain and packages.is_ordinary_word(last[0]):
             continue

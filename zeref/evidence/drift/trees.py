@@ -34,6 +34,11 @@ class FileTree(ABC):
     def blobs(self) -> Mapping[str, str]:
         """Each file, with git's id for its content. The id is empty for content that git does not have."""
 
+    @property
+    @abstractmethod
+    def manifest_paths(self) -> list[str]:
+        """From the top of the project down."""
+
     @abstractmethod
     def read(self, path: str) -> bytes:
         """Empty for a file that is missing or over the limit."""
@@ -62,11 +67,6 @@ class FileTree(ABC):
     def containing(self, text: str) -> list[str]:
         """The files whose paths have the text in them. Each path is taken to begin with a slash."""
         return [self._listing[start : self._listing.index("\0", start)] for start, _ in self._places(text)]
-
-    @cached_property
-    def manifest_paths(self) -> list[str]:
-        """From the top of the project down."""
-        return top_down(filter(manifests.is_manifest, self.blobs))
 
     def manifest(self, path: str) -> Manifest | None:
         """None if the file cannot be parsed."""
@@ -133,6 +133,8 @@ class WorkingTree(FileTree):
     @cached_property
     def blobs(self) -> Mapping[str, str]:
         blobs = dict(self._listed.blobs)
+        if not git.repository(self.root):
+            return blobs
         options = ("-z", "--name-status", "--relative", "--no-renames", "--ignore-submodules=dirty", "--no-ext-diff")
         changes = fields(git.run(self.root, "diff-files", *options, "--", *self._pathspec) or b"")
         for status, path in zip(changes[::2], changes[1::2], strict=True):

@@ -142,8 +142,8 @@ class Hook:
         return ""
 
     def _has_a_past(self) -> bool:
-        """Asking the index for its path would import it."""
-        return os.path.exists(os.path.join(self.place.state_text, "past.db"))
+        """Asking the index would import it."""
+        return os.path.exists(self.place.past_index_text)
 
     def _opens_files(self) -> bool:
         """A harness loads a folder's instructions when its own tools open a file there. A shell command does not."""

@@ -41,11 +41,12 @@ def commands(text: str) -> list[Command]:
 class _Reader:
     def __init__(self, text: str, found: list[Command]) -> None:
         self.text, self.at, self.found = text, 0, found
+        self._operator, self._unquoted_run, self._quoted_run = map(re.compile, (_OPERATOR, _UNQUOTED, _QUOTED))
 
     def sequence(self, *, nested: bool = False) -> None:
         current, documents = Command(), list[tuple[Command, str, bool]]()
         while self.at < len(self.text):
-            if not (operator := self._match(_OPERATOR)):
+            if not (operator := self._operator.match(self.text, self.at)):
                 current.words.append(self._word())
                 continue
             self.at, (_, redirection, separator) = operator.end(), operator.groups()
@@ -93,7 +94,7 @@ class _Reader:
     def _word(self) -> str:
         parts, start = [], self.at
         while self.at < len(self.text):
-            if found := self._match(_UNQUOTED):
+            if found := self._unquoted_run.match(self.text, self.at):
                 parts.append(self._take(found.end()))
             elif self.text[self.at] == "'":
                 parts.append(self._take(self._end_of("'"))[1:].removesuffix("'"))
@@ -110,7 +111,7 @@ class _Reader:
     def _quoted(self) -> str:
         parts = []
         while self.at < len(self.text) and self.text[self.at] != '"':
-            found = self._match(_QUOTED)
+            found = self._quoted_run.match(self.text, self.at)
             parts.append(self._take(found.end()) if found else self._special())
         self.at += 1
         return "".join(parts)
@@ -126,9 +127,6 @@ class _Reader:
             self.at += 2
             self._subshell()
         return self.text[start : self.at]
-
-    def _match(self, pattern: str) -> re.Match[str] | None:
-        return re.compile(pattern).match(self.text, self.at)
 
     def _end_of(self, quote: str) -> int:
         return self.text.find(quote, self.at + 1) + 1 or len(self.text)

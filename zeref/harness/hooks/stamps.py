@@ -24,7 +24,7 @@ def of_other_sources(place: Place) -> str | None:
     of_personal = of_memory(personal, include_local=False) if os.path.isdir(personal.folder_text) else ""
     if of_personal is None:
         return None
-    files = [f"{personal.state_text}/zeref.db", f"{place.state_text}/past.db"]
+    files = [f"{personal.state_text}/zeref.db", place.past_index_text]
     if repository := git.repository(place.root_text):
         files += [f"{repository.private_text}/index", f"{repository.private_text}/logs/HEAD"]
     return digest(of_personal, *map(file_stamp, files))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Manifest:
     tasks: Mapping[str, str] = field(default_factory=dict)
     """The name of each script or task, and what it runs."""
